@@ -1,0 +1,37 @@
+# Each folder in src/ is one library, with its unit tests in the folder of that name in tests/unit/.
+
+if(TRUESTATUS_TESTS)
+  find_package(GTest REQUIRED)
+  find_package(rapidcheck REQUIRED)
+endif()
+
+# truestatus_layer(NAME [USES layer...] [LINKS library...])
+# USES names the layers that it may include, with all that they use. The lint holds it to that.
+function(truestatus_layer name)
+  cmake_parse_arguments(layer "" "" "USES;LINKS" ${ARGN})
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  list(TRANSFORM layer_USES PREPEND truestatus_)
+  add_library(truestatus_${name} STATIC ${sources})
+  target_include_directories(truestatus_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(truestatus_${name} PUBLIC ${layer_USES} ${layer_LINKS})
+
+  file(GLOB tests CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/unit/${name}/*.cpp)
+  if(TRUESTATUS_TESTS AND tests)
+    add_executable(${name}_test ${tests})
+    target_include_directories(${name}_test PRIVATE ${PROJECT_SOURCE_DIR}/tests/unit)
+    target_compile_definitions(${name}_test PRIVATE TEST_DATA_DIR="tests/data")
+    target_link_libraries(${name}_test PRIVATE truestatus_${name} GTest::gmock_main rapidcheck)
+    set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/unit)
+    add_test(NAME ${name} COMMAND ${name}_test WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1")
+  endif()
+endfunction()
+
+macro(truestatus_add_layers)
+  file(GLOB layer_lists CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/*/CMakeLists.txt)
+  foreach(layer_list IN LISTS layer_lists)
+    cmake_path(GET layer_list PARENT_PATH layer_folder)
+    add_subdirectory(${layer_folder})
+  endforeach()
+endmacro()

@@ -1,0 +1,7 @@
+find_package(fmt REQUIRED GLOBAL)
+find_package(nlohmann_json REQUIRED GLOBAL)
+find_package(tl-expected REQUIRED GLOBAL)
+find_package(Threads REQUIRED GLOBAL)
+
+truestatus_layer(base LINKS fmt::fmt nlohmann_json::nlohmann_json tl::expected Threads::Threads)
+target_compile_definitions(truestatus_base PUBLIC TRUESTATUS_VERSION="${PROJECT_VERSION}")
