@@ -1,0 +1,1 @@
+truestatus_layer(model USES base)

@@ -1,0 +1,55 @@
+#include "model/coverage.h"
+
+#include <algorithm>
+
+namespace truestatus::model {
+
+void Coverage::Listed(Kind kind, std::string_view ns, Extent extent) {
+  Entries& entries = entries_[static_cast<size_t>(kind)];
+  auto found = entries.find(ns);
+  if (found == entries.end()) found = entries.emplace(ns, Entry{}).first;
+  Entry& entry = found->second;
+  if (entry.reason.empty() || extent == Extent::kProven) entry = {std::max(entry.extent, extent)};
+}
+
+void Coverage::Failed(Kind kind, std::string_view ns, std::string reason, std::string detail) {
+  entries_[static_cast<size_t>(kind)][std::string(ns)] = {Extent::kAbsent, std::move(reason),
+                                                          std::move(detail)};
+}
+
+const Coverage::Entries::value_type* Coverage::Deciding(Kind kind, std::string_view ns) const {
+  const Entries& all = entries(kind);
+  const auto everywhere = all.find("");
+  const auto here = Info(kind).namespaced ? all.find(ns) : everywhere;
+  if (here == all.end()) return everywhere == all.end() ? nullptr : &*everywhere;
+  const bool outranked = everywhere != all.end() && everywhere->second.extent == Extent::kProven;
+  return outranked ? &*everywhere : &*here;
+}
+
+Extent Coverage::Of(Kind kind, std::string_view ns) const {
+  const auto* deciding = Deciding(kind, ns);
+  return deciding == nullptr ? Extent::kAbsent : deciding->second.extent;
+}
+
+Gap Coverage::GapIn(Kind kind, std::string_view ns) const {
+  Gap gap{std::string(Info(kind).name), std::string(Info(kind).namespaced ? ns : ""), "not-listed"};
+  const auto* deciding = Deciding(kind, ns);
+  if (deciding == nullptr) return gap;
+  const auto& [where, entry] = *deciding;
+  if (!entry.reason.empty()) return {gap.kind, where, entry.reason, entry.detail};
+  if (entry.extent != Extent::kAbsent) gap.reason = "partial";
+  return gap;
+}
+
+std::vector<Gap> Coverage::Failures() const {
+  std::vector<Gap> failures = notes_;
+  for (const KindInfo& info : AllKinds()) {
+    for (const auto& [ns, entry] : entries(info.kind)) {
+      if (Of(info.kind, ns) != Extent::kAbsent || entry.reason.empty()) continue;
+      failures.push_back({std::string(info.name), ns, entry.reason, entry.detail});
+    }
+  }
+  return failures;
+}
+
+}  // namespace truestatus::model

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/kind.h"
+
+namespace truestatus::model {
+
+enum class Extent : uint8_t {
+  kAbsent,   // Nothing says that the kind was listed.
+  kAssumed,  // It was listed, but perhaps with a selector: kubectl's output.
+  kProven,   // It was listed in full: a live list, or a bundle's file.
+};
+
+// Something that was left unchecked, and why.
+struct Gap {
+  std::string kind;  // Empty if a file's kind is not known.
+  std::string ns;    // Empty for all namespaces.
+  // "forbidden", "unreadable", "failed", "not-served", "not-listed", "partial", "redacted" or
+  // "foreign".
+  std::string reason;
+  std::string detail;  // The file or the error, where there is one.
+
+  auto operator<=>(const Gap&) const = default;
+};
+
+// Which kinds were listed where. An empty namespace stands for all of them.
+class Coverage {
+ public:
+  struct Entry {
+    Extent extent = Extent::kAbsent;
+    std::string reason;  // Why it is absent, if it was tried.
+    std::string detail;
+  };
+  using Entries = std::map<std::string, Entry, std::less<>>;  // By namespace.
+
+  // Never lowers the extent. It ends a failure, unless that failure outweighs it: what is only
+  // assumed cannot vouch for a list that could not be read.
+  void Listed(Kind kind, std::string_view ns, Extent extent);
+  // The list was tried and failed, so the kind is absent there, whatever was known before.
+  void Failed(Kind kind, std::string_view ns, std::string reason, std::string detail = "");
+  // A gap that belongs to no kind of ours.
+  void Note(Gap gap) { notes_.push_back(std::move(gap)); }
+
+  Extent Of(Kind kind, std::string_view ns) const;
+  // Why `kind` is not proven in `ns`.
+  Gap GapIn(Kind kind, std::string_view ns) const;
+  // Every failure and note.
+  std::vector<Gap> Failures() const;
+
+  const Entries& entries(Kind kind) const { return entries_[static_cast<size_t>(kind)]; }
+  const std::vector<Gap>& notes() const { return notes_; }
+
+ private:
+  // The entry that decides for `ns`, or null.
+  const Entries::value_type* Deciding(Kind kind, std::string_view ns) const;
+
+  std::array<Entries, kKindCount> entries_;
+  std::vector<Gap> notes_;
+};
+
+}  // namespace truestatus::model

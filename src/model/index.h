@@ -1,0 +1,110 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+#include "model/labels.h"
+#include "model/symbol.h"
+
+namespace truestatus::model {
+
+// Stands for a pair of Symbols, for as long as both are alive.
+inline uint64_t PairId(const Symbol& first, const Symbol& second) {
+  return uint64_t{first.id()} << 32U | second.id();
+}
+
+// Stands for one label in one namespace. Two may collide, so what it finds must be checked.
+inline uint64_t LabelId(const Symbol& ns, const Label& label) {
+  const std::hash<std::string_view> hash;
+  return (hash(label.first) * 31 + hash(label.second)) * 0x9E3779B97F4A7C15U + ns.id();
+}
+
+// Lists of LabelIds. Whatever the selector matches has one label from each list.
+inline std::vector<std::vector<uint64_t>> NeededLabels(const Symbol& ns, const Selector& selector) {
+  std::vector<std::vector<uint64_t>> needed;
+  for (const Label& label : selector.match_labels) needed.push_back({LabelId(ns, label)});
+  for (const Requirement& requirement : selector.expressions) {
+    if (requirement.op != Operator::kIn || requirement.values.empty()) continue;
+    std::vector<uint64_t>& ids = needed.emplace_back();
+    for (const Symbol& value : requirement.values) {
+      ids.push_back(LabelId(ns, {requirement.key.view(), value.view()}));
+    }
+    std::ranges::sort(ids);
+    ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
+  }
+  return needed;
+}
+
+// Objects filed under numbers.
+template <typename T>
+class Index {
+ public:
+  void Add(uint64_t id, const T& object) { lists_[id].push_back(&object); }
+
+  // Does nothing if the object is not filed there.
+  void Remove(uint64_t id, const T& object) {
+    const auto list = lists_.find(id);
+    if (list == lists_.end()) return;
+    std::vector<const T*>& objects = list->second;
+    const auto found = std::find(objects.rbegin(), objects.rend(), &object);
+    if (found == objects.rend()) return;
+    *found = objects.back();
+    objects.pop_back();
+    if (objects.empty()) lists_.erase(list);
+  }
+
+  std::span<const T* const> operator[](uint64_t id) const {
+    const auto list = lists_.find(id);
+    return list == lists_.end() ? std::span<const T* const>() : list->second;
+  }
+
+ private:
+  std::unordered_map<uint64_t, std::vector<const T*>> lists_;
+};
+
+// Objects with a selector, found from the labels that it matches. Each is filed under one label
+// that it needs, the rarest so far, so that a label common to all does not make a search linear.
+template <typename T>
+class SelectorIndex {
+ public:
+  void Add(const T& object) {
+    if (object.selector.absent) return;
+    const std::vector<std::vector<uint64_t>> choices = Choices(object);
+    const auto crowd = [&](const std::vector<uint64_t>& ids) { return index_[ids[0]].size(); };
+    for (const uint64_t id : *std::ranges::min_element(choices, {}, crowd)) index_.Add(id, object);
+  }
+
+  void Remove(const T& object) {
+    for (const std::vector<uint64_t>& ids : Choices(object)) {
+      for (const uint64_t id : ids) index_.Remove(id, object);
+    }
+  }
+
+  std::vector<const T*> Selecting(const Symbol& ns, const Labels& labels) const {
+    std::vector<const T*> found;
+    const auto search = [&](const Label& label) {
+      for (const T* object : index_[LabelId(ns, label)]) {
+        if (object->meta.ns == ns && object->selector.Matches(labels)) found.push_back(object);
+      }
+    };
+    search({});
+    for (const Label& label : labels) search(label);
+    std::ranges::sort(found);
+    found.erase(std::unique(found.begin(), found.end()), found.end());
+    return found;
+  }
+
+ private:
+  static std::vector<std::vector<uint64_t>> Choices(const T& object) {
+    std::vector<std::vector<uint64_t>> choices = NeededLabels(object.meta.ns, object.selector);
+    if (choices.empty()) choices.push_back({LabelId(object.meta.ns, {})});
+    return choices;
+  }
+
+  Index<T> index_;
+};
+
+}  // namespace truestatus::model

@@ -1,0 +1,117 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "model/meta.h"
+
+namespace truestatus::model {
+
+enum class Phase : uint8_t { kAbsent, kPending, kRunning, kSucceeded, kFailed, kUnknown };
+enum class RestartPolicy : uint8_t { kAlways, kOnFailure, kNever };
+enum class ContainerRole : uint8_t { kRegular, kInit, kSidecar };
+enum class ContainerState : uint8_t { kWaiting, kRunning, kTerminated };
+
+std::string_view Name(Phase phase);
+std::string_view Name(ContainerState state);  // "waiting", "running" or "terminated".
+
+constexpr bool IsTerminal(Phase phase) {
+  return phase == Phase::kSucceeded || phase == Phase::kFailed;
+}
+
+struct Port {
+  Symbol name;
+  Symbol protocol;  // "TCP" where the object leaves it out.
+  int32_t number = 0;
+
+  bool operator==(const Port&) const = default;
+};
+
+// One of a container's restartPolicyRules.
+struct RestartRule {
+  bool when_listed = true;  // In, or else NotIn.
+  std::vector<int32_t> exit_codes;
+
+  bool operator==(const RestartRule&) const = default;
+};
+
+struct ContainerSpec {
+  Symbol name;
+  ContainerRole role = ContainerRole::kRegular;
+  bool has_readiness_probe = false;
+  bool has_startup_probe = false;
+  std::optional<RestartPolicy> restart_policy;
+  std::vector<RestartRule> restart_rules;
+  std::vector<Port> named_ports;
+
+  bool operator==(const ContainerSpec&) const = default;
+};
+
+struct PodSpec {
+  std::vector<ContainerSpec> containers;  // Init containers first. No ephemeral ones.
+  std::vector<Symbol> readiness_gates;
+  RestartPolicy restart_policy = RestartPolicy::kAlways;
+  bool host_network = false;
+
+  bool operator==(const PodSpec&) const = default;
+};
+
+struct ContainerStatus {
+  Symbol name;
+  ContainerState state = ContainerState::kWaiting;
+  bool ready = false;
+  Truth started = Truth::kAbsent;
+  Stamp since;     // startedAt if it runs; else finishedAt of the exit below.
+  Symbol reason;   // Of `state`.
+  Symbol message;  // Of a waiting state.
+  // The latest exit: that of `state` if it is terminated, else that of `lastState`.
+  std::optional<int32_t> exit_code;
+  Symbol exit_reason;
+  int32_t restart_count = 0;
+};
+
+// One of the three conditions that every running pod has, kept small.
+struct PodCondition {
+  Truth status = Truth::kAbsent;
+  Symbol reason;
+  Stamp since;
+
+  bool holds() const { return status == Truth::kTrue; }
+};
+
+struct Pod {
+  static constexpr Kind kKind = Kind::kPod;
+
+  Meta meta;
+  std::shared_ptr<const PodSpec> spec;  // Never null. Pods that are alike share one.
+  Symbol node;
+  Symbol wanted_node;  // If it is unscheduled: the one node that its affinity names.
+  Phase phase = Phase::kAbsent;
+  bool tracked_by_job = false;  // It has the finalizer batch.kubernetes.io/job-tracking.
+  Symbol reason;
+  Symbol message;
+  // IPv6 in canonical form. A redacted address stands, as it is, in `ipv4`.
+  Symbol ipv4;
+  Symbol ipv6;
+  PodCondition initialized;
+  PodCondition containers_ready;
+  PodCondition ready;
+  Stamp status_changed;  // The newest time in its conditions and container states.
+  // Its readiness gates; PodScheduled unless True; DisruptionTarget and AllContainersRestarting if
+  // True.
+  std::vector<Condition> other_conditions;
+  std::vector<ContainerStatus> containers;  // Of init and regular containers, in no order.
+
+  bool terminal() const { return IsTerminal(phase); }
+  bool active() const { return !terminal() && !meta.deleting(); }
+  bool terminating() const { return !terminal() && meta.deleting(); }
+};
+
+// Null if that container has no status.
+const ContainerStatus* FindStatus(std::span<const ContainerStatus> statuses, const Symbol& name);
+
+}  // namespace truestatus::model
