@@ -1,0 +1,22 @@
+#pragma once
+
+#include <vector>
+
+#include "status/facts.h"
+
+namespace truestatus::status {
+
+struct BudgetRecount : Recount<model::BudgetStatus> {
+  // The workloads whose spec.replicas make up expectedPods.
+  std::vector<model::ObjectKey> scaled_by;
+  // An owner whose size is needed, but is not in the input or is a custom resource. Then
+  // `expected` and `desired_healthy` are the reported ones.
+  model::Reference unknown_owner;
+};
+
+BudgetRecount RecountBudget(const model::PodDisruptionBudget& budget, const Facts& facts);
+
+// spec.replicas of a workload that has a /scale.
+std::optional<int32_t> ScaleOf(const model::ObjectKey& workload, const model::Cluster& cluster);
+
+}  // namespace truestatus::status

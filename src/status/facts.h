@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "model/cluster.h"
+
+// The status chain: facts and a time go in, and the status that they justify comes out.
+namespace truestatus::status {
+
+enum class View : uint8_t {
+  kReported,   // Takes the hop below at its word, as the controller does.
+  kCorrected,  // Takes the hop below as we derive it.
+};
+
+struct Facts {
+  const model::Cluster& cluster;
+  Time now;
+  View view = View::kReported;
+};
+
+// The counters that one pod can add to.
+enum Counter : uint8_t {
+  kTotal = 1U << 0U,  // replicas, currentNumberScheduled, active, or an endpoint of any kind
+  kLabeled = 1U << 1U,
+  kReady = 1U << 2U,  // For a budget: healthy.
+  kAvailable = 1U << 3U,
+  kUpdated = 1U << 4U,
+  kCurrent = 1U << 5U,
+  kTerminating = 1U << 6U,
+  kMisscheduled = 1U << 7U,
+};
+
+// Why a pod does not count in full.
+enum class Shortfall : uint8_t {
+  kNone,
+  kEnded,
+  kTerminating,
+  kNotReady,
+  kNotYetAvailable,
+  kNotSelected,   // Its owner's selector no longer matches it.
+  kForeignName,   // It is not named as a StatefulSet's member.
+  kShadowed,      // An older pod of the DaemonSet stands for its node.
+  kMisscheduled,  // The DaemonSet should not run on its node.
+  kNodeGone,
+  kDisrupted,  // Its eviction was granted.
+  kNoAddress,
+  kNoPort,  // It has none of the Service's named ports.
+};
+
+// How one pod was counted.
+struct Share {
+  const model::Pod* pod = nullptr;
+  uint8_t counters = 0;
+  Shortfall shortfall = Shortfall::kNone;
+  model::Stamp available_at;  // If it is ready, and minReadySeconds applies.
+
+  bool in(Counter counter) const { return (counters & counter) != 0; }
+};
+
+template <typename Status>
+struct Recount {
+  Status status;
+  std::vector<Share> pods;
+  model::Stamp changes_at;  // Unset if only an API event can change `status`.
+};
+
+}  // namespace truestatus::status

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "status/facts.h"
+
+namespace truestatus::status {
+
+// The phase that the kubelet derives from these containers. It knows nothing of eviction or
+// deadlines. `stopped` says that the kubelet has finished stopping a pod that is not static.
+model::Phase DerivePhase(const model::PodSpec& spec,
+                         std::span<const model::ContainerStatus> containers, bool stopped = false);
+
+struct DerivedCondition {
+  bool holds = false;
+  std::string_view reason;              // As the kubelet gives it; may be empty.
+  std::vector<model::Symbol> culprits;  // The containers or gates that hold it back.
+};
+
+struct PodConditions {
+  DerivedCondition initialized;
+  DerivedCondition containers_ready;
+  DerivedCondition ready;
+};
+
+// From the pod's spec, phase, container statuses and gates; never from the three conditions.
+PodConditions DeriveConditions(const model::Pod& pod);
+
+enum class NodeHealth : uint8_t {
+  kUnknown,  // The input does not hold the node, or no kubelet runs it.
+  kReady,
+  kSilent,    // It is still called Ready, but its Lease has run out.
+  kNotReady,  // Its kubelet says so.
+  kLost,      // Ready is Unknown.
+};
+
+NodeHealth HealthOf(const model::Symbol& node, const Facts& facts);
+
+// When the Node's heartbeat will be overdue; unset if the input holds no Lease for it.
+model::Stamp HeartbeatDue(const model::Node& node, const model::Cluster& cluster);
+
+// Whether the node lifecycle controller should have cleared this pod's Ready condition.
+bool IsStranded(const model::Pod& pod, const Facts& facts);
+
+struct Readiness {
+  bool ready = false;
+  model::Stamp since;
+};
+
+// As reported, the Ready condition alone. As corrected, what that condition should say.
+Readiness ReadinessOf(const model::Pod& pod, const Facts& facts);
+
+}  // namespace truestatus::status
