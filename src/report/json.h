@@ -1,0 +1,28 @@
+#pragma once
+
+#include <iosfwd>
+#include <string_view>
+
+#include "base/json_fwd.h"
+#include "verify/report.h"
+
+// The JSON of docs/report.md. A field may be added, but never changed or removed.
+namespace truestatus::report {
+
+// {"apiVersion": "truestatus/v1", "kind": kind}: how each verb's document starts.
+Json Document(std::string_view kind);
+
+Json ToJson(const verify::Value& value);
+Json ToJson(const verify::Field& field);
+Json ToJson(const verify::ObjectRef& object);
+Json ToJson(const verify::Blame& blame);
+Json ToJson(const verify::Cause& cause);
+Json ToJson(const verify::Finding& finding);
+Json ToJson(const model::Gap& gap);
+Json ToJson(const model::StaleCache& cache);
+
+// Each holds no more than one finding in memory at a time.
+void WriteJson(std::ostream& out, const verify::Report& report);
+void WriteYaml(std::ostream& out, const verify::Report& report);
+
+}  // namespace truestatus::report

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "verify/report.h"
+
+// The phrases that every form of a report shares. None is yet safe for a terminal or a page.
+namespace truestatus::report {
+
+// "pod/web-1 in shop"
+std::string Subject(const model::ObjectKey& key);
+
+// "the kubelet on node-1"
+std::string BlameText(const verify::Blame& blame);
+
+// "status.readyReplicas is 2, should be 3"
+std::string FieldText(const verify::Field& field);
+
+// "API server 10.0.0.2:6443 has a frozen cache of pods, at least 2m behind"
+std::string StaleCacheText(const model::StaleCache& cache);
+
+// "you may not list EndpointSlices in shop". Gaps that differ only in their namespace are one line.
+std::vector<std::string> GapTexts(std::span<const model::Gap> gaps);
+
+// "1 wrong, 35 ok, 2 not checked"
+std::string Tally(const verify::Report& report);
+
+// What follows from the clock that the report was judged by, where the reader should know it.
+std::string ClockText(const verify::Report& report);
+
+}  // namespace truestatus::report
