@@ -1,0 +1,47 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "kube/client.h"
+#include "kube/resource.h"
+#include "model/object.h"
+
+namespace truestatus::kube {
+
+struct ListOptions {
+  std::string ns;  // Empty for all namespaces.
+  std::string label_selector;
+  std::string field_selector;
+  std::string resource_version;        // Empty for the truth; "0" for that server's cache.
+  std::string resource_version_match;  // "NotOlderThan"
+  int page_size = 500;                 // 0 for one page.
+  bool metadata_only = false;          // Items are PartialObjectMetadata, where that is served.
+  // Called when the list has expired between pages and begins again: forget every item so far.
+  // Without it, such a list fails with kExpired.
+  std::function<void()> start_over;
+};
+
+// Each streams every page, and returns the list's resourceVersion. An item names no kind. A kind
+// that the server does not serve is kNotFound.
+Result<std::string> ListJson(const Client& client, const Resource& resource,
+                             const ListOptions& options,
+                             const std::function<Result<>(std::string_view item_json)>& sink);
+Result<std::string> List(const Client& client, model::Kind kind, const ListOptions& options,
+                         const std::function<void(model::Object)>& sink);
+
+struct GetOptions {
+  std::string resource_version;  // Empty to read etcd; "0" for that server's cache.
+  bool metadata_only = false;
+};
+
+// Each is empty if there is no such object.
+Result<std::optional<std::string>> GetJson(const Client& client, const Resource& resource,
+                                           std::string_view ns, std::string_view name,
+                                           const GetOptions& options = {});
+Result<std::optional<model::Object>> Get(const Client& client, const model::ObjectKey& key,
+                                         const GetOptions& options = {});
+
+}  // namespace truestatus::kube
