@@ -1,0 +1,1 @@
+truestatus_layer(live USES kube verify)

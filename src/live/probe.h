@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "base/progress.h"
+#include "base/time.h"
+#include "kube/resource.h"
+#include "live/servers.h"
+#include "model/evidence.h"
+
+namespace truestatus::live {
+
+enum class CacheState : uint8_t {
+  kNotObserved,  // No object differed. A dead feed of a quiet resource looks the same.
+  kStale,
+  kUnreachable,  // It could not be probed: no answer, or a refusal.
+};
+
+std::string_view Name(CacheState state);
+
+// What was learnt of one server's cache of one resource.
+struct CacheResult {
+  std::string server;
+  std::string resource;
+  CacheState state = CacheState::kUnreachable;
+  size_t objects = 0;  // How many the cache holds.
+  // Set where no list could be had from etcd or from another server: how many of the objects
+  // were then compared with etcd one by one.
+  std::optional<size_t> sampled;
+  std::string reason;                      // If unreachable: "forbidden", "not-served" or "failed".
+  std::string detail;                      // If unreachable: the error.
+  std::optional<model::StaleCache> proof;  // If stale.
+};
+
+struct ProbeOptions {
+  std::string ns;        // Empty for all namespaces.
+  Seconds patience{10};  // A cache that is behind for this long is stale.
+  Progress progress = NoProgress;
+  std::stop_token stop;  // Ends the waiting. What is not yet proven is then unreachable.
+};
+
+// Compares watch caches with etcd. It only reads metadata, and sends one request at a time.
+class CacheProbe {
+ public:
+  // `servers` must outlive it.
+  CacheProbe(const ApiServers& servers, ProbeOptions options);
+  ~CacheProbe();
+
+  // Compares once, and starts the clock for what differs. Does nothing for a resource it has seen.
+  void Start(const kube::Resource& resource);
+  // Waits until each difference has ended or has outlasted the patience. By server, then resource.
+  std::vector<CacheResult> Finish();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+// Start for each, then Finish. It does not wait unless a cache is behind.
+std::vector<CacheResult> ProbeCaches(const ApiServers& servers,
+                                     std::span<const kube::Resource> resources,
+                                     const ProbeOptions& options = {});
+
+std::vector<model::StaleCache> Proofs(std::span<const CacheResult> results);
+
+}  // namespace truestatus::live
