@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "model/cluster.h"
@@ -17,6 +18,9 @@ struct Facts {
   const model::Cluster& cluster;
   Time now;
   View view = View::kReported;
+  std::optional<int> minor;  // The 34 in 1.34. Where it is not known, today's rules apply.
+  // If the Leases were read before `now`: when. None of them has run out since.
+  model::Stamp leases_read;
 };
 
 // The counters that one pod can add to.

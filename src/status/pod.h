@@ -12,6 +12,9 @@ namespace truestatus::status {
 model::Phase DerivePhase(const model::PodSpec& spec,
                          std::span<const model::ContainerStatus> containers, bool stopped = false);
 
+// Whether any regular container has ever run.
+bool HasEverRun(const model::Pod& pod);
+
 struct DerivedCondition {
   bool holds = false;
   std::string_view reason;              // As the kubelet gives it; may be empty.
@@ -28,7 +31,8 @@ struct PodConditions {
 PodConditions DeriveConditions(const model::Pod& pod);
 
 enum class NodeHealth : uint8_t {
-  kUnknown,  // The input does not hold the node, or no kubelet runs it.
+  kUnknown,  // The input does not hold the node.
+  kVirtual,  // Another program plays the kubelet, by rules of its own.
   kReady,
   kSilent,    // It is still called Ready, but its Lease has run out.
   kNotReady,  // Its kubelet says so.
@@ -42,6 +46,13 @@ model::Stamp HeartbeatDue(const model::Node& node, const model::Cluster& cluster
 
 // Whether the node lifecycle controller should have cleared this pod's Ready condition.
 bool IsStranded(const model::Pod& pod, const Facts& facts);
+
+// Whether Ready=False was written by the node lifecycle controller: the kubelet gives a reason.
+bool IsMarkedByNodeController(const model::Pod& pod);
+
+// The containers that the pod calls running or ready, and its node does not.
+std::vector<const model::ContainerWitness*> ContradictedContainers(const model::Pod& pod,
+                                                                   const Facts& facts);
 
 struct Readiness {
   bool ready = false;

@@ -1,0 +1,106 @@
+#include "status/budget.h"
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "status/counting.h"
+
+namespace truestatus::status {
+namespace {
+
+// How long the controller waits for a pod whose eviction it has granted to be deleted.
+constexpr Seconds kEvictionTimeout{120};
+
+// The workload that a reference names, if the input holds that very object.
+std::optional<model::ObjectKey> Follow(const model::Meta& child, const model::Cluster& cluster) {
+  const std::optional<model::Kind> kind = child.owner.known_kind();
+  if (!kind) return std::nullopt;
+  const model::ObjectKey key{*kind, child.ns, child.owner.name};
+  const model::Meta* owner = cluster.FindMeta(key);
+  return owner != nullptr && owner->uid == child.owner.uid ? std::optional(key) : std::nullopt;
+}
+
+// Sums spec.replicas over the distinct controllers of the pods.
+int32_t SumScales(BudgetRecount& recount, const model::Cluster& cluster) {
+  std::unordered_set<model::Symbol> seen_owners;
+  std::unordered_set<model::ObjectKey> seen_workloads;
+  int64_t sum = 0;
+  for (const Share& share : recount.pods) {
+    const model::Meta* child = &share.pod->meta;
+    if (!child->owner || !seen_owners.insert(child->owner.uid).second) continue;
+    std::optional<model::ObjectKey> workload = Follow(*child, cluster);
+    if (workload && workload->kind == model::Kind::kReplicaSet &&
+        cluster.FindMeta(*workload)->owner.kind == "Deployment") {
+      child = cluster.FindMeta(*workload);
+      workload = Follow(*child, cluster);
+    }
+    const std::optional<int32_t> scale = workload ? ScaleOf(*workload, cluster) : std::nullopt;
+    if (!scale) {
+      recount.unknown_owner = child->owner;
+    } else if (seen_workloads.insert(*workload).second) {
+      recount.scaled_by.push_back(*workload);
+      sum += *scale;
+    }
+  }
+  return Saturated(sum);
+}
+
+Share ShareOfBudget(const model::Pod& pod, const model::PodDisruptionBudget& budget,
+                    const Facts& facts, model::Stamp& changes_at) {
+  if (pod.meta.deleting()) return {&pod, kTotal, Shortfall::kTerminating};
+  for (const auto& [name, granted] : budget.disrupted_pods) {
+    if (name == pod.meta.name && granted.After(kEvictionTimeout) > facts.now) {
+      changes_at = model::Earliest(changes_at, granted.After(kEvictionTimeout));
+      return {&pod, kTotal, Shortfall::kDisrupted};
+    }
+  }
+  Share share{&pod, kTotal};
+  CountReadiness(share, Seconds{0}, facts);
+  return share;
+}
+
+}  // namespace
+
+BudgetRecount RecountBudget(const model::PodDisruptionBudget& budget, const Facts& facts) {
+  BudgetRecount recount;
+  for (const model::Pod* pod : facts.cluster.PodsMatching(budget.meta.ns, budget.selector)) {
+    recount.pods.push_back(ShareOfBudget(*pod, budget, facts, recount.changes_at));
+  }
+  model::BudgetStatus& status = recount.status;
+  if (budget.max_unavailable) {
+    status.expected = SumScales(recount, facts.cluster);
+    const int32_t spare = Resolve(*budget.max_unavailable, status.expected, Rounding::kUp);
+    status.desired_healthy = std::max(0, Saturated(int64_t{status.expected} - spare));
+  } else if (budget.min_available) {
+    status.expected = budget.min_available->percent ? SumScales(recount, facts.cluster)
+                                                    : CountIn(recount.pods, kTotal);
+    status.desired_healthy = Resolve(*budget.min_available, status.expected, Rounding::kUp);
+  }
+  if (recount.unknown_owner) {
+    status.expected = budget.status.expected;
+    status.desired_healthy = budget.status.desired_healthy;
+  }
+  status.current_healthy = CountIn(recount.pods, kReady);
+  if (status.expected > 0) {
+    status.allowed =
+        std::max(0, Saturated(int64_t{status.current_healthy} - status.desired_healthy));
+  }
+  return recount;
+}
+
+std::optional<int32_t> ScaleOf(const model::ObjectKey& workload, const model::Cluster& cluster) {
+  const auto replicas_of = [&]<typename T>() -> std::optional<int32_t> {
+    const T* object =
+        workload.kind == T::kKind ? cluster.Find<T>(workload.ns, workload.name) : nullptr;
+    return object != nullptr ? std::optional(object->replicas) : std::nullopt;
+  };
+  for (const std::optional<int32_t> replicas :
+       {replicas_of.operator()<model::Deployment>(), replicas_of.operator()<model::ReplicaSet>(),
+        replicas_of.operator()<model::ReplicationController>(),
+        replicas_of.operator()<model::StatefulSet>()}) {
+    if (replicas) return replicas;
+  }
+  return std::nullopt;
+}
+
+}  // namespace truestatus::status

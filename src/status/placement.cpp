@@ -1,0 +1,62 @@
+#include <algorithm>
+
+#include "status/daemon_set.h"
+
+namespace truestatus::status {
+namespace {
+
+using model::Operator;
+using model::TaintEffect;
+
+bool TermMatches(const model::NodeSelectorTerm& term, const model::Node& node) {
+  const auto label_holds = [&](const model::Requirement& requirement) {
+    return requirement.HoldsFor(node.meta.labels.Find(requirement.key.view()));
+  };
+  const auto field_holds = [&](const model::Requirement& requirement) {
+    return requirement.key == "metadata.name" && requirement.values.size() == 1 &&
+           (requirement.op == Operator::kIn || requirement.op == Operator::kNotIn) &&
+           requirement.HoldsFor(node.meta.name.view());
+  };
+  return !(term.labels.empty() && term.fields.empty()) &&
+         std::ranges::all_of(term.labels, label_holds) &&
+         std::ranges::all_of(term.fields, field_holds);
+}
+
+bool Tolerates(const model::Toleration& toleration, const model::Taint& taint) {
+  if (toleration.effect != TaintEffect::kAny && toleration.effect != taint.effect) return false;
+  if (!toleration.key.empty() && toleration.key != taint.key) return false;
+  if (toleration.op == Operator::kExists) return true;
+  if (toleration.op == Operator::kIn) return toleration.value == taint.value;
+  return model::Requirement{{}, toleration.op, {toleration.value}}.HoldsFor(taint.value.view());
+}
+
+// The tolerations that the controller adds to every DaemonSet's pods.
+bool EveryDaemonTolerates(const model::Taint& taint, bool host_network) {
+  constexpr std::string_view kPrefix = "node.kubernetes.io/";
+  if (!taint.key.view().starts_with(kPrefix)) return false;
+  const std::string_view name = taint.key.view().substr(kPrefix.size());
+  if (taint.effect == TaintEffect::kNoExecute) return name == "not-ready" || name == "unreachable";
+  return name == "disk-pressure" || name == "memory-pressure" || name == "pid-pressure" ||
+         name == "unschedulable" || (name == "network-unavailable" && host_network);
+}
+
+}  // namespace
+
+bool ShouldRun(const model::DaemonSet& set, const model::Node& node) {
+  const model::Placement& placement = set.placement;
+  const auto bearable = [&](const model::Taint& taint) {
+    return (taint.effect != TaintEffect::kNoSchedule && taint.effect != TaintEffect::kNoExecute) ||
+           EveryDaemonTolerates(taint, placement.host_network) ||
+           std::ranges::any_of(placement.tolerations, [&](const model::Toleration& toleration) {
+             return Tolerates(toleration, taint);
+           });
+  };
+  const auto matches = [&](const model::NodeSelectorTerm& term) { return TermMatches(term, node); };
+  return (placement.node_name.empty() || placement.node_name == node.meta.name) &&
+         node.meta.labels.Includes(placement.node_selector) &&
+         (!placement.required_affinity ||
+          std::ranges::any_of(*placement.required_affinity, matches)) &&
+         std::ranges::all_of(node.taints, bearable);
+}
+
+}  // namespace truestatus::status
