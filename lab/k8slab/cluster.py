@@ -1,0 +1,58 @@
+"""Starts and ends a whole lab, and runs commands in it."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+from . import binaries, control_plane, node, sandbox
+from .sandbox import DIR, LabError
+
+
+@dataclass(frozen=True, order=True)
+class Shape:
+    version: str = "1.34.3"
+    nodes: int = 2
+    controllers: str = "*"
+    node_grace: int = 20  # Seconds of silence after which a node is NotReady.
+
+
+def up(shape: Shape) -> None:
+    if sandbox.init_pid():
+        raise LabError(f"already running in {DIR}; 'lab down' ends it")
+    if missing := binaries.lacking(shape.version):
+        raise LabError(f"this machine lacks {', '.join(missing)}; see docs/lab.md")
+    down()
+    sandbox.create()
+    control_plane.start(shape.version, shape.controllers, shape.node_grace)
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(_join, range(1, shape.nodes + 1)))
+    control_plane.wait_for_controllers()
+
+
+def down() -> None:
+    sandbox.destroy()
+    if (DIR / "logs" / "sandbox.log").exists():
+        shutil.rmtree(DIR)
+
+
+def environment() -> dict[str, str]:
+    """The variables that point kubectl, and whatever reads a kubeconfig, at the lab."""
+    return {"KUBECONFIG": f"{DIR}/kubeconfig", "KUBECACHEDIR": f"{DIR}/cache",
+            "PATH": f"{DIR}/bin:{os.environ['PATH']}", "no_proxy": "*", "NO_PROXY": "*"}
+
+
+def kubectl(*args: str, stdin: str = "") -> str:
+    done = subprocess.run(sandbox.inside(["kubectl", *args]), input=stdin, text=True,
+                          capture_output=True, env={**os.environ, **environment()})
+    if done.returncode:
+        raise LabError(f"kubectl {' '.join(args)}: {done.stderr.strip()}")
+    return done.stdout
+
+
+def _join(number: int) -> None:
+    node.start(number)
+    sandbox.wait_for(f"node-{number}", lambda: node.is_ready(f"node-{number}"))
