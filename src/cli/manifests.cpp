@@ -1,0 +1,106 @@
+#include "cli/manifests.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <filesystem>
+#include <fstream>
+#include <iostream>
+#include <sstream>
+
+#include "base/json.h"
+#include "base/text.h"
+#include "cli/command.h"
+#include "decode/yaml.h"
+
+namespace truestatus::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+tl::unexpected<Error> UnreadableManifest(const std::string& path, std::string cause) {
+  return Fail({ErrorCode::kBadInput,
+               fmt::format("cannot read the manifest {}", path == "-" ? "on standard input" : path),
+               std::move(cause), "give -f what you would give 'kubectl apply -f'"});
+}
+
+Result<std::vector<std::string>> ManifestsIn(const std::string& folder, bool recursive) {
+  std::vector<std::string> files;
+  std::error_code error;
+  for (fs::recursive_directory_iterator entry(folder, error), end; !error && entry != end;
+       entry.increment(error)) {
+    if (!recursive) entry.disable_recursion_pending();
+    const fs::path extension = entry->path().extension();
+    std::error_code dangling;
+    if ((extension == ".json" || extension == ".yaml" || extension == ".yml") &&
+        entry->is_regular_file(dangling)) {
+      files.push_back(entry->path());
+    }
+  }
+  if (error) return UnreadableManifest(folder, error.message());
+  std::ranges::sort(files);
+  return files;
+}
+
+Result<> AddNamedObjects(const Json& document, const std::string& path,
+                         std::vector<verify::Target>& targets) {
+  if (document.is_null()) return {};  // Helm leaves such documents for templates that are off.
+  const std::string kind_name = StringAt(document, {"kind"});
+  if (kind_name.empty()) return UnreadableManifest(path, "a document in it has no 'kind'");
+  for (const Json& item : ArrayAt(document, {"items"})) {
+    RETURN_IF_ERROR(AddNamedObjects(item, path, targets));
+  }
+  const auto kind = model::KindOf(kind_name, StringAt(document, {"apiVersion"}));
+  if (!kind || !model::Info(*kind).judged) return {};
+  verify::Target target{*kind, StringAt(document, {"metadata", "name"}),
+                        StringAt(document, {"metadata", "namespace"})};
+  if (target.name.empty()) return UnreadableManifest(path, "a " + kind_name + " in it has no name");
+  targets.push_back(std::move(target));
+  return {};
+}
+
+Result<> ReadManifest(const std::string& path, std::vector<verify::Target>& targets) {
+  std::ifstream file;
+  if (path != "-") {
+    file.open(path, std::ios::binary);
+    if (!file) return UnreadableManifest(path, std::generic_category().message(errno));
+  }
+  std::ostringstream text;
+  text << (path == "-" ? std::cin.rdbuf() : file.rdbuf());
+  const Result<std::vector<std::string>> documents = decode::YamlToJson(text.view());
+  if (!documents) {
+    const Error& error = documents.error();
+    return UnreadableManifest(path, error.cause.empty() ? error.what : error.cause);
+  }
+  for (const std::string& document : *documents) {
+    const std::optional<Json> json = ParseJson(document);
+    if (!json) return UnreadableManifest(path, "a document in it is nested too deeply");
+    RETURN_IF_ERROR(AddNamedObjects(*json, path, targets));
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<std::vector<verify::Target>> ReadManifests(std::span<const std::string> paths,
+                                                  bool recursive) {
+  std::vector<verify::Target> targets;
+  for (const std::string& path : paths) {
+    if (path.find("://") != std::string::npos) {
+      return Misuse("-f takes no URL", "", "fetch the manifest, and pipe it into '-f -'");
+    }
+    std::error_code missing;
+    const auto files = path != "-" && fs::is_directory(path, missing) ? ManifestsIn(path, recursive)
+                                                                      : std::vector{path};
+    RETURN_IF_ERROR(files);
+    for (const std::string& file : *files) RETURN_IF_ERROR(ReadManifest(file, targets));
+  }
+  if (targets.empty()) {
+    return Misuse(fmt::format("{} names no object whose status can be checked", Join(paths, ", ")),
+                  "", "name workloads or Services in it; for a folder's subfolders, add -R");
+  }
+  return targets;
+}
+
+}  // namespace truestatus::cli

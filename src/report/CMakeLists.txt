@@ -1,0 +1,1 @@
+truestatus_layer(report USES model)

@@ -1,0 +1,118 @@
+#include "report/words.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+#include "base/text.h"
+
+namespace truestatus::report {
+namespace {
+
+using verify::Verdict;
+
+std::string PluralOf(std::string_view kind) {
+  return std::string(kind) + (kind.ends_with('s') ? "" : "s");
+}
+
+// `what` is "Pods and Jobs in shop".
+std::string GapText(std::string_view reason, const std::string& what, const std::string& detail) {
+  const std::string why = detail.empty() ? "" : " (" + detail + ")";
+  if (what.empty()) {
+    return reason == "unreadable" ? "a file could not be read" + why
+                                  : (detail.empty() ? std::string(reason) : detail);
+  }
+  if (reason == "forbidden") return "you may not list " + what;
+  if (reason == "unreadable") return fmt::format("the {} could not be read{}", what, why);
+  if (reason == "failed") return fmt::format("listing {} failed{}", what, why);
+  if (reason == "not-served") return "the API server does not serve " + what;
+  if (reason == "not-listed") return fmt::format("the input has no {}{}", what, why);
+  if (reason == "partial") return fmt::format("the input may hold only some {}{}", what, why);
+  if (reason == "redacted") return fmt::format("some {} were redacted{}", what, why);
+  if (reason == "foreign") return fmt::format("another controller manages some {}{}", what, why);
+  return fmt::format("{}: {}{}", what, reason, why);
+}
+
+std::string Whereabouts(std::vector<std::string> namespaces) {
+  std::ranges::sort(namespaces);
+  namespaces.erase(std::unique(namespaces.begin(), namespaces.end()), namespaces.end());
+  return namespaces.front().empty() ? "" : " in " + NameSome(namespaces);
+}
+
+bool ShowsDetail(const model::Gap& gap) {
+  return gap.kind.empty() || (gap.reason != "forbidden" && gap.reason != "not-served");
+}
+
+}  // namespace
+
+std::string Subject(const model::ObjectKey& key) {
+  return key.ns.empty() ? key.str() : key.str() + " in " + key.ns.str();
+}
+
+std::string BlameText(const verify::Blame& blame) {
+  const std::string_view preposition = blame.component == "kube-apiserver" ? " at " : " on ";
+  return fmt::format("the {}{}{}", blame.component, blame.instance.empty() ? "" : preposition,
+                     blame.instance);
+}
+
+std::string FieldText(const verify::Field& field) {
+  return fmt::format("{} is {}, should be {}", field.path, verify::ToText(field.reported),
+                     verify::ToText(field.actual));
+}
+
+std::string StaleCacheText(const model::StaleCache& cache) {
+  std::string text = cache.staleness == model::Staleness::kHole
+                         ? fmt::format("API server {} has lost an event from its cache of {}",
+                                       cache.server, cache.resource)
+                         : fmt::format("API server {} has a {} cache of {}", cache.server,
+                                       Name(cache.staleness), cache.resource);
+  if (cache.least_lag > Seconds(0)) text += ", at least " + FormatAge(cache.least_lag) + " behind";
+  return text;
+}
+
+std::vector<std::string> GapTexts(std::span<const model::Gap> gaps) {
+  using Key = std::tuple<std::string, std::string, std::string>;
+  std::map<Key, std::vector<std::string>> namespaces;  // By reason, detail and kind.
+  for (const model::Gap& gap : gaps) {
+    namespaces[{gap.reason, ShowsDetail(gap) ? gap.detail : "", gap.kind}].push_back(gap.ns);
+  }
+  std::map<Key, std::vector<std::string>> kinds;  // By reason, detail and whereabouts.
+  for (const auto& [key, places] : namespaces) {
+    const auto& [reason, detail, kind] = key;
+    auto& alike = kinds[{reason, detail, kind.empty() ? "" : Whereabouts(places)}];
+    if (!kind.empty()) alike.push_back(PluralOf(kind));
+  }
+  std::vector<std::string> texts;
+  for (const auto& [key, plurals] : kinds) {
+    const auto& [reason, detail, where] = key;
+    texts.push_back(GapText(reason, NameSome(plurals, model::kKindCount) + where, detail));
+  }
+  return texts;
+}
+
+std::string Tally(const verify::Report& report) {
+  std::vector<std::string> parts;
+  const auto add = [&](size_t count, std::string_view label) {
+    if (count > 0) parts.push_back(fmt::format("{} {}", count, label));
+  };
+  for (const Verdict verdict :
+       {Verdict::kWrong, Verdict::kSuspect, Verdict::kSettling, Verdict::kOk}) {
+    add(report.count(verdict), Name(verdict));
+  }
+  add(report.count(Verdict::kUnknown), "not checked");
+  add(report.ignored, "ignored");
+  return Join(parts, ", ");
+}
+
+std::string ClockText(const verify::Report& report) {
+  const bool turns_on_time = report.count(Verdict::kSuspect) + report.count(Verdict::kSettling) > 0;
+  if (report.now_source != verify::NowSource::kNewestEvent || !turns_on_time) return "";
+  return fmt::format(
+      "The dump does not say when it was taken, so it is judged as of its last event, {}. If it "
+      "was taken later, say when with --now.",
+      FormatTime(report.now));
+}
+
+}  // namespace truestatus::report
