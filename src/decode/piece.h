@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "base/error.h"
+
+namespace truestatus::decode {
+
+// A list comes as kListStart, its items and kListEnd. Any other document comes whole.
+enum class Part : uint8_t {
+  kWhole,
+  kListStart,  // An object of the members before "items"; empty for a bare array.
+  kItem,
+  kListEnd,  // An object of the members after "items".
+};
+
+// One stretch of a JSON or YAML stream, as JSON that has not been validated yet.
+struct Piece {
+  Part part = Part::kWhole;
+  std::string_view json;
+  size_t line = 1;
+};
+
+using PieceSink = std::function<Result<>(const Piece&)>;
+
+inline tl::unexpected<Error> Malformed(std::string cause) {
+  return Fail({.what = "cannot read the data", .cause = std::move(cause)});
+}
+
+inline tl::unexpected<Error> MalformedAt(size_t line, std::string_view cause) {
+  return Malformed("line " + std::to_string(line) + ": " + std::string(cause));
+}
+
+}  // namespace truestatus::decode

@@ -1,0 +1,186 @@
+#include <algorithm>
+
+#include "decode/fields.h"
+
+namespace truestatus::decode {
+namespace {
+
+std::optional<model::RestartPolicy> ReadRestartPolicy(const Value& policy) {
+  using enum model::RestartPolicy;
+  return Choose<std::optional<model::RestartPolicy>>(
+      policy, {{"Always", kAlways}, {"OnFailure", kOnFailure}, {"Never", kNever}}, std::nullopt);
+}
+
+model::RestartRule ReadRestartRule(const Value& rule) {
+  const Value codes = rule["exitCodes"];
+  return {codes["operator"].Text() != "NotIn",
+          codes["values"].Map([](const Value& code) { return code.Count(); })};
+}
+
+model::ContainerSpec ReadContainer(const Value& container, model::ContainerRole role) {
+  model::ContainerSpec spec{
+      .name = container["name"].Name(),
+      .role = role,
+      .has_readiness_probe = static_cast<bool>(container["readinessProbe"]),
+      .has_startup_probe = static_cast<bool>(container["startupProbe"]),
+      .restart_policy = ReadRestartPolicy(container["restartPolicy"]),
+      .restart_rules = container["restartPolicyRules"].Map(ReadRestartRule),
+  };
+  if (role == model::ContainerRole::kInit && spec.restart_policy == model::RestartPolicy::kAlways) {
+    spec.role = model::ContainerRole::kSidecar;
+  }
+  container["ports"].ForEach([&](const Value& port) {
+    if (port["name"].Text().empty()) return;
+    spec.named_ports.push_back(
+        {port["name"].Name(), ReadProtocol(port["protocol"]), port["containerPort"].Count()});
+  });
+  return spec;
+}
+
+model::PodSpec ReadPodSpec(const Value& spec) {
+  model::PodSpec result{
+      .readiness_gates = spec["readinessGates"].Map(
+          [](const Value& gate) { return gate["conditionType"].Name(); }),
+      .restart_policy =
+          ReadRestartPolicy(spec["restartPolicy"]).value_or(model::RestartPolicy::kAlways),
+      .host_network = spec["hostNetwork"].Flag(),
+  };
+  const Value init = spec["initContainers"];
+  const Value regular = spec["containers"];
+  result.containers.reserve(init.size() + regular.size());
+  init.ForEach([&](const Value& container) {
+    result.containers.push_back(ReadContainer(container, model::ContainerRole::kInit));
+  });
+  regular.ForEach([&](const Value& container) {
+    result.containers.push_back(ReadContainer(container, model::ContainerRole::kRegular));
+  });
+  return result;
+}
+
+// The DaemonSet controller pins a pod to its node with a term on metadata.name.
+model::Symbol WantedNode(const Value& spec) {
+  const model::Placement placement = ReadPlacement(spec);
+  if (!placement.required_affinity) return {};
+  for (const model::NodeSelectorTerm& term : *placement.required_affinity) {
+    for (const model::Requirement& field : term.fields) {
+      if (field.key != "metadata.name" || field.op != model::Operator::kIn) continue;
+      return field.values.size() == 1 ? field.values.front() : model::Symbol();
+    }
+  }
+  return {};
+}
+
+model::ContainerStatus ReadContainerStatus(const Value& container) {
+  model::ContainerStatus status{.name = container["name"].Name(),
+                                .ready = container["ready"].Flag(),
+                                .started = ReadOptionalFlag(container["started"]),
+                                .restart_count = container["restartCount"].Count()};
+  const Value state = container["state"];
+  const Value terminated = state["terminated"];
+  if (const Value exit = terminated ? terminated : container["lastState"]["terminated"]) {
+    status.exit_code = exit["exitCode"].Count();
+    status.exit_reason = exit["reason"].Name();
+    status.since = exit["finishedAt"].When();
+  }
+  if (const Value running = state["running"]) {
+    status.state = model::ContainerState::kRunning;
+    status.since = running["startedAt"].When();
+  } else if (terminated) {
+    status.state = model::ContainerState::kTerminated;
+    status.reason = status.exit_reason;
+  } else {
+    status.reason = state["waiting"]["reason"].Name();
+    status.message = state["waiting"]["message"].Message();
+  }
+  return status;
+}
+
+void ReadContainerStatuses(const Value& status, model::Pod& pod) {
+  const Value init = status["initContainerStatuses"];
+  const Value regular = status["containerStatuses"];
+  pod.containers.reserve(init.size() + regular.size());
+  for (const Value& list : {init, regular}) {
+    list.ForEach([&](const Value& container) {
+      const model::Stamp since = pod.containers.emplace_back(ReadContainerStatus(container)).since;
+      pod.status_changed = std::max(pod.status_changed, since);
+    });
+  }
+}
+
+bool WorthKeeping(std::string_view type, model::Truth status, const model::PodSpec& spec) {
+  const auto is_type = [&](const model::Symbol& gate) { return gate == type; };
+  if (std::ranges::any_of(spec.readiness_gates, is_type)) return true;
+  if (status != model::Truth::kTrue) return type == "PodScheduled";
+  return type == "DisruptionTarget" || type == "AllContainersRestarting";
+}
+
+void ReadPodCondition(const Value& condition, model::Pod& pod) {
+  const std::string_view type = condition["type"].Text();
+  const model::Truth status = ReadTruth(condition["status"]);
+  const model::Stamp since = condition["lastTransitionTime"].When();
+  pod.status_changed = std::max(pod.status_changed, since);
+  model::PodCondition* const slot = type == "Ready"             ? &pod.ready
+                                    : type == "ContainersReady" ? &pod.containers_ready
+                                    : type == "Initialized"     ? &pod.initialized
+                                                                : nullptr;
+  if (slot != nullptr) *slot = {status, condition["reason"].Name(), since};
+  if (WorthKeeping(type, status, *pod.spec)) {
+    pod.other_conditions.push_back(ReadCondition(condition));
+  }
+}
+
+void ReadPodAddress(const Value& ip, model::Pod& pod) {
+  const std::string_view text = ip.Text();
+  const bool is_v6 = text.find(':') != std::string_view::npos && !model::IsRedacted(text);
+  model::Symbol& slot = is_v6 ? pod.ipv6 : pod.ipv4;
+  if (slot.empty()) slot = ReadAddress(ip);
+}
+
+model::Phase ReadPhase(const Value& phase) {
+  using enum model::Phase;
+  return Choose(phase,
+                {{"Running", kRunning},
+                 {"Pending", kPending},
+                 {"Succeeded", kSucceeded},
+                 {"Failed", kFailed},
+                 {"", kAbsent}},
+                kUnknown);
+}
+
+}  // namespace
+
+std::shared_ptr<const model::PodSpec> SpecCache::Share(model::PodSpec spec) {
+  size_t hash = spec.readiness_gates.size() * 3 + static_cast<size_t>(spec.restart_policy);
+  const auto mix = [&](size_t part) { hash = hash * 1000003 + part; };
+  for (const model::ContainerSpec& container : spec.containers) {
+    mix(container.name.id());
+    mix((container.has_readiness_probe ? 1 : 0) + (container.has_startup_probe ? 2 : 0));
+    for (const model::Port& port : container.named_ports) mix(port.name.id() + port.number);
+  }
+  std::shared_ptr<const model::PodSpec>& slot = slots_[hash % kSlots];
+  if (!slot || *slot != spec) slot = std::make_shared<const model::PodSpec>(std::move(spec));
+  return slot;
+}
+
+void ReadFields(const Value& object, model::Pod& pod, SpecCache& specs) {
+  object["metadata"]["finalizers"].ForEach([&](const Value& finalizer) {
+    pod.tracked_by_job |= finalizer.Text() == "batch.kubernetes.io/job-tracking";
+  });
+  const Value spec = object["spec"];
+  pod.spec = specs.Share(ReadPodSpec(spec));
+  pod.node = spec["nodeName"].Name();
+  if (pod.node.empty()) pod.wanted_node = WantedNode(spec);
+
+  const Value status = object["status"];
+  pod.phase = ReadPhase(status["phase"]);
+  pod.reason = status["reason"].Name();
+  pod.message = status["message"].Message();
+  ReadPodAddress(status["podIP"], pod);
+  status["podIPs"].ForEach([&](const Value& entry) { ReadPodAddress(entry["ip"], pod); });
+  status["conditions"].ForEach([&](const Value& condition) { ReadPodCondition(condition, pod); });
+  pod.other_conditions.shrink_to_fit();
+  ReadContainerStatuses(status, pod);
+  Touch(pod.meta, pod.status_changed);
+}
+
+}  // namespace truestatus::decode

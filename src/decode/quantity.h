@@ -1,0 +1,12 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+namespace truestatus::decode {
+
+// A resource quantity such as "1500m", "2Gi" or "1e3", in billionths and rounded, so
+// that two spellings of one amount compare equal.
+std::optional<double> ParseQuantity(std::string_view text);
+
+}  // namespace truestatus::decode

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+
+#include "decode/bounds.h"
+#include "decode/piece.h"
+
+namespace truestatus::decode {
+
+// What aliases may refer to. It outlasts one call, so that a long list can be read in stretches.
+struct Anchors {
+  std::unordered_map<std::string, std::string> json_by_name;
+  size_t allowance = kAliasAllowance;  // How many more bytes anchors and aliases may copy.
+};
+
+enum class Lists : bool { kWhole, kCut };
+
+// Turns YAML documents into JSON. Empty documents are left out. Only plain scalars that JSON
+// spells alike become numbers, so that a label such as 1.10 or 007 keeps its text.
+Result<> TranscodeYaml(std::string_view text, size_t first_line, Lists lists, Anchors& anchors,
+                       const PieceSink& sink);
+
+}  // namespace truestatus::decode
