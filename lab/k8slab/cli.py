@@ -47,7 +47,7 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="lab", description=__doc__)
     verbs = parser.add_subparsers(required=True, metavar="VERB")
 
-    def add(name: str, summary: str, action: Callable[[argparse.Namespace], object],
+    def add(name: str, summary: str, action: Callable[[argparse.Namespace], object], /,
             **positionals: list[str] | None) -> argparse.ArgumentParser:
         verb = verbs.add_parser(name, help=summary, description=summary)
         verb.set_defaults(action=action)

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import shutil
 import subprocess
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
@@ -21,8 +23,7 @@ class Shape:
 
 
 def up(shape: Shape) -> None:
-    if sandbox.init_pid():
-        raise LabError(f"already running in {DIR}; 'lab down' ends it")
+    _require_none_running()
     if missing := binaries.lacking(shape.version):
         raise LabError(f"this machine lacks {', '.join(missing)}; see docs/lab.md")
     down()
@@ -39,6 +40,16 @@ def down() -> None:
         shutil.rmtree(DIR)
 
 
+@contextlib.contextmanager
+def running(shape: Shape) -> Iterator[None]:
+    _require_none_running()
+    try:
+        up(shape)
+        yield
+    finally:
+        down()
+
+
 def environment() -> dict[str, str]:
     """The variables that point kubectl, and whatever reads a kubeconfig, at the lab."""
     return {"KUBECONFIG": f"{DIR}/kubeconfig", "KUBECACHEDIR": f"{DIR}/cache",
@@ -51,6 +62,11 @@ def kubectl(*args: str, stdin: str = "") -> str:
     if done.returncode:
         raise LabError(f"kubectl {' '.join(args)}: {done.stderr.strip()}")
     return done.stdout
+
+
+def _require_none_running() -> None:
+    if sandbox.init_pid():
+        raise LabError(f"already running in {DIR}; 'lab down' ends it")
 
 
 def _join(number: int) -> None:

@@ -33,8 +33,8 @@ class Namespace:
     api: Api = field(default_factory=Api, repr=False)
 
     @classmethod
-    def create(cls, name: str) -> Namespace:
-        space = cls(name)
+    def create(cls, name: str, api: Api | None = None) -> Namespace:
+        space = cls(name, api or Api())
         space.api.create({"kind": "Namespace", "metadata": {"name": name}})
         space.apply({"kind": "ServiceAccount", "metadata": {"name": "default"}})
         return space
