@@ -1,0 +1,64 @@
+#include "cli/connection_flags.h"
+
+#include <string>
+
+#include "base/text.h"
+
+namespace truestatus::cli {
+namespace {
+
+// As in kubectl, a number alone counts seconds.
+Result<> SetRequestTimeout(const std::string& value, Duration& timeout) {
+  const std::optional<Duration> parsed = ParseDuration(ParseInteger(value) ? value + "s" : value);
+  if (!parsed) {
+    return Fail({.code = ErrorCode::kUsage,
+                 .what = "--request-timeout cannot be '" + value + "'",
+                 .next_step = "give a duration such as 30s or 2m, or 0 for none"});
+  }
+  timeout = *parsed;
+  return {};
+}
+
+Result<> IgnoreValue(const std::string& /*value*/) { return {}; }
+
+}  // namespace
+
+void ConnectionFlags::AddTo(Command& command) {
+  const size_t first = command.flags.size();
+  kube::Overrides& to = overrides_;
+  command.Option("--kubeconfig", "FILE", to.kubeconfig, "The only kubeconfig file to read");
+  command.Option("--context", "NAME", to.context, "The kubeconfig context to use");
+  command.Option("--cluster", "NAME", to.cluster, "The kubeconfig cluster to use");
+  command.Option("--user", "NAME", to.user, "The kubeconfig user to use");
+  command.Option("-s,--server", "URL", to.server, "The address of the API server");
+  command.Option("--token", "TOKEN", to.token, "A bearer token");
+  command.Option("--username", "NAME", to.username, "A user for basic authentication");
+  command.Option("--password", "TEXT", to.password, "That user's password");
+  command.Option("--certificate-authority", "FILE", to.certificate_authority,
+                 "The authority that signed the server's certificate");
+  command.Option("--client-certificate", "FILE", to.client_certificate, "A client certificate");
+  command.Option("--client-key", "FILE", to.client_key, "That certificate's key");
+  command.Switch("--insecure-skip-tls-verify", to.insecure_skip_tls_verify,
+                 "Do not verify the server's certificate");
+  command.Option("--tls-server-name", "NAME", to.tls_server_name,
+                 "The name to expect in the server's certificate");
+  command.Option("--as", "USER", to.as, "A user to impersonate");
+  command.Option("--as-group", "GROUP", to.as_groups, "A group to impersonate; repeatable");
+  command.Option("--as-uid", "UID", to.as_uid, "A UID to impersonate");
+  command.Option("--as-user-extra", "KEY=VALUE", to.as_user_extras,
+                 "An extra to impersonate; repeatable");
+  command.flags.push_back(
+      {"--request-timeout", "DURATION", "Give up on a request after this long; 0 for never",
+       [&to](const std::string& value) { return SetRequestTimeout(value, to.request_timeout); }});
+  command.Switch("--disable-compression", to.disable_compression, "Do not ask for gzip");
+  const char* unused = "Accepted as by kubectl; it has no effect";
+  command.flags.push_back({"--cache-dir", "DIR", unused, IgnoreValue});
+  command.flags.push_back({"--match-server-version", "", unused, IgnoreValue});
+  for (size_t i = first; i < command.flags.size(); ++i) command.flags[i].group = "Connection";
+}
+
+Result<kube::Client> ConnectionFlags::Connect() const {
+  return kube::LoadConfig(overrides_).and_then(kube::Client::Create);
+}
+
+}  // namespace truestatus::cli

@@ -1,0 +1,288 @@
+#include "kube/client.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <atomic>
+#include <condition_variable>
+#include <mutex>
+
+#include "base/json.h"
+#include "kube/connection.h"
+#include "kube/credentials.h"
+#include "kube/failure.h"
+#include "kube/resource.h"
+#include "kube/retry.h"
+#include "kube/url.h"
+
+namespace truestatus::kube {
+namespace {
+
+constexpr Seconds kConnectPatience{10};
+// An API server's own address is often out of reach from outside, and that should show soon.
+constexpr Seconds kPinnedConnectPatience{4};
+constexpr Seconds kSilencePatience{30};
+constexpr const char* kInClusterName = "kubernetes.default.svc";
+
+Time LocalNow() { return std::chrono::floor<Seconds>(std::chrono::system_clock::now()); }
+
+// The server's time, carried on from its latest Date by our monotonic clock.
+class DateClock {
+ public:
+  void Heard(Time date) {
+    const std::scoped_lock lock(mutex_);
+    const auto offset = date.time_since_epoch() - Uptime();
+    // A Date is rounded down and arrives late, so the highest offset is the best. One far below it
+    // means that the server's clock was set back.
+    if (!offset_ || offset > *offset_ || offset < *offset_ - Seconds{3}) offset_ = offset;
+  }
+
+  std::optional<Time> Now() const {
+    const std::scoped_lock lock(mutex_);
+    if (!offset_) return std::nullopt;
+    return Time{std::chrono::floor<Seconds>(Uptime() + *offset_)};
+  }
+
+ private:
+  static Duration Uptime() {
+    return std::chrono::floor<Duration>(std::chrono::steady_clock::now().time_since_epoch());
+  }
+
+  mutable std::mutex mutex_;
+  std::optional<Duration> offset_;
+};
+
+std::string PathAndQuery(const Request& request) {
+  std::string text = request.path;
+  char separator = '?';
+  for (const auto& [name, value] : request.query) {
+    text += fmt::format("{}{}={}", std::exchange(separator, '&'), name, PercentEncode(value));
+  }
+  return text;
+}
+
+std::vector<std::string> HeadersFor(const Request& request, const Url& url,
+                                    const Credential& credential, const Impersonation& as) {
+  std::vector<std::string> headers{"Host: " + url.Authority(), "Accept: " + request.accept,
+                                   "Expect:"};
+  const auto add = [&](const std::string& prefix, const std::string& value) {
+    if (!value.empty()) headers.push_back(prefix + value);
+  };
+  if (!request.body.empty()) add("Content-Type: ", request.content_type);
+  add("Authorization: Bearer ", credential.token);
+  add("Authorization: Basic ", credential.basic);
+  add("Impersonate-User: ", as.user);
+  add("Impersonate-Uid: ", as.uid);
+  for (const std::string& group : as.groups) add("Impersonate-Group: ", group);
+  for (const auto& [key, value] : as.extras) {
+    add("Impersonate-Extra-" + PercentEncode(key) + ": ", value);
+  }
+  return headers;
+}
+
+}  // namespace
+
+struct Client::Shared {
+  Shared(Config settings, std::shared_ptr<Credentials> source, std::string pin = "")
+      : config(std::move(settings)),
+        url(ParseUrl(config.server.url).value_or(Url{})),
+        credentials(std::move(source)),
+        pinned_address(std::move(pin)) {}
+
+  // A credential never goes out in the clear.
+  Result<std::shared_ptr<const Credential>> CredentialToSend(const std::stop_token& stop) const {
+    if (url.scheme != "https") return std::make_shared<const Credential>();
+    return credentials->Current(LocalNow(), stop);
+  }
+
+  Transfer Prepare(const Request& request, const Credential& credential, const ByteSink& sink) {
+    // libcurl verifies the URL's host, so another name goes into the URL and the host is dialled.
+    Url named = url;
+    std::string address = pinned_address;
+    const std::string tls_name = by_in_cluster_name ? kInClusterName : config.server.tls_name;
+    if (!tls_name.empty() && url.scheme == "https") {
+      named.host = UrlHost(tls_name);
+      if (address.empty()) address = url.Address();
+    }
+    const Duration timeout = request.timeout.value_or(Duration::zero());
+    return {.server = config.server,
+            .credential = credential,
+            .request = request,
+            .url = named.str() + PathAndQuery(request),
+            .address = std::move(address),
+            .headers = HeadersFor(request, url, credential, config.impersonation),
+            .connect_timeout = pinned_address.empty() ? kConnectPatience : kPinnedConnectPatience,
+            .idle_timeout =
+                request.idle_timeout.value_or(std::max<Duration>(kSilencePatience, timeout)),
+            .timeout = timeout,
+            .sink = sink,
+            .on_date = [this](Time date) { clock.Heard(date); }};
+  }
+
+  // The connection used last is used first, so that one thread stays with one server behind a
+  // load balancer.
+  Outcome Perform(const Transfer& transfer, const std::stop_token& stop) {
+    std::unique_lock lock(mutex);
+    if (idle.empty()) idle.emplace_back();
+    Connection connection = std::move(idle.back());
+    idle.pop_back();
+    lock.unlock();
+    Outcome outcome = connection.Perform(transfer, stop);
+    lock.lock();
+    idle.push_back(std::move(connection));
+    return outcome;
+  }
+
+  // Whether another credential than the refused one can be had.
+  Result<bool> Renew(const std::shared_ptr<const Credential>& refused,
+                     const std::stop_token& stop) {
+    credentials->Refused(refused);
+    const auto fresh = CredentialToSend(stop);
+    RETURN_IF_ERROR(fresh);
+    return !(*fresh)->SameSecretAs(*refused);
+  }
+
+  // The last reply, after every retry. A 2xx body goes to the sink.
+  Result<Response> Send(const Request& request, const ByteSink& sink, const std::stop_token& stop) {
+    const auto began = std::chrono::steady_clock::now();
+    bool renewed = false;
+    for (int tries = 1;; ++tries) {
+      const auto credential = CredentialToSend(stop);
+      RETURN_IF_ERROR(credential);
+      const bool has_other_name = !pinned_address.empty() && !by_in_cluster_name;
+      const Transfer transfer = Prepare(request, **credential, sink);
+      Outcome outcome = Perform(transfer, stop);
+
+      if (outcome.mishap == Mishap::kUntrusted && has_other_name) {
+        by_in_cluster_name = true;
+        continue;
+      }
+      if (outcome.response.status == 401 && !std::exchange(renewed, true)) {
+        const Result<bool> differs = Renew(*credential, stop);
+        RETURN_IF_ERROR(differs);
+        if (*differs) continue;
+      }
+      const std::optional<Duration> delay = RetryDelay(request, outcome, tries);
+      if (delay && (transfer.timeout == Duration::zero() ||
+                    std::chrono::steady_clock::now() + *delay < began + transfer.timeout)) {
+        if (SleepFor(*delay, stop)) continue;
+        outcome.mishap = Mishap::kCancelled;
+      }
+      if (outcome.mishap != Mishap::kNone) {
+        return Fail(MishapError(config, pinned_address.empty() ? config.server.url : pinned_address,
+                                transfer, outcome));
+      }
+      const std::scoped_lock lock(mutex);
+      presented = *credential;
+      return std::move(outcome.response);
+    }
+  }
+
+  const Config config;
+  const Url url;
+  const std::shared_ptr<Credentials> credentials;
+  const std::string pinned_address;
+  std::atomic<bool> by_in_cluster_name = false;
+  DateClock clock;
+
+  std::mutex mutex;  // For all below.
+  std::vector<Connection> idle;
+  std::shared_ptr<const Credential> presented = std::make_shared<const Credential>();
+  std::string version;
+};
+
+Result<Client> Client::Create(Config config) {
+  if (!ParseUrl(config.server.url)) {
+    return Fail({.code = ErrorCode::kUsage,
+                 .what = "the server is not a URL",
+                 .next_step = "give it as https://HOST:PORT"});
+  }
+  auto credentials = std::make_shared<Credentials>(config.identity, config.request_timeout);
+  return Client(std::make_shared<Shared>(std::move(config), std::move(credentials)));
+}
+
+Result<Response> Client::Exchange(const Request& request) const {
+  constexpr size_t kLargestReply = size_t{256} << 20;
+  Request timed = request;
+  timed.timeout = request.timeout.value_or(config().request_timeout);
+  std::string body;
+  const ByteSink gather = [&](std::string_view bytes) -> Result<> {
+    body += bytes;
+    if (body.size() > kLargestReply) return Fail(StrangeReply(config(), request, "it has no end"));
+    return {};
+  };
+  Result<Response> response = shared_->Send(timed, gather, stop_);
+  if (response && response->ok()) response->body = std::move(body);
+  return response;
+}
+
+Result<std::string> Client::Fetch(const Request& request) const {
+  Result<Response> response = Exchange(request);
+  RETURN_IF_ERROR(response);
+  if (!response->ok()) return Fail(Refusal(request, *response));
+  return std::move(response->body);
+}
+
+Result<> Client::Stream(const Request& request, const ByteSink& sink) const {
+  const Result<Response> response = shared_->Send(request, sink, stop_);
+  RETURN_IF_ERROR(response);
+  if (!response->ok()) return Fail(Refusal(request, *response));
+  return {};
+}
+
+Error Client::Refusal(const Request& request, const Response& response) const {
+  const Time now = shared_->clock.Now().value_or(LocalNow());
+  const std::scoped_lock lock(shared_->mutex);
+  return RefusalError(config(), request, response, *shared_->presented, now);
+}
+
+Client Client::Cancellable(std::stop_token stop) const {
+  Client copy = *this;
+  copy.stop_ = std::move(stop);
+  return copy;
+}
+
+Client Client::PinnedTo(std::string address) const {
+  return Client(std::make_shared<Shared>(config(), shared_->credentials, std::move(address)))
+      .Cancellable(stop_);
+}
+
+Client Client::For(Server server) const {
+  Config other = config();
+  other.server = std::move(server);
+  return Client(std::make_shared<Shared>(std::move(other), shared_->credentials))
+      .Cancellable(stop_);
+}
+
+Result<Time> Client::Now() const {
+  if (const std::optional<Time> now = shared_->clock.Now()) return *now;
+  RETURN_IF_ERROR(Exchange({.path = "/version", .action = "read the server's time"}));
+  // Only a proxy that drops the header leaves us with our own clock.
+  if (!shared_->clock.Now()) shared_->clock.Heard(LocalNow());
+  return shared_->clock.Now().value_or(LocalNow());
+}
+
+Result<std::string> Client::Version() const {
+  if (const std::scoped_lock lock(shared_->mutex); !shared_->version.empty()) {
+    return shared_->version;
+  }
+  const Request request{.path = "/version", .action = "read the server's version"};
+  const Result<std::string> body = Fetch(request);
+  RETURN_IF_ERROR(body);
+  std::string version = StringAt(ParseJson(*body).value_or(Json()), {"gitVersion"});
+  if (version.empty()) return Fail(StrangeReply(config(), request, "it names no version"));
+  const std::scoped_lock lock(shared_->mutex);
+  shared_->version = version;
+  return version;
+}
+
+const Config& Client::config() const { return shared_->config; }
+
+bool SleepFor(Duration time, const std::stop_token& stop) {
+  std::mutex mutex;
+  std::unique_lock lock(mutex);
+  std::condition_variable_any().wait_for(lock, stop, time, [] { return false; });
+  return !stop.stop_requested();
+}
+
+}  // namespace truestatus::kube

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/json.h"
+#include "kube/config.h"
+
+namespace truestatus::kube {
+
+// One named cluster, user or context.
+struct KubeconfigEntry {
+  Json fields;
+  std::string file;  // That defines it.
+
+  std::string Text(std::string_view key) const;
+  // A relative path is relative to the file.
+  std::string Path(std::string_view key) const;
+};
+
+// The kubeconfig files, merged.
+struct Kubeconfig {
+  using Entries = std::map<std::string, KubeconfigEntry>;
+
+  std::vector<std::string> sought;  // The files that were looked for.
+  std::vector<std::string> found;
+  std::string current_context;
+  Entries clusters;
+  Entries users;
+  Entries contexts;
+};
+
+// `explicit_path` is that of --kubeconfig, or empty.
+Result<Kubeconfig> ReadKubeconfig(const std::string& explicit_path, const Environment& environment);
+
+std::vector<std::string> NamesOf(const Kubeconfig::Entries& entries);
+
+// A scalar as text: YAML makes a number of an unquoted name such as 2024.
+std::string ScalarText(const Json& value);
+
+}  // namespace truestatus::kube

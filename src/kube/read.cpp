@@ -1,0 +1,163 @@
+#include "kube/read.h"
+
+#include <fmt/core.h>
+
+#include "decode/decoder.h"
+#include "decode/list_splitter.h"
+#include "kube/failure.h"
+
+namespace truestatus::kube {
+namespace {
+
+using JsonItemSink = decode::ListSplitter::ItemSink;
+
+std::string MetadataOnly(std::string_view as) {
+  return fmt::format("application/json;as={};g=meta.k8s.io;v=v1,application/json", as);
+}
+
+std::string InNamespace(const Resource& resource, std::string_view ns) {
+  if (!resource.namespaced) return "";
+  return ns.empty() ? " in all namespaces" : fmt::format(" in namespace {}", ns);
+}
+
+Error Undecodable(const Client& client, const Request& request, const Error& error) {
+  return StrangeReply(client.config(), request, error.cause.empty() ? error.what : error.cause);
+}
+
+Request PageRequest(const Client& client, const Resource& resource, const ListOptions& options,
+                    const std::string& continue_token) {
+  Request request{.path = resource.Path(options.ns),
+                  .action = "list " + resource.Name() + InNamespace(resource, options.ns),
+                  .timeout = client.config().request_timeout};
+  const auto add = [&](const char* name, const std::string& value) {
+    if (!value.empty()) request.query.emplace_back(name, value);
+  };
+  add("labelSelector", options.label_selector);
+  add("fieldSelector", options.field_selector);
+  if (options.page_size > 0) add("limit", std::to_string(options.page_size));
+  add("continue", continue_token);
+  if (continue_token.empty()) {
+    add("resourceVersion", options.resource_version);
+    add("resourceVersionMatch", options.resource_version_match);
+  }
+  if (options.metadata_only) request.accept = MetadataOnly("PartialObjectMetadataList");
+  return request;
+}
+
+// One pass over all the pages of a list.
+class ListPass {
+ public:
+  ListPass(const Client& client, const JsonItemSink& sink) : client_(client), sink_(sink) {}
+
+  Result<std::string> Run(const Resource& resource, const ListOptions& options) {
+    std::string token;
+    while (true) {
+      const Request request = PageRequest(client_, resource, options, token);
+      Result<decode::ListMeta> page = ReadPage(request);
+      RETURN_IF_ERROR(page);
+      if (page->continue_token.empty()) return std::move(page->resource_version);
+      if (page->continue_token == token) {
+        return Fail(StrangeReply(client_.config(), request, "it gives the same page for ever"));
+      }
+      token = std::move(page->continue_token);
+    }
+  }
+
+  bool spoilt() const { return spoilt_; }
+
+ private:
+  Result<decode::ListMeta> ReadPage(const Request& request) {
+    bool sink_failed = false;
+    decode::ListSplitter splitter([&](std::string_view item) {
+      Result<> taken = sink_(item);
+      sink_failed = !taken;
+      return taken;
+    });
+    const Result<> streamed = client_.Stream(request, [&](std::string_view bytes) -> Result<> {
+      begun_ = true;
+      Result<> fed = splitter.Feed(bytes);
+      if (fed || sink_failed) return fed;
+      return Fail(Undecodable(client_, request, fed.error()));
+    });
+    if (!streamed) {
+      spoilt_ = begun_ && streamed.error().code == ErrorCode::kExpired;
+      return Fail(streamed.error());
+    }
+    return splitter.Finish().map_error(
+        [&](const Error& error) { return Undecodable(client_, request, error); });
+  }
+
+  const Client& client_;
+  const JsonItemSink& sink_;
+  bool begun_ = false;
+  bool spoilt_ = false;  // It expired between pages, so another pass may succeed.
+};
+
+Request ObjectRequest(const Resource& resource, std::string_view ns, std::string_view name,
+                      const GetOptions& options) {
+  Request request{
+      .path = resource.Path(ns, name),
+      .action = fmt::format("get {}/{}{}", resource.Name(), name, InNamespace(resource, ns))};
+  if (!options.resource_version.empty()) {
+    request.query.emplace_back("resourceVersion", options.resource_version);
+  }
+  if (options.metadata_only) request.accept = MetadataOnly("PartialObjectMetadata");
+  return request;
+}
+
+}  // namespace
+
+Result<std::string> ListJson(const Client& client, const Resource& resource,
+                             const ListOptions& options, const JsonItemSink& sink) {
+  constexpr int kPagedPasses = 2;
+  ListOptions next = options;
+  for (int passes = 1;; ++passes) {
+    ListPass pass(client, sink);
+    Result<std::string> version = pass.Run(resource, next);
+    if (!pass.spoilt() || !options.start_over || passes > kPagedPasses) return version;
+    // A list in one page cannot expire, but costs the server more: it is the last resort.
+    if (passes == kPagedPasses) next.page_size = 0;
+    options.start_over();
+  }
+}
+
+Result<std::string> List(const Client& client, model::Kind kind, const ListOptions& options,
+                         const std::function<void(model::Object)>& sink) {
+  const Resource resource = ResourceOf(kind);
+  decode::Decoder decoder;
+  return ListJson(client, resource, options, [&](std::string_view item) -> Result<> {
+    Result<model::Object> object = decoder.Object(item, kind);
+    if (!object) {
+      return Fail(Undecodable(client, PageRequest(client, resource, options, ""), object.error()));
+    }
+    sink(std::move(*object));
+    return {};
+  });
+}
+
+Result<std::optional<std::string>> GetJson(const Client& client, const Resource& resource,
+                                           std::string_view ns, std::string_view name,
+                                           const GetOptions& options) {
+  if (name.empty()) return std::nullopt;  // The path would be that of the whole collection.
+  const Request request = ObjectRequest(resource, ns, name, options);
+  Result<Response> response = client.Exchange(request);
+  RETURN_IF_ERROR(response);
+  if (response->ok()) return std::move(response->body);
+  if (SaysNoSuchObject(*response)) return std::nullopt;
+  return Fail(client.Refusal(request, *response));
+}
+
+Result<std::optional<model::Object>> Get(const Client& client, const model::ObjectKey& key,
+                                         const GetOptions& options) {
+  const Resource resource = ResourceOf(key.kind);
+  const auto reply = GetJson(client, resource, key.ns.view(), key.name.view(), options);
+  RETURN_IF_ERROR(reply);
+  const std::optional<std::string>& json = *reply;
+  if (!json) return std::nullopt;
+  Result<model::Object> object = decode::Decoder().Object(*json, key.kind);
+  if (object) return std::move(*object);
+  return Fail(Undecodable(client, ObjectRequest(resource, key.ns.view(), key.name.view(), options),
+                          object.error()));
+}
+
+}  // namespace truestatus::kube

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <optional>
+
+#include "kube/connection.h"
+
+namespace truestatus::kube {
+
+// How long to wait before trying a request again, after `tries` tries. Empty to give up.
+std::optional<Duration> RetryDelay(const Request& request, const Outcome& outcome, int tries);
+
+}  // namespace truestatus::kube
