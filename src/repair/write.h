@@ -1,0 +1,18 @@
+#pragma once
+
+#include <optional>
+
+#include "kube/client.h"
+#include "repair/step.h"
+
+namespace truestatus::repair {
+
+struct Written {
+  std::optional<Error> event_failure;  // The write stands, but it left no Event.
+};
+
+// Makes one write, and records it as an Event on the written object. kConflict or kNotFound means
+// that the object is no longer as it was judged and nothing was written: judge again.
+Result<Written> Write(const kube::Client& client, const Step& step, const verify::Finding& finding);
+
+}  // namespace truestatus::repair
