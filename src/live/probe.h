@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <optional>
 #include <span>
 #include <stop_token>
@@ -43,26 +42,12 @@ struct ProbeOptions {
   Seconds patience{10};  // A cache that is behind for this long is stale.
   Progress progress = NoProgress;
   std::stop_token stop;  // Ends the waiting. What is not yet proven is then unreachable.
+  // Compared with etcd one by one, whatever the lists say of them.
+  std::vector<model::ObjectKey> suspects;
 };
 
-// Compares watch caches with etcd. It only reads metadata, and sends one request at a time.
-class CacheProbe {
- public:
-  // `servers` must outlive it.
-  CacheProbe(const ApiServers& servers, ProbeOptions options);
-  ~CacheProbe();
-
-  // Compares once, and starts the clock for what differs. Does nothing for a resource it has seen.
-  void Start(const kube::Resource& resource);
-  // Waits until each difference has ended or has outlasted the patience. By server, then resource.
-  std::vector<CacheResult> Finish();
-
- private:
-  struct State;
-  std::unique_ptr<State> state_;
-};
-
-// Start for each, then Finish. It does not wait unless a cache is behind.
+// Compares watch caches with etcd. It reads only metadata, sends one request at a time, and does
+// not wait unless a cache is behind. The results are by server, then by resource.
 std::vector<CacheResult> ProbeCaches(const ApiServers& servers,
                                      std::span<const kube::Resource> resources,
                                      const ProbeOptions& options = {});

@@ -25,7 +25,14 @@ struct ApiServers {
   std::optional<size_t> running;
 
   size_t reached() const;
+  // Whether every server that runs is known to have been reached.
+  bool complete() const;
+  // "reached 1 of 3 API servers"
+  std::string Tally() const;
 };
+
+// The "host:port" of an --apiserver URL.
+Result<std::string> AddressIn(std::string_view url);
 
 // Finds the API servers, or takes those that `urls` name, and tries to reach each. It fails only
 // for a malformed URL, or if the cluster has to be asked and does not answer.

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "model/evidence.h"
+
+// What counts as proof that a cache is stale. None of it reads a clock or a server.
+namespace truestatus::live {
+
+// One state of one object.
+struct Revision {
+  uint64_t version = 0;
+  model::Symbol uid;
+  model::Stamp touched;
+
+  bool operator==(const Revision& other) const {
+    return version == other.version && uid == other.uid;
+  }
+};
+
+// Empty where the object does not exist.
+using Copy = std::optional<Revision>;
+
+// Four reads of one object, in this order.
+struct FourReads {
+  Copy listed;  // From the cache.
+  Copy before;  // From etcd.
+  Copy cached;  // From the cache.
+  Copy after;   // From etcd.
+};
+
+// Whether `cached` lacks something that etcd already had at `before`. No writes in between can make
+// this true of a cache that had it.
+bool IsBehind(const FourReads& reads);
+
+// Of a cache that is behind: `first` and `last` are the versions that the cache as a whole had
+// reached, and `missed` one by which it should have had the write.
+model::Staleness Classify(uint64_t first, uint64_t last, uint64_t missed);
+
+// How long a cache that is behind has been so at least, having been watched for `watched`.
+Seconds LeastLag(const FourReads& reads, Seconds watched, std::optional<Time> now);
+
+}  // namespace truestatus::live

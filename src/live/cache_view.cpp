@@ -1,0 +1,108 @@
+#include "live/cache_view.h"
+
+#include "base/text.h"
+#include "model/cluster.h"
+
+namespace truestatus::live {
+namespace {
+
+// From then on a list with no version comes from the cache, once that has caught up.
+constexpr int kConsistentCacheMinor = 31;
+// From then on a list at an exact version does too.
+constexpr int kSnapshotCacheMinor = 34;
+// A working feed answers within 100 ms. For a dead one the server would wait 3 s.
+constexpr Duration kProgressTimeout{1500};
+
+Revision RevisionOf(const model::Meta& meta) {
+  return {meta.resource_version, meta.uid, meta.touched};
+}
+
+std::string NameSelector(std::string_view name) {
+  std::string selector = "metadata.name=";
+  for (const char c : name) {
+    if (c == '\\' || c == ',' || c == '=') selector += '\\';
+    selector += c;
+  }
+  return selector;
+}
+
+}  // namespace
+
+CacheView::CacheView(const ApiServer& server, kube::Resource resource, const std::string& ns)
+    : client_(server.client.value()),
+      minor_(model::MinorVersion(server.version).value_or(kSnapshotCacheMinor)),
+      resource_(std::move(resource)),
+      ns_(resource_.namespaced ? ns : "") {}
+
+Result<uint64_t> CacheView::ListCache(const Sink& sink) {
+  return List({.ns = ns_, .resource_version = "0"}, sink);
+}
+
+Result<uint64_t> CacheView::ListLatest(bool from_etcd, const Sink& sink) {
+  // What an expired list gave so far only adds to what is looked at more closely.
+  kube::ListOptions options{.ns = ns_, .start_over = [] {}};
+  if (from_etcd && minor_ >= kConsistentCacheMinor && CanListEtcd()) {
+    const Result<uint64_t> latest = List(ListOfNothing(), [](const auto&, const auto&) {});
+    RETURN_IF_ERROR(latest);
+    options.resource_version = std::to_string(*latest);
+    options.resource_version_match = "Exact";
+  }
+  return List(options, sink);
+}
+
+bool CacheView::CanListEtcd() const { return minor_ < kSnapshotCacheMinor; }
+
+Result<Copy> CacheView::GetFromEtcd(const model::ObjectKey& key) {
+  const auto json =
+      kube::GetJson(client_, resource_, key.ns.view(), key.name.view(), {.metadata_only = true});
+  RETURN_IF_ERROR(json);
+  if (!*json) return Copy();
+  return Decode(**json).map([](const model::Meta& meta) { return Copy(RevisionOf(meta)); });
+}
+
+Result<std::pair<Copy, uint64_t>> CacheView::GetFromCache(const model::ObjectKey& key) {
+  Copy copy;
+  const Result<uint64_t> reached =
+      List({.ns = key.ns.str(),
+            .field_selector = NameSelector(key.name.view()),
+            .resource_version = "0"},
+           [&](const model::ObjectKey& /*key*/, const Revision& revision) { copy = revision; });
+  RETURN_IF_ERROR(reached);
+  return std::pair(copy, *reached);
+}
+
+void CacheView::AskForProgress() const {
+  if (minor_ < kConsistentCacheMinor) return;
+  const kube::ListOptions nothing = ListOfNothing();
+  std::ignore = client_.Exchange({.path = resource_.Path(nothing.ns),
+                                  .query = {{"fieldSelector", nothing.field_selector}},
+                                  .timeout = kProgressTimeout,
+                                  .retry = false});
+}
+
+Result<uint64_t> CacheView::List(kube::ListOptions options, const Sink& sink) {
+  options.metadata_only = true;
+  const Result<std::string> version =
+      kube::ListJson(client_, resource_, options, [&](std::string_view json) {
+        return Decode(json).map([&](const model::Meta& meta) {
+          sink({.ns = meta.ns, .name = meta.name}, RevisionOf(meta));
+        });
+      });
+  RETURN_IF_ERROR(version);
+  return static_cast<uint64_t>(ParseInteger(*version).value_or(0));
+}
+
+// One name in one namespace is a single key to etcd, and no scan.
+kube::ListOptions CacheView::ListOfNothing() const {
+  return {.ns = resource_.namespaced && ns_.empty() ? "default" : ns_,
+          .field_selector = NameSelector("truestatus-cache-probe")};
+}
+
+Result<model::Meta> CacheView::Decode(std::string_view json) {
+  // Metadata is the same in every kind, and a Lease has little else.
+  return decoder_.Object(json, model::Kind::kLease).map([](model::Object&& object) {
+    return std::move(model::MetaOf(object));
+  });
+}
+
+}  // namespace truestatus::live

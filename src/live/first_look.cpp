@@ -1,0 +1,221 @@
+#include "live/first_look.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/json.h"
+#include "base/text.h"
+#include "kube/read.h"
+#include "live/parallel.h"
+#include "verify/chain.h"
+
+namespace truestatus::live {
+namespace {
+
+using model::Kind;
+using model::ObjectKey;
+using model::Symbol;
+
+constexpr size_t kListsAtOnce = 4;
+constexpr size_t kSpotChecks = 96;
+constexpr int kFirstMinorToListFromCache = 31;
+
+struct Attempt {
+  Listing listing;
+  std::optional<Error> refusal;
+};
+
+std::vector<Attempt> PlanLists(const verify::Scope& scope) {
+  std::vector<Attempt> attempts;
+  for (const Kind kind : verify::KindsNeeded(scope)) {
+    if (kind == Kind::kLease) {
+      attempts.push_back({{kind, std::string(model::kNodeLeaseNamespace)}});
+    } else if (!Info(kind).namespaced) {
+      attempts.push_back({{kind}});
+    } else {
+      for (const std::string& ns : NamespacesOf(scope)) attempts.push_back({{kind, ns}});
+    }
+  }
+  // The longest list starts first, and the rest run beside it.
+  std::ranges::stable_partition(attempts,
+                                [](const Attempt& one) { return one.listing.kind == Kind::kPod; });
+  return attempts;
+}
+
+Result<> RunLists(Reader& reader, std::vector<Attempt>& attempts) {
+  RETURN_IF_ERROR(InParallel(attempts.size(), kListsAtOnce, [&](size_t i) -> Result<> {
+    Result<> listed = reader.List(attempts[i].listing);
+    if (listed || !GapReason(listed.error())) return listed;
+    attempts[i].refusal = listed.error();
+    return {};
+  }));
+  model::Coverage& coverage = reader.cluster().coverage;
+  for (const auto& [listing, refusal] : attempts) {
+    if (refusal) {
+      coverage.Failed(listing.kind, listing.ns, GapReason(*refusal).value_or(""));
+    } else {
+      coverage.Listed(listing.kind, listing.ns, model::Extent::kProven);
+    }
+  }
+  return {};
+}
+
+// Fails if none of the kinds that were asked about could be listed.
+Result<> RequireSomeList(std::span<const Attempt> attempts, const verify::Scope& scope) {
+  std::optional<Error> refusal;
+  for (const Attempt& attempt : attempts) {
+    const model::KindInfo& info = Info(attempt.listing.kind);
+    const bool asked = scope.targets.empty() ? info.judged && info.namespaced
+                                             : std::ranges::count(scope.targets, info.kind,
+                                                                  &verify::Target::kind) > 0;
+    if (!asked) continue;
+    if (!attempt.refusal) return {};
+    if (!refusal) refusal = attempt.refusal;
+  }
+  if (!refusal) return {};
+  if (refusal->code == ErrorCode::kForbidden && scope.ns.empty()) {
+    refusal->next_step = "name a namespace that you may read with -n, or pick another --context";
+  }
+  return Fail(*refusal);
+}
+
+std::string Suggestion(std::string_view name, std::span<const std::string> names,
+                       std::string otherwise) {
+  const std::optional<std::string> nearest = Nearest(name, names);
+  return nearest ? fmt::format("did you mean '{}'?", *nearest) : std::move(otherwise);
+}
+
+// A list of a namespace that does not exist is empty, and no error.
+Result<> RequireNamespace(Reader& reader, const std::string& ns) {
+  if (ns.empty() || !reader.cluster().PodsIn(Symbol(ns)).empty()) return {};
+  const kube::Resource namespaces{"v1", "namespaces", false};
+  const auto found = kube::GetJson(reader.client(), namespaces, "", ns, {.metadata_only = true});
+  if (!found || *found) return {};
+  std::vector<std::string> names;
+  std::ignore = kube::ListJson(
+      reader.client(), namespaces, {.metadata_only = true}, [&](std::string_view json) -> Result<> {
+        names.push_back(StringAt(ParseJson(json).value_or(Json()), {"metadata", "name"}));
+        return {};
+      });
+  return Fail({ErrorCode::kNotFound, fmt::format("cannot check namespace '{}'", ns),
+               "the cluster has no such namespace",
+               Suggestion(ns, names, "see `kubectl get namespaces`, and check the --context")});
+}
+
+Result<> RequireObject(Reader& reader, const ObjectKey& key, std::span<const Attempt> attempts) {
+  if (reader.cluster().FindMeta(key) != nullptr) return {};
+  for (const auto& [listing, refusal] : attempts) {
+    if (refusal && listing.kind == key.kind && listing.Covers({.ns = key.ns})) {
+      return Fail(*refusal);
+    }
+  }
+  RETURN_IF_ERROR(reader.Get({&key, 1}));
+  if (reader.cluster().FindMeta(key) != nullptr) return {};
+  std::vector<std::string> names;
+  reader.cluster().ForEachMeta(key.kind, [&](const model::Meta& meta) {
+    if (meta.ns == key.ns) names.push_back(meta.name.str());
+  });
+  const std::string where = key.ns.empty() ? "the cluster" : "namespace " + key.ns.str();
+  return Fail({ErrorCode::kNotFound, fmt::format("cannot check {}", key.str()),
+               fmt::format("it is not found in {}", where),
+               Suggestion(key.name.view(), names, "check the name, -n and --context")});
+}
+
+Result<> RequireTargets(Reader& reader, const verify::Scope& scope,
+                        std::span<const Attempt> attempts) {
+  const model::Cluster& cluster = reader.cluster();
+  for (const verify::Target& target : scope.targets) {
+    if (target.name.empty()) continue;
+    ObjectKey key{target.kind, {}, Symbol(target.name)};
+    if (Info(key.kind).namespaced) key.ns = Symbol(target.ns.empty() ? scope.ns : target.ns);
+    if (key.ns.empty()) {  // Any namespace will do.
+      cluster.ForEachMeta(key.kind, [&](const model::Meta& meta) {
+        if (meta.name == key.name) key.ns = meta.ns;
+      });
+    }
+    RETURN_IF_ERROR(RequireObject(reader, key, attempts));
+  }
+  return {};
+}
+
+// The statuses that people read come first.
+int SpotCheckRank(const model::Cluster& cluster, const ObjectKey& key) {
+  switch (key.kind) {
+    case Kind::kDeployment:
+    case Kind::kDaemonSet:
+    case Kind::kStatefulSet:
+      return 0;
+    case Kind::kReplicaSet:
+      return cluster.Find<model::ReplicaSet>(key.ns, key.name)->replicas == 0 ? 3 : 1;
+    case Kind::kPod:
+    case Kind::kNode:
+      return 2;
+    default:
+      return 1;
+  }
+}
+
+// A cache with a hole lists a state in which all agrees, and no form of list gets past it on
+// Kubernetes 1.34. Only a GET does, so a bounded number of objects are read that way.
+Result<> SpotCheck(Reader& reader, const verify::Scope& scope) {
+  const model::Cluster& cluster = reader.cluster();
+  const int minor = model::MinorVersion(cluster.server_version).value_or(0);
+  if (minor < kFirstMinorToListFromCache) return {};
+  std::vector<ObjectKey> keys = verify::UnitsIn(cluster, scope);
+  std::erase_if(keys, [&](const ObjectKey& key) { return cluster.FindMeta(key) == nullptr; });
+  if (keys.size() > kSpotChecks) {
+    std::ranges::nth_element(keys, keys.begin() + kSpotChecks, {},
+                             [&](const ObjectKey& key) { return SpotCheckRank(cluster, key); });
+    keys.resize(kSpotChecks);
+  }
+  // A Service has no status of its own: its Endpoints and slices are that.
+  for (ObjectKey service : std::vector(keys)) {
+    if (service.kind != Kind::kService) continue;
+    for (const model::EndpointSlice* slice : cluster.SlicesOf(service.ns, service.name)) {
+      keys.push_back(KeyOf(*slice));
+    }
+    service.kind = Kind::kEndpoints;
+    if (cluster.FindMeta(service) != nullptr) keys.push_back(service);
+  }
+  keys.resize(std::min(keys.size(), kSpotChecks));
+  RETURN_IF_ERROR(reader.Get(keys));
+  return {};
+}
+
+}  // namespace
+
+std::set<std::string> NamespacesOf(const verify::Scope& scope) {
+  std::set<std::string> namespaces;
+  for (const verify::Target& target : scope.targets) {
+    namespaces.insert(target.ns.empty() ? scope.ns : target.ns);
+  }
+  if (namespaces.empty()) return {scope.ns};
+  return namespaces.contains("") ? std::set<std::string>{""} : namespaces;
+}
+
+ObjectKey ControllerManagerLease() {
+  return {Kind::kLease, Symbol(model::kSystemNamespace), Symbol(model::kControllerManagerLease)};
+}
+
+Result<> TakeFirstLook(Reader& reader, const verify::Scope& scope) {
+  const Result<std::string> version = reader.client().Version();
+  if (!version && version.error().code != ErrorCode::kForbidden) return Fail(version.error());
+  reader.cluster().server_version = version.value_or("");
+
+  std::vector<Attempt> attempts = PlanLists(scope);
+  RETURN_IF_ERROR(RunLists(reader, attempts));
+  RETURN_IF_ERROR(RequireSomeList(attempts, scope));
+  for (const std::string& ns : NamespacesOf(scope)) RETURN_IF_ERROR(RequireNamespace(reader, ns));
+  RETURN_IF_ERROR(RequireTargets(reader, scope, attempts));
+  RETURN_IF_ERROR(reader.Get(std::array{ControllerManagerLease()}));
+  return SpotCheck(reader, scope);
+}
+
+void ListBlockers(Reader& reader, const std::string& ns) {
+  for (const Kind kind : {Kind::kResourceQuota, Kind::kEvent}) {
+    if (reader.List({kind, ns})) reader.cluster().coverage.Listed(kind, ns, model::Extent::kProven);
+  }
+}
+
+}  // namespace truestatus::live

@@ -1,0 +1,171 @@
+#include "live/next_look.h"
+
+#include <algorithm>
+#include <map>
+#include <type_traits>
+#include <unordered_set>
+
+#include "live/first_look.h"
+#include "live/parallel.h"
+#include "verify/chain.h"
+
+namespace truestatus::live {
+namespace {
+
+using model::Kind;
+using model::ObjectKey;
+
+constexpr size_t kRelistsAtOnce = 4;
+constexpr size_t kMostSelectorsInNamespace = 4;
+constexpr size_t kMostListsOfKind = 16;
+
+size_t MostGets(Depth depth) { return depth == Depth::kConfirm ? 1000 : 100; }
+
+template <typename T>
+void AddListingsOfChildren(const T& parent, std::vector<Listing>& listings) {
+  const auto add = [&](Kind kind, const model::Selector& selector) {
+    if (!selector.absent) listings.push_back({kind, parent.meta.ns.str(), selector});
+  };
+  if constexpr (requires { parent.selector; }) add(Kind::kPod, parent.selector);
+  if constexpr (T::kKind == Kind::kDeployment) add(Kind::kReplicaSet, parent.selector);
+  if constexpr (T::kKind == Kind::kDaemonSet || T::kKind == Kind::kStatefulSet) {
+    add(Kind::kControllerRevision, parent.selector);
+  }
+  if constexpr (T::kKind == Kind::kDaemonSet) listings.push_back({Kind::kNode});
+  if constexpr (T::kKind == Kind::kService) {
+    add(Kind::kEndpointSlice, {{{"kubernetes.io/service-name", parent.meta.name.view()}}});
+  }
+}
+
+Result<> ListAll(Reader& reader, std::span<const Listing> listings) {
+  return InParallel(listings.size(), kRelistsAtOnce,
+                    [&](size_t i) { return reader.List(listings[i]); });
+}
+
+// Lists the kinds and namespaces of those objects, children before their parents.
+Result<> ListAround(Reader& reader, std::span<const ObjectKey> keys) {
+  std::vector<Listing> listings;
+  for (const ObjectKey& key : keys) listings.push_back({key.kind, key.ns.str()});
+  for (const Listing& listing : Consolidate(std::move(listings), reader.cluster().coverage)) {
+    RETURN_IF_ERROR(reader.List(listing));
+  }
+  return {};
+}
+
+Result<> ReadAgain(Reader& reader, std::span<const ObjectKey> keys, size_t most_gets) {
+  const size_t gets = std::min(keys.size(), most_gets);
+  const Result<std::vector<ObjectKey>> forbidden = reader.Get(keys.first(gets));
+  RETURN_IF_ERROR(forbidden);
+  std::vector<ObjectKey> rest(keys.begin() + static_cast<ptrdiff_t>(gets), keys.end());
+  rest.insert(rest.end(), forbidden->begin(), forbidden->end());
+  return ListAround(reader, rest);
+}
+
+// What one look reads, by how late it must be read.
+struct Reads {
+  std::vector<ObjectKey> facts;
+  std::vector<ObjectKey> statuses;
+};
+
+Reads PlanReads(const model::Cluster& cluster, std::span<const ObjectKey> units) {
+  Reads reads;
+  std::unordered_set<ObjectKey> planned;
+  const auto plan = [&](const ObjectKey& key, std::vector<ObjectKey>& into) {
+    // An object of a kind that could not be listed would pass for the only one of its kind.
+    const bool listed = cluster.coverage.Of(key.kind, key.ns.view()) == model::Extent::kProven;
+    if (listed && planned.insert(key).second) into.push_back(key);
+  };
+  for (const ObjectKey& unit : units) {
+    plan(unit, reads.statuses);
+    if (unit.kind != Kind::kService) continue;
+    plan({Kind::kEndpoints, unit.ns, unit.name}, reads.statuses);
+    for (const model::EndpointSlice* slice : cluster.SlicesOf(unit.ns, unit.name)) {
+      plan(KeyOf(*slice), reads.statuses);
+    }
+  }
+  for (const ObjectKey& unit : units) {
+    for (const ObjectKey& fact : verify::FactsBehind(cluster, unit)) plan(fact, reads.facts);
+  }
+  std::ranges::stable_sort(reads.statuses, {}, &ObjectKey::kind);
+  return reads;
+}
+
+bool CoveredBy(std::span<const Listing> listings, const model::Cluster& cluster,
+               const ObjectKey& key) {
+  const model::Meta* meta = cluster.FindMeta(key);
+  return meta != nullptr && std::ranges::any_of(listings, [&](const Listing& listing) {
+           return listing.kind == key.kind && listing.Covers(*meta);
+         });
+}
+
+}  // namespace
+
+std::vector<Listing> ListingsOfChildren(const model::Cluster& cluster,
+                                        std::span<const ObjectKey> units) {
+  std::vector<Listing> listings;
+  for (const ObjectKey& unit : units) {
+    if (const std::optional<model::Object> parent = cluster.Copy(unit)) {
+      std::visit([&](const auto& typed) { AddListingsOfChildren(typed, listings); }, *parent);
+    }
+  }
+  return listings;
+}
+
+std::vector<Listing> Consolidate(std::vector<Listing> listings, const model::Coverage& coverage) {
+  using Selectors = std::vector<std::optional<model::Selector>>;
+  std::map<Kind, std::map<std::string, Selectors>> wanted;
+  for (Listing& listing : listings) {
+    if (coverage.Of(listing.kind, listing.ns) != model::Extent::kProven) continue;
+    Selectors& selectors = wanted[listing.kind][listing.ns];
+    const bool whole = !selectors.empty() && !selectors.front();
+    if (whole || std::ranges::count(selectors, listing.selector) > 0) continue;
+    if (!listing.selector || selectors.size() == kMostSelectorsInNamespace) {
+      selectors = {std::nullopt};
+    } else {
+      selectors.push_back(std::move(listing.selector));
+    }
+  }
+  std::vector<Listing> few;
+  for (const auto& [kind, by_namespace] : wanted) {
+    const size_t first = few.size();
+    for (const auto& [ns, selectors] : by_namespace) {
+      for (const auto& selector : selectors) few.push_back({kind, ns, selector});
+    }
+    if (few.size() - first > kMostListsOfKind && coverage.Of(kind, "") == model::Extent::kProven) {
+      few.resize(first);
+      few.push_back({kind});
+    }
+  }
+  return few;
+}
+
+Result<> TakeNextLook(Reader& reader, std::span<const ObjectKey> units, Depth depth) {
+  const model::Cluster& cluster = reader.cluster();
+  std::vector<ObjectKey> first{ControllerManagerLease()};
+  std::ranges::copy_if(units, std::back_inserter(first),
+                       [&](const ObjectKey& unit) { return cluster.FindMeta(unit) == nullptr; });
+  RETURN_IF_ERROR(ReadAgain(reader, first, MostGets(depth)));
+
+  const std::vector<Listing> listings =
+      Consolidate(ListingsOfChildren(cluster, units), cluster.coverage);
+  RETURN_IF_ERROR(ListAll(reader, listings));
+
+  Reads reads = PlanReads(cluster, units);
+  const auto listed = std::ranges::stable_partition(
+      reads.facts, [&](const ObjectKey& key) { return !CoveredBy(listings, cluster, key); });
+  const size_t unlisted = reads.facts.size() - listed.size();
+  const size_t affordable = depth == Depth::kConfirm ? MostGets(depth) : 0;
+  reads.facts.resize(std::clamp(affordable, unlisted, reads.facts.size()));
+  RETURN_IF_ERROR(ReadAgain(reader, reads.facts, MostGets(depth)));
+
+  // One unit can be a fact behind another, so the hops go in turn.
+  size_t gets_left = MostGets(depth);
+  for (const model::KindInfo& info : model::AllKinds()) {
+    const auto hop = std::ranges::equal_range(reads.statuses, info.kind, {}, &ObjectKey::kind);
+    RETURN_IF_ERROR(ReadAgain(reader, hop, std::max(gets_left, MostGets(Depth::kGlance))));
+    gets_left -= std::min(gets_left, hop.size());
+  }
+  return {};
+}
+
+}  // namespace truestatus::live

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "live/reader.h"
+
+namespace truestatus::live {
+
+enum class Depth : uint8_t {
+  kGlance,   // Children are taken from lists.
+  kConfirm,  // Each is read from etcd as well.
+};
+
+// Reads the facts behind those units again, with any new children, and their own status last.
+// Where that would take too many GETs, it lists the rest.
+Result<> TakeNextLook(Reader& reader, std::span<const model::ObjectKey> units, Depth depth);
+
+// The lists in which new children of those units would show.
+std::vector<Listing> ListingsOfChildren(const model::Cluster& cluster,
+                                        std::span<const model::ObjectKey> units);
+
+// As few requests as is sensible, which cover the same objects. It leaves out whatever the
+// cluster's coverage says could not be listed.
+std::vector<Listing> Consolidate(std::vector<Listing> listings, const model::Coverage& coverage);
+
+}  // namespace truestatus::live

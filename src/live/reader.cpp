@@ -1,0 +1,174 @@
+#include "live/reader.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "decode/decoder.h"
+#include "kube/read.h"
+#include "live/parallel.h"
+
+namespace truestatus::live {
+namespace {
+
+using model::Kind;
+using model::ObjectKey;
+
+constexpr size_t kGetsAtOnce = 8;
+constexpr size_t kItemsPerProgress = 500;
+// When more than this have left a list, the list is believed.
+constexpr size_t kMostAbsencesChecked = 200;
+
+kube::ListOptions OptionsFor(const Listing& listing) {
+  return {.ns = listing.ns,
+          .label_selector = listing.selector ? listing.selector->str() : "",
+          .field_selector = listing.kind == Kind::kEvent ? "type=Warning" : ""};
+}
+
+bool IsForbidden(const Result<>& result) {
+  return !result && result.error().code == ErrorCode::kForbidden;
+}
+
+// Unlike the keys' own order, it compares no text.
+std::pair<uint32_t, uint32_t> QuickOrder(const ObjectKey& key) {
+  return {key.ns.id(), key.name.id()};
+}
+
+}  // namespace
+
+bool Listing::Covers(const model::Meta& meta) const {
+  return (ns.empty() || meta.ns == ns) && (!selector || selector->Matches(meta.labels));
+}
+
+std::optional<std::string> GapReason(const Error& error) {
+  if (error.code == ErrorCode::kForbidden) return "forbidden";
+  if (error.code == ErrorCode::kNotFound) return "not-served";
+  return std::nullopt;
+}
+
+Reader::Reader(kube::Client client, model::Cluster& cluster, Journal* journal, Progress progress)
+    : client_(std::move(client)),
+      cluster_(cluster),
+      journal_(journal),
+      progress_(std::move(progress)) {}
+
+Result<> Reader::List(const Listing& listing) {
+  decode::Decoder decoder;
+  std::vector<ObjectKey> listed;
+  kube::ListOptions options = OptionsFor(listing);
+  options.start_over = [&] { listed.clear(); };
+  const auto take = [&](std::string_view json) -> Result<> {
+    Result<model::Object> object = decoder.Object(json, listing.kind);
+    RETURN_IF_ERROR(object);
+    listed.push_back(model::KeyOf(*object));
+    const std::scoped_lock lock(mutex_);
+    PutListed(*std::move(object), json);
+    if (listed.size() % kItemsPerProgress == 0) {
+      progress_(fmt::format("listing {}: {}", Info(listing.kind).plural, listed.size()));
+    }
+    return {};
+  };
+  const Result<std::string> version =
+      kube::ListJson(client_, kube::ResourceOf(listing.kind), options, take);
+  RETURN_IF_ERROR(version);
+  {
+    const std::scoped_lock lock(mutex_);
+    uint64_t& first = first_listed_at_[static_cast<size_t>(listing.kind)];
+    if (first == 0) first = static_cast<uint64_t>(ParseInteger(*version).value_or(0));
+  }
+  return RemoveUnlisted(listing, std::move(listed));
+}
+
+Result<std::vector<ObjectKey>> Reader::Get(std::span<const ObjectKey> keys) {
+  std::vector<ObjectKey> forbidden;
+  RETURN_IF_ERROR(InParallel(keys.size(), kGetsAtOnce, [&](size_t i) -> Result<> {
+    Result<> got = GetOne(keys[i]);
+    if (!IsForbidden(got)) return got;
+    const std::scoped_lock lock(mutex_);
+    forbidden.push_back(keys[i]);
+    return {};
+  }));
+  return forbidden;
+}
+
+void Reader::PutListed(model::Object object, std::string_view json) {
+  const ObjectKey key = model::KeyOf(object);
+  const model::Meta& meta = model::MetaOf(object);
+  const model::Meta* held = cluster_.FindMeta(key);
+  const bool no_newer = held != nullptr && meta.resource_version != 0 &&
+                        meta.resource_version <= held->resource_version;
+  const auto gone = gone_.find(key);
+  if (no_newer || (gone != gone_.end() && gone->second == meta.uid)) return;
+  Put(std::move(object), json);
+}
+
+Result<> Reader::RemoveUnlisted(const Listing& listing, std::vector<ObjectKey> listed) {
+  std::ranges::sort(listed, {}, QuickOrder);
+  std::vector<ObjectKey> absent;
+  {
+    const std::scoped_lock lock(mutex_);
+    cluster_.ForEachMeta(listing.kind, [&](const model::Meta& meta) {
+      if (!listing.Covers(meta)) return;
+      ObjectKey key{listing.kind, meta.ns, meta.name};
+      if (!std::ranges::binary_search(listed, QuickOrder(key), {}, QuickOrder)) {
+        absent.push_back(std::move(key));
+      }
+    });
+    if (absent.size() > kMostAbsencesChecked) {
+      for (const ObjectKey& key : absent) Erase(key);
+      return {};
+    }
+  }
+  // It may only have lost a label, or be missing from a cache.
+  return InParallel(absent.size(), kGetsAtOnce, [&](size_t i) -> Result<> {
+    Result<> got = GetOne(absent[i]);
+    if (!IsForbidden(got)) return got;
+    const std::scoped_lock lock(mutex_);
+    Erase(absent[i]);
+    return {};
+  });
+}
+
+Result<> Reader::GetOne(const ObjectKey& key) {
+  const Result<std::optional<std::string>> json =
+      kube::GetJson(client_, kube::ResourceOf(key.kind), key.ns.view(), key.name.view());
+  RETURN_IF_ERROR(json);
+  std::optional<model::Object> object;
+  if (*json) {
+    Result<model::Object> decoded = decode::Decoder().Object(**json, key.kind);
+    RETURN_IF_ERROR(decoded);
+    object = *std::move(decoded);
+  }
+
+  const std::scoped_lock lock(mutex_);
+  const model::Meta* held = cluster_.FindMeta(key);
+  if (!object) {
+    if (held == nullptr) return {};
+    // A pod that has just been deleted is far likelier than a cache that lost the deletion.
+    if (key.kind != Kind::kPod && !held->deleting()) mislisted_.push_back(key);
+    gone_[key] = held->uid;
+    Erase(key);
+    return {};
+  }
+  const uint64_t version = model::MetaOf(*object).resource_version;
+  if (held != nullptr && version != 0 && version == held->resource_version) return {};
+  const bool was_listed = cluster_.coverage.Of(key.kind, key.ns.view()) == model::Extent::kProven;
+  if (was_listed && version != 0 && version <= first_listed_at_[static_cast<size_t>(key.kind)]) {
+    mislisted_.push_back(key);
+  }
+  Put(*std::move(object), **json);
+  return {};
+}
+
+void Reader::Put(model::Object object, std::string_view json) {
+  if (journal_ != nullptr) journal_->Put(object, json);
+  cluster_.Put(std::move(object));
+}
+
+void Reader::Erase(const ObjectKey& key) {
+  if (journal_ != nullptr) journal_->Erase(key);
+  cluster_.Erase(key);
+}
+
+}  // namespace truestatus::live

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <array>
+#include <mutex>
+#include <optional>
+#include <span>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "base/progress.h"
+#include "kube/client.h"
+#include "live/journal.h"
+#include "model/cluster.h"
+
+namespace truestatus::live {
+
+// One list request.
+struct Listing {
+  model::Kind kind = model::Kind::kPod;
+  std::string ns;  // Empty for all namespaces.
+  std::optional<model::Selector> selector;
+
+  bool Covers(const model::Meta& meta) const;
+};
+
+// A refusal that leaves a gap, and does not end a check: "forbidden" or "not-served".
+std::optional<std::string> GapReason(const Error& error);
+
+// Copies objects from a server into a Cluster.
+//
+// From Kubernetes 1.31 a list can come from a watch cache that has lost an event, while a GET
+// always comes from etcd. So a list never undoes what a GET has shown.
+class Reader {
+ public:
+  Reader(kube::Client client, model::Cluster& cluster, Journal* journal = nullptr,
+         Progress progress = NoProgress);
+
+  // Adds what is listed, and removes what has gone. Several threads may list at once.
+  Result<> List(const Listing& listing);
+  // Each is replaced by etcd's copy, or erased. Returns those that the user may not get.
+  Result<std::vector<model::ObjectKey>> Get(std::span<const model::ObjectKey> keys);
+
+  // Those that a GET found to differ from what a list should already have shown.
+  const std::vector<model::ObjectKey>& mislisted() const { return mislisted_; }
+
+  const kube::Client& client() const { return client_; }
+  model::Cluster& cluster() { return cluster_; }
+
+ private:
+  void PutListed(model::Object object, std::string_view json);
+  Result<> RemoveUnlisted(const Listing& listing, std::vector<model::ObjectKey> listed);
+  Result<> GetOne(const model::ObjectKey& key);
+
+  // The caller holds the mutex.
+  void Put(model::Object object, std::string_view json);
+  void Erase(const model::ObjectKey& key);
+
+  kube::Client client_;
+  model::Cluster& cluster_;
+  Journal* journal_;
+  Progress progress_;
+
+  std::mutex mutex_;
+  std::unordered_map<model::ObjectKey, model::Symbol> gone_;   // The UIDs that a GET did not find.
+  std::array<uint64_t, model::kKindCount> first_listed_at_{};  // As a resourceVersion.
+  std::vector<model::ObjectKey> mislisted_;
+};
+
+}  // namespace truestatus::live

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <chrono>
+#include <deque>
+#include <optional>
+#include <unordered_map>
+#include <vector>
+
+#include "live/cache_view.h"
+#include "live/probe.h"
+
+namespace truestatus::live {
+
+// The probe of one resource on every server. Lists only point to objects: what is held against a
+// cache is always a GET from etcd.
+class ResourceProbe {
+ public:
+  using Clock = std::chrono::steady_clock;
+
+  // `silent` holds the servers that have stopped answering, so that no other probe waits for them.
+  // The references must outlive it.
+  ResourceProbe(const ApiServers& servers, kube::Resource resource, const ProbeOptions& options,
+                std::unordered_map<std::string, Error>& silent);
+
+  // Finds the objects of which some cache is behind. If it has to read them one by one for that, it
+  // takes about `sampling_time` at most.
+  void Compare(Clock::duration sampling_time);
+  // Reads those again. Returns whether any cache is still undecided.
+  bool Follow();
+  // What is undecided by now counts as not probed.
+  CacheResult ResultFor(size_t server) const;
+
+ private:
+  struct Suspicion {
+    model::ObjectKey key;
+    FourReads reads;
+    uint64_t cache_version = 0;  // At the latest read.
+  };
+
+  struct Cache {
+    const ApiServer* server = nullptr;
+    std::optional<CacheView> view;  // Empty once it has failed.
+    CacheResult result;
+    std::unordered_map<model::ObjectKey, Revision> listed;
+    uint64_t listed_version = 0;
+    std::deque<Suspicion> suspicions;
+    bool asked_for_progress = false;
+  };
+
+  void ListAll();
+  std::vector<model::ObjectKey> Candidates() const;
+  void Sample(Cache& cache, Clock::duration time);
+  // False if etcd could not be read.
+  bool Examine(const model::ObjectKey& key);
+  Result<bool> StillBehind(Cache& cache, Suspicion& suspicion);
+  void Follow(Cache& cache);
+  void Prove(Cache& cache, Seconds watched);
+  void GiveUp(Cache& cache, const Error& error);
+
+  kube::Resource resource_;
+  const ProbeOptions& options_;
+  std::unordered_map<std::string, Error>& silent_;
+  std::vector<Cache> caches_;
+  std::unordered_map<model::ObjectKey, Revision> latest_;
+  uint64_t latest_version_ = 0;
+  Clock::time_point compared_at_;
+};
+
+}  // namespace truestatus::live

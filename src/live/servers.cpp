@@ -1,0 +1,157 @@
+#include "live/servers.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "base/json.h"
+#include "base/text.h"
+#include "kube/read.h"
+#include "live/parallel.h"
+
+namespace truestatus::live {
+namespace {
+
+constexpr Seconds kReachTimeout{5};
+constexpr size_t kServersTriedAtOnce = 16;
+// A server renews its identity Lease every 10 s. A dead one's lingers for an hour.
+constexpr Seconds kIdentityLifetime{60};
+
+void AddAddresses(const model::BackendGroup& group, std::set<std::string>& addresses) {
+  if (group.ports.empty()) return;
+  for (const model::Backend& backend : group.backends) {
+    const std::string ip = backend.ip.str();
+    const std::string host = ip.find(':') == std::string::npos ? ip : "[" + ip + "]";
+    addresses.insert(fmt::format("{}:{}", host, group.ports.front().number));
+  }
+}
+
+// What the servers advertise behind the Service default/kubernetes. Empty if we may not know.
+Result<std::set<std::string>> AdvertisedAddresses(const kube::Client& client) {
+  std::set<std::string> addresses;
+  for (const model::Kind kind : {model::Kind::kEndpointSlice, model::Kind::kEndpoints}) {
+    const auto found =
+        kube::Get(client, {kind, model::Symbol("default"), model::Symbol("kubernetes")});
+    if (!found && found.error().code != ErrorCode::kForbidden) return Fail(found.error());
+    if (!found || !*found) continue;
+    if (const auto* slice = std::get_if<model::EndpointSlice>(&**found)) {
+      AddAddresses(slice->group, addresses);
+    } else {
+      for (const auto& subset : std::get<model::Endpoints>(**found).subsets) {
+        AddAddresses(subset, addresses);
+      }
+    }
+    if (!addresses.empty()) break;
+  }
+  return addresses;
+}
+
+// 0 before Kubernetes 1.26, or if we may not know.
+size_t CountIdentities(const kube::Client& client) {
+  std::vector<Time> renewals;
+  const auto listed =
+      kube::List(client, model::Kind::kLease,
+                 {.ns = std::string(model::kSystemNamespace),
+                  .label_selector = "apiserver.kubernetes.io/identity=kube-apiserver"},
+                 [&](const model::Object& lease) {
+                   renewals.push_back(std::get<model::Lease>(lease).renewed.time());
+                 });
+  const Result<Time> now = client.Now();
+  if (!listed || !now) return 0;
+  return std::ranges::count_if(renewals, [&](Time at) { return *now - at < kIdentityLifetime; });
+}
+
+ApiServer Reach(const kube::Client& client, std::string address) {
+  const Result<std::string> reply = client.Fetch(
+      {.path = "/version", .action = "reach the API server", .timeout = kReachTimeout});
+  if (!reply) {
+    const Error& error = reply.error();
+    return {.address = std::move(address),
+            .problem = error.cause.empty() ? error.what : error.cause};
+  }
+  return {.address = std::move(address),
+          .client = client,
+          .version = StringAt(ParseJson(*reply).value_or(Json()), {"gitVersion"})};
+}
+
+std::vector<ApiServer> ReachEach(const kube::Client& client,
+                                 const std::set<std::string>& addresses) {
+  std::vector<ApiServer> servers;
+  for (const std::string& address : addresses) servers.push_back({.address = address});
+  std::ignore = InParallel(servers.size(), kServersTriedAtOnce, [&](size_t i) -> Result<> {
+    ApiServer& server = servers[i];
+    if (client.config().server.url.starts_with("https://")) {
+      server = Reach(client.PinnedTo(server.address), server.address);
+    } else {
+      server.problem = "the kubeconfig's server is not https, so no other can be verified";
+    }
+    return {};
+  });
+  return servers;
+}
+
+ApiServer ReachFrontDoor(const kube::Client& client) {
+  std::string_view address = client.config().server.url;
+  address.remove_prefix(std::min(address.size(), address.find("://") + 3));
+  ApiServer server = Reach(client, std::string(address));
+  server.front_door = true;
+  return server;
+}
+
+}  // namespace
+
+size_t ApiServers::reached() const {
+  return std::ranges::count_if(all, [](const ApiServer& one) { return one.client.has_value(); });
+}
+
+bool ApiServers::complete() const { return running && reached() >= *running; }
+
+std::string ApiServers::Tally() const {
+  if (!running) return fmt::format("reached {} of an unknown number of API servers", reached());
+  return fmt::format("reached {} of {}", reached(),
+                     Count(static_cast<int64_t>(*running), "API server"));
+}
+
+Result<std::string> AddressIn(std::string_view url) {
+  std::string_view address = url;
+  if (address.starts_with("https://")) address.remove_prefix(std::string_view("https://").size());
+  if (address.ends_with('/')) address.remove_suffix(1);
+  const bool bracketed = address.starts_with('[');
+  const size_t colon = address.find(':', bracketed ? address.find(']') : 0);
+  const std::string_view host = address.substr(0, colon);
+  const std::optional<int64_t> port =
+      colon == std::string_view::npos ? 443 : ParseInteger(address.substr(colon + 1));
+  const bool plain_host = !host.empty() && bracketed == host.ends_with(']') &&
+                          host.find_first_of("/@?# \t\r\n") == std::string_view::npos;
+  if (!plain_host || !port || *port < 1 || *port > UINT16_MAX) {
+    // Whatever stands before an "@" may be a password.
+    const std::string_view shown = url.substr(url.rfind('@') + 1);
+    return Fail({ErrorCode::kUsage, fmt::format("cannot use --apiserver '{}'", shown),
+                 "it is not an https URL of a host and a port",
+                 "write it as in --apiserver https://10.0.0.2:6443"});
+  }
+  return fmt::format("{}:{}", host, *port);
+}
+
+Result<ApiServers> FindApiServers(const kube::Client& client, std::span<const std::string> urls) {
+  std::set<std::string> addresses;
+  for (const std::string& url : urls) {
+    const Result<std::string> address = AddressIn(url);
+    RETURN_IF_ERROR(address);
+    addresses.insert(*address);
+  }
+  // With servers named by hand, the kubeconfig's own may well be down.
+  if (!addresses.empty()) return ApiServers{ReachEach(client, addresses), addresses.size()};
+
+  const Result<std::set<std::string>> advertised = AdvertisedAddresses(client);
+  RETURN_IF_ERROR(advertised);
+  ApiServers servers{ReachEach(client, *advertised)};
+  if (const size_t running = std::max(advertised->size(), CountIdentities(client)); running > 0) {
+    servers.running = running;
+  }
+  if (servers.reached() == 0) servers.all.push_back(ReachFrontDoor(client));
+  return servers;
+}
+
+}  // namespace truestatus::live
