@@ -1,0 +1,32 @@
+# shellcheck shell=bash
+# The Debian packages that each of ./dev's jobs needs.
+
+declare -rA packages=(
+  [build]="g++ cmake ninja-build ccache pkg-config libarchive-dev libcli11-dev libcpp-httplib-dev
+    libcurl4-openssl-dev libexpected-dev libfmt-dev libprotozero-dev libsimdjson-dev libssl-dev
+    libyaml-dev nlohmann-json3-dev prometheus-cpp-dev zlib1g-dev"
+  [unit]="libgmock-dev libgtest-dev librapidcheck-dev mold python3"
+  [fuzz]="clang libclang-rt-14-dev python3"
+  [e2e]="busybox-static ca-certificates containerd containernetworking-plugins curl haproxy iproute2
+    iptables jq nftables openssl procps prometheus python3 python3-pytest python3-yaml runc"
+  [bench]="jq libbenchmark-dev python3 time"
+  [lint]="clang-format clang-tidy flake8 mypy python3 shellcheck"
+  [package]="dpkg-dev file python3"
+)
+
+# need JOB...: installs what is missing, through sudo if this is not root.
+need() {
+  local job package missing=() as_root=()
+  for job in "$@"; do
+    for package in ${packages[$job]}; do
+      [ "$(dpkg-query -Wf '${db:Status-Status}' "$package" 2>/dev/null)" = installed ] ||
+        missing+=("$package")
+    done
+  done
+  [ ${#missing[@]} != 0 ] || return 0
+  [ "$(id -u)" = 0 ] || as_root=(sudo)
+  echo "dev: installing ${missing[*]}" >&2
+  "${as_root[@]}" tools/install-packages "${missing[@]}" && return
+  echo "dev: could not install them. As root, run: apt-get install ${missing[*]}" >&2
+  exit 1
+}
