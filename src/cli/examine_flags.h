@@ -8,6 +8,7 @@
 #include "cli/connection_flags.h"
 #include "cli/judging_flags.h"
 #include "cli/scope_flags.h"
+#include "live/examine.h"
 #include "report/text.h"
 #include "verify/report.h"
 
@@ -19,6 +20,7 @@ struct ExamineFlags {
   JudgingFlags judging;
   ConnectionFlags connection;
   std::vector<std::string> from;
+  bool nodes = false;  // Ask the nodes too. A verb that offers it binds it.
 
   // All of the scope's and the connection's flags, --grace, --ignore, --from and --now.
   void AddTo(Command& command);
@@ -32,7 +34,11 @@ struct Examined {
   std::optional<report::Origin> origin;
 };
 
+// How a suggested command reaches the same cluster.
+report::Origin OriginOf(const kube::Client& client);
+
 // Reads and judges, with a progress line. Fails if the scope names an object that is not there.
-Result<Examined> Examine(const ExamineFlags& flags);
+// For a live cluster, `request` holds what the flags leave open.
+Result<Examined> Examine(const ExamineFlags& flags, live::Request request = {});
 
 }  // namespace truestatus::cli

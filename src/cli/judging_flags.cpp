@@ -45,7 +45,12 @@ Result<verify::Ignore> ParseIgnore(std::string_view text) {
 }  // namespace
 
 void JudgingFlags::AddGraceTo(Command& command) {
-  command.Option("--grace", grace, "How long a status may trail the facts before it is wrong.");
+  Flag& flag =
+      command.Option("--grace", grace, "How long a status may trail the facts before it is wrong.");
+  flag.set = [this, set = flag.set](const std::string& text) {
+    grace_given = true;
+    return set(text);
+  };
 }
 
 void JudgingFlags::AddTo(Command& command) {

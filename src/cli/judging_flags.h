@@ -10,6 +10,7 @@ namespace truestatus::cli {
 
 struct JudgingFlags {
   Duration grace = verify::Options().grace;
+  bool grace_given = false;
   std::vector<verify::Ignore> ignores;
   std::optional<Time> now;
   bool strict = false;

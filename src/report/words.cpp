@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
+#include <cctype>
 #include <map>
 #include <tuple>
 
@@ -51,6 +53,28 @@ std::string Subject(const model::ObjectKey& key) {
   return key.ns.empty() ? key.str() : key.str() + " in " + key.ns.str();
 }
 
+std::string Statement(const verify::Finding& finding) {
+  return Subject(finding.object.key) + " " + finding.summary;
+}
+
+std::string AgeText(const verify::Finding& finding, Time now) {
+  return finding.since && *finding.since < now ? "for " + FormatAge(now - *finding.since) : "";
+}
+
+std::string Sentence(std::string_view text) {
+  if (text.empty()) return "";
+  // The first word may be an object's name, in which case matters.
+  constexpr std::array<std::string_view, 15> kOpeners{"a",     "all",  "an",  "another", "both",
+                                                      "every", "it",   "its", "listing", "no",
+                                                      "none",  "some", "the", "there",   "you"};
+  std::string sentence(text);
+  if (std::ranges::count(kOpeners, text.substr(0, text.find(' '))) > 0) {
+    sentence.front() = static_cast<char>(std::toupper(sentence.front()));
+  }
+  if (!sentence.ends_with('.')) sentence += '.';
+  return sentence;
+}
+
 std::string BlameText(const verify::Blame& blame) {
   const std::string_view preposition = blame.component == "kube-apiserver" ? " at " : " on ";
   return fmt::format("the {}{}{}", blame.component, blame.instance.empty() ? "" : preposition,
@@ -70,6 +94,16 @@ std::string StaleCacheText(const model::StaleCache& cache) {
                                        Name(cache.staleness), cache.resource);
   if (cache.least_lag > Seconds(0)) text += ", at least " + FormatAge(cache.least_lag) + " behind";
   return text;
+}
+
+std::string StaleCacheProof(const model::StaleCache& cache) {
+  if (cache.cached_version.empty()) {
+    return fmt::format("It lacks {}, which etcd has at version {}.", cache.witness,
+                       cache.true_version);
+  }
+  return fmt::format("It serves {} at version {}, but etcd has {}.", cache.witness,
+                     cache.cached_version,
+                     cache.true_version.empty() ? "deleted it" : cache.true_version);
 }
 
 std::vector<std::string> GapTexts(std::span<const model::Gap> gaps) {

@@ -12,6 +12,15 @@ namespace truestatus::report {
 // "pod/web-1 in shop"
 std::string Subject(const model::ObjectKey& key);
 
+// "pod/web-1 in shop says Ready=False, but it is ready"
+std::string Statement(const verify::Finding& finding);
+
+// "for 2h47m"; empty if the finding has no date.
+std::string AgeText(const verify::Finding& finding, Time now);
+
+// With a capital and a full stop. A name at the start keeps its spelling.
+std::string Sentence(std::string_view text);
+
 // "the kubelet on node-1"
 std::string BlameText(const verify::Blame& blame);
 
@@ -20,6 +29,9 @@ std::string FieldText(const verify::Field& field);
 
 // "API server 10.0.0.2:6443 has a frozen cache of pods, at least 2m behind"
 std::string StaleCacheText(const model::StaleCache& cache);
+
+// What shows it: "It serves shop/web at version 5, but etcd has 9."
+std::string StaleCacheProof(const model::StaleCache& cache);
 
 // "you may not list EndpointSlices in shop". Gaps that differ only in their namespace are one line.
 std::vector<std::string> GapTexts(std::span<const model::Gap> gaps);

@@ -1,0 +1,112 @@
+#include "cli/examine_flags.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "capture/capture.h"
+#include "cli/terminal.h"
+#include "dump/dump.h"
+
+namespace truestatus::cli {
+namespace {
+
+Result<> RefuseMixedSources(const ExamineFlags& flags) {
+  if (flags.from.empty() && flags.judging.now) {
+    return Misuse("--now is only for dumps", "a live cluster is judged by its API server's clock",
+                  "leave out --now, or name a dump with --from");
+  }
+  if (!flags.from.empty() && flags.nodes) {
+    return Misuse("--nodes needs a live cluster", "",
+                  "leave out --nodes, and give a kubelet's /pods to another --from");
+  }
+  if (std::ranges::count(flags.from, "-") + std::ranges::count(flags.scope.manifests, "-") > 1) {
+    return Misuse("standard input can be read only once", "", "give a file in place of one '-'");
+  }
+  return {};
+}
+
+Result<Examined> ExamineLive(const ExamineFlags& flags, live::Request request) {
+  const Result<kube::Client> client = flags.connection.Connect();
+  RETURN_IF_ERROR(client);
+  const Result<verify::Scope> scope = flags.scope.ToScope(client->config().ns);
+  RETURN_IF_ERROR(scope);
+  request.scope = *scope;
+  request.grace = flags.judging.ToOptions().grace;
+  request.ignores = flags.judging.ignores;
+  Result<verify::Examination> examination = live::Examine(*client, request);
+  RETURN_IF_ERROR(examination);
+  return Examined{*std::move(examination), *scope, std::make_shared<kube::Client>(*client),
+                  OriginOf(*client)};
+}
+
+// A capture keeps the scope, the grace and the ignores that it was made with, unless told others.
+Result<Examined> FromCapture(const ExamineFlags& flags, capture::Capture capture) {
+  Result<verify::Scope> scope = flags.scope.ToScope(capture.scope.ns);
+  RETURN_IF_ERROR(scope);
+  if (scope->targets.empty() && !scope->selector) {
+    scope->targets = capture.scope.targets;
+    scope->selector = capture.scope.selector;
+  }
+  verify::Options& options = capture.examination.options;
+  if (flags.judging.grace_given) options.grace = flags.judging.ToOptions().grace;
+  std::ranges::copy(flags.judging.ignores, std::back_inserter(options.ignores));
+  return Examined{std::move(capture.examination), *std::move(scope)};
+}
+
+Result<Examined> FromDump(const ExamineFlags& flags, const Progress& progress) {
+  Result<verify::Scope> scope = flags.scope.ToScope("");
+  RETURN_IF_ERROR(scope);
+  Result<dump::Dump> dump = dump::Read(flags.from, progress);
+  RETURN_IF_ERROR(dump);
+  verify::Options options = flags.judging.ToOptions();
+  options.now = dump->captured_at.value_or(dump->cluster.newest_event().time());
+  options.now_source =
+      dump->captured_at ? verify::NowSource::kCapture : verify::NowSource::kNewestEvent;
+  return Examined{{std::move(dump->cluster), std::move(options)}, *std::move(scope)};
+}
+
+Result<Examined> ExamineFiles(const ExamineFlags& flags, const Progress& progress) {
+  Result<std::optional<capture::Capture>> capture = capture::OpenIfCapture(flags.from);
+  RETURN_IF_ERROR(capture);
+  const bool captured = capture->has_value();
+  Result<Examined> examined =
+      captured ? FromCapture(flags, **std::move(capture)) : FromDump(flags, progress);
+  RETURN_IF_ERROR(examined);
+  auto& [cluster, options, sightings, report] = examined->examination;
+  RETURN_IF_ERROR(RequireNamedObjects(cluster, examined->scope));
+  if (flags.judging.now) {
+    options.now = *flags.judging.now;
+    options.now_source = verify::NowSource::kFlag;
+  }
+  progress("judging");
+  report = verify::JudgeAll(cluster, examined->scope, options, captured ? &sightings : nullptr);
+  return examined;
+}
+
+}  // namespace
+
+void ExamineFlags::AddTo(Command& command) {
+  command.Option("--from", "PATH", from,
+                 "Read a dump, not a live cluster: a file, a folder, an archive, or - for standard "
+                 "input. Repeatable.");
+  judging.AddNowTo(command);
+  judging.AddTo(command);
+  scope.AddTo(command);
+  connection.AddTo(command);
+}
+
+report::Origin OriginOf(const kube::Client& client) {
+  std::vector<std::string> words;
+  std::ranges::transform(client.config().carried_flags, std::back_inserter(words), ShellWord);
+  return {ProgramName(), Join(words, " ")};
+}
+
+Result<Examined> Examine(const ExamineFlags& flags, live::Request request) {
+  RETURN_IF_ERROR(RefuseMixedSources(flags));
+  ProgressLine progress;
+  request.progress = progress.callback();
+  return flags.from.empty() ? ExamineLive(flags, std::move(request))
+                            : ExamineFiles(flags, request.progress);
+}
+
+}  // namespace truestatus::cli

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <iosfwd>
+
+#include "verify/report.h"
+
+namespace truestatus::report {
+
+// A test case for each finding, stale cache and gap, and one for all that is ok. It holds a
+// failure exactly when `check`, with or without --strict, exits with other than 0.
+void WriteJunit(std::ostream& out, const verify::Report& report, bool strict);
+
+}  // namespace truestatus::report
