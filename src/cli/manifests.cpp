@@ -44,23 +44,23 @@ Result<std::vector<std::string>> ManifestsIn(const std::string& folder, bool rec
 }
 
 Result<> AddNamedObjects(const Json& document, const std::string& path,
-                         std::vector<verify::Target>& targets) {
+                         std::vector<ManifestObject>& objects) {
   if (document.is_null()) return {};  // Helm leaves such documents for templates that are off.
-  const std::string kind_name = StringAt(document, {"kind"});
-  if (kind_name.empty()) return UnreadableManifest(path, "a document in it has no 'kind'");
-  for (const Json& item : ArrayAt(document, {"items"})) {
-    RETURN_IF_ERROR(AddNamedObjects(item, path, targets));
+  const std::string kind = StringAt(document, {"kind"});
+  if (kind.empty()) return UnreadableManifest(path, "a document in it has no 'kind'");
+  if (!kind.ends_with("List") || !document.contains("items")) {
+    objects.push_back({StringAt(document, {"apiVersion"}), kind,
+                       StringAt(document, {"metadata", "name"}),
+                       StringAt(document, {"metadata", "namespace"})});
+    return {};
   }
-  const auto kind = model::KindOf(kind_name, StringAt(document, {"apiVersion"}));
-  if (!kind || !model::Info(*kind).judged) return {};
-  verify::Target target{*kind, StringAt(document, {"metadata", "name"}),
-                        StringAt(document, {"metadata", "namespace"})};
-  if (target.name.empty()) return UnreadableManifest(path, "a " + kind_name + " in it has no name");
-  targets.push_back(std::move(target));
+  for (const Json& item : ArrayAt(document, {"items"})) {
+    RETURN_IF_ERROR(AddNamedObjects(item, path, objects));
+  }
   return {};
 }
 
-Result<> ReadManifest(const std::string& path, std::vector<verify::Target>& targets) {
+Result<> ReadManifest(const std::string& path, std::vector<ManifestObject>& objects) {
   std::ifstream file;
   if (path != "-") {
     file.open(path, std::ios::binary);
@@ -76,16 +76,16 @@ Result<> ReadManifest(const std::string& path, std::vector<verify::Target>& targ
   for (const std::string& document : *documents) {
     const std::optional<Json> json = ParseJson(document);
     if (!json) return UnreadableManifest(path, "a document in it is nested too deeply");
-    RETURN_IF_ERROR(AddNamedObjects(*json, path, targets));
+    RETURN_IF_ERROR(AddNamedObjects(*json, path, objects));
   }
   return {};
 }
 
 }  // namespace
 
-Result<std::vector<verify::Target>> ReadManifests(std::span<const std::string> paths,
-                                                  bool recursive) {
-  std::vector<verify::Target> targets;
+Result<std::vector<ManifestObject>> ReadManifestObjects(std::span<const std::string> paths,
+                                                        bool recursive) {
+  std::vector<ManifestObject> objects;
   for (const std::string& path : paths) {
     if (path.find("://") != std::string::npos) {
       return Misuse("-f takes no URL", "", "fetch the manifest, and pipe it into '-f -'");
@@ -94,7 +94,23 @@ Result<std::vector<verify::Target>> ReadManifests(std::span<const std::string> p
     const auto files = path != "-" && fs::is_directory(path, missing) ? ManifestsIn(path, recursive)
                                                                       : std::vector{path};
     RETURN_IF_ERROR(files);
-    for (const std::string& file : *files) RETURN_IF_ERROR(ReadManifest(file, targets));
+    for (const std::string& file : *files) RETURN_IF_ERROR(ReadManifest(file, objects));
+  }
+  return objects;
+}
+
+Result<std::vector<verify::Target>> ReadManifests(std::span<const std::string> paths,
+                                                  bool recursive) {
+  const Result<std::vector<ManifestObject>> objects = ReadManifestObjects(paths, recursive);
+  RETURN_IF_ERROR(objects);
+  std::vector<verify::Target> targets;
+  for (const ManifestObject& object : *objects) {
+    const std::optional<model::Kind> kind = model::KindOf(object.kind, object.api_version);
+    if (!kind || !model::Info(*kind).judged) continue;
+    if (object.name.empty()) {
+      return UnreadableManifest(Join(paths, ", "), "a " + object.kind + " in it has no name");
+    }
+    targets.push_back({*kind, object.name, object.ns});
   }
   if (targets.empty()) {
     return Misuse(fmt::format("{} names no object whose status can be checked", Join(paths, ", ")),

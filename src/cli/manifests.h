@@ -9,8 +9,19 @@
 
 namespace truestatus::cli {
 
-// The objects that manifests name, in their order, less those that have no status to judge.
-// A path is a file, a folder of .json, .yaml and .yml files, or "-" for standard input.
+struct ManifestObject {
+  std::string api_version;
+  std::string kind;
+  std::string name;
+  std::string ns;
+};
+
+// The objects in manifests, in their order, with Lists unwrapped. A path is a file, a folder of
+// .json, .yaml and .yml files, or "-" for standard input.
+Result<std::vector<ManifestObject>> ReadManifestObjects(std::span<const std::string> paths,
+                                                        bool recursive);
+
+// Those of them that have a status to judge. It fails if none has.
 Result<std::vector<verify::Target>> ReadManifests(std::span<const std::string> paths,
                                                   bool recursive);
 

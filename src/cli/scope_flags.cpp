@@ -14,62 +14,47 @@
 namespace truestatus::cli {
 namespace {
 
-using model::Kind;
 using Targets = std::vector<verify::Target>;
 
 constexpr const char* kScopeGroup = "What to judge";
 
 // kubectl's category "all", as far as it has statuses to judge.
-constexpr std::array kCategoryAll{Kind::kPod,         Kind::kReplicationController,
-                                  Kind::kService,     Kind::kDaemonSet,
-                                  Kind::kDeployment,  Kind::kReplicaSet,
-                                  Kind::kStatefulSet, Kind::kHorizontalPodAutoscaler,
-                                  Kind::kJob};
+constexpr std::string_view kCategoryAll =
+    "pod,rc,service,daemonset,deployment,replicaset,statefulset,hpa,job";
 
 bool HasSlash(std::string_view argument) { return argument.find('/') != std::string_view::npos; }
 
-Result<Targets> ParseTypeSlashNames(std::span<const std::string> arguments) {
-  Targets targets;
+Result<std::vector<TypeAndName>> SplitAtSlashes(std::span<const std::string> arguments) {
+  std::vector<TypeAndName> split;
   for (const std::string& argument : arguments) {
     const std::vector<std::string_view> parts = Split(argument, '/');
     if (parts.size() != 2 || parts[0].empty() || parts[1].empty()) {
       return Misuse(fmt::format("'{}' is not TYPE/NAME", argument), "",
                     "write 'deploy/web deploy/api', or else 'deploy web api'");
     }
-    const Result<Kind> kind = JudgedKind(parts[0]);
-    RETURN_IF_ERROR(kind);
-    targets.push_back({*kind, std::string(parts[1])});
+    split.push_back({std::string(parts[0]), std::string(parts[1])});
   }
-  return targets;
+  return split;
 }
 
-Result<std::vector<Kind>> ParseTypes(std::string_view list) {
-  std::vector<Kind> kinds;
-  for (const std::string_view type : Split(list, ',')) {
-    if (type == "all") {
-      kinds.insert(kinds.end(), kCategoryAll.begin(), kCategoryAll.end());
-      continue;
+std::vector<std::string> ListedTypes(std::string_view list) {
+  std::vector<std::string> types;
+  for (const std::string_view word : Split(list, ',')) {
+    for (const std::string_view type : Split(word == "all" ? kCategoryAll : word, ',')) {
+      types.emplace_back(type);
     }
-    const Result<Kind> kind = JudgedKind(type);
-    RETURN_IF_ERROR(kind);
-    kinds.push_back(*kind);
   }
-  return kinds;
+  return types;
 }
 
 Result<Targets> ParseTargets(std::span<const std::string> arguments) {
-  if (arguments.empty()) return Targets();
-  if (std::ranges::any_of(arguments, HasSlash)) return ParseTypeSlashNames(arguments);
-  const Result<std::vector<Kind>> kinds = ParseTypes(arguments.front());
-  RETURN_IF_ERROR(kinds);
+  const Result<std::vector<TypeAndName>> split = SplitArguments(arguments);
+  RETURN_IF_ERROR(split);
   Targets targets;
-  for (const Kind kind : *kinds) {
-    if (arguments.size() == 1) targets.push_back({kind});
-    for (const std::string& name : arguments.subspan(1)) {
-      // It would stand for every object of the kind.
-      if (name.empty()) return Misuse("a name is empty", "a shell variable may be unset");
-      targets.push_back({kind, name});
-    }
+  for (const auto& [type, name] : *split) {
+    const Result<model::Kind> kind = JudgedKind(type);
+    RETURN_IF_ERROR(kind);
+    targets.push_back({*kind, name});
   }
   return targets;
 }
@@ -186,6 +171,21 @@ Result<verify::Scope> ScopeFlags::ToScope(std::string_view default_ns) const {
   }
   scope.targets = *std::move(targets);
   return scope;
+}
+
+Result<std::vector<TypeAndName>> SplitArguments(std::span<const std::string> arguments) {
+  if (arguments.empty() || std::ranges::any_of(arguments, HasSlash))
+    return SplitAtSlashes(arguments);
+  std::vector<TypeAndName> split;
+  for (const std::string& type : ListedTypes(arguments.front())) {
+    if (arguments.size() == 1) split.push_back({type, ""});
+    for (const std::string& name : arguments.subspan(1)) {
+      // It would stand for every object of the type.
+      if (name.empty()) return Misuse("a name is empty", "a shell variable may be unset");
+      split.push_back({type, name});
+    }
+  }
+  return split;
 }
 
 Result<> RequireNamedObjects(const model::Cluster& cluster, const verify::Scope& scope) {

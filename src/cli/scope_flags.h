@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -29,6 +30,14 @@ struct ScopeFlags {
   // It may read standard input, so call it once.
   Result<verify::Scope> ToScope(std::string_view default_ns) const;
 };
+
+struct TypeAndName {
+  std::string type;  // As it was typed.
+  std::string name;  // Empty for all of the type.
+};
+
+// Takes the arguments apart, whatever types they name. "all" becomes the types that it stands for.
+Result<std::vector<TypeAndName>> SplitArguments(std::span<const std::string> arguments);
 
 // Fails with kNotFound and the nearest match if the scope names an object that the cluster lacks.
 Result<> RequireNamedObjects(const model::Cluster& cluster, const verify::Scope& scope);
