@@ -18,7 +18,7 @@ RBAC = "rbac.authorization.k8s.io"
 
 Json = dict[str, Any]
 
-NAMESPACED = {
+NAMESPACED: dict[str, tuple[str, ...]] = {
     "v1": ("ConfigMap", "Endpoints", "Event", "Pod", "ReplicationController", "ResourceQuota",
            "Secret", "Service", "ServiceAccount"),
     "apps/v1": ("ControllerRevision", "DaemonSet", "Deployment", "ReplicaSet", "StatefulSet"),
@@ -29,7 +29,10 @@ NAMESPACED = {
     "policy/v1": ("PodDisruptionBudget",),
     f"{RBAC}/v1": ("Role", "RoleBinding"),
 }
-CLUSTER_WIDE = {"v1": ("Namespace", "Node"), f"{RBAC}/v1": ("ClusterRole", "ClusterRoleBinding")}
+CLUSTER_WIDE: dict[str, tuple[str, ...]] = {
+    "v1": ("Namespace", "Node"),
+    f"{RBAC}/v1": ("ClusterRole", "ClusterRoleBinding"),
+}
 API_VERSIONS = {kind: version for scope in (NAMESPACED, CLUSTER_WIDE)
                 for version, kinds in scope.items() for kind in kinds}
 

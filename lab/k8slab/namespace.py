@@ -77,16 +77,16 @@ class Namespace:
         if kind == "Job":
             pod = {"restartPolicy": "Never", **(pod or {})}
         template = pod_template(name, pod, container)
-        by_labels = {"selector": {"matchLabels": labels}, "template": template}
-        base = {"Pod": template["spec"], "Job": {"template": template},
-                "ReplicationController": {"selector": labels, "template": template},
-                "StatefulSet": {**by_labels, "serviceName": name}}.get(kind, by_labels)
+        by_labels: Json = {"selector": {"matchLabels": labels}, "template": template}
+        unusual: Json = {"Pod": template["spec"], "Job": {"template": template},
+                         "ReplicationController": {"selector": labels, "template": template},
+                         "StatefulSet": {**by_labels, "serviceName": name}}
         if service:
             self.apply({"kind": "Service", "metadata": {"name": name},
                         "spec": {"selector": labels, "ports": [{"port": 8080}]}})
         return self.api.create({
             "kind": kind, "metadata": {"name": name, "namespace": self.name, "labels": labels},
-            "spec": {**base, **spec}})
+            "spec": {**unusual.get(kind, by_labels), **spec}})
 
     def until(self, kind: str, name: str, **status: object) -> None:
         """Waits for those fields of the object's status. An absent field counts as zero."""
