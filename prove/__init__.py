@@ -1,0 +1,1 @@
+"""Tests truestatus against the real controllers. See docs/proof.md."""

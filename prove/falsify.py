@@ -1,0 +1,222 @@
+"""One way to falsify each field that truestatus claims to check."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from k8slab.api import Json
+
+from . import nodes
+
+Edit = Callable[[Json], object]  # Changes the object in place, or returns something false.
+
+GHOST_UID = "00000000-0000-4000-8000-000000000000"
+GHOST_IP = "10.81.0.1"
+REPLICA_SET = ("replicas", "fullyLabeledReplicas", "readyReplicas", "availableReplicas")
+COUNTERS = {
+    "ReplicaSet": REPLICA_SET,
+    "ReplicationController": REPLICA_SET,
+    "Deployment": ("replicas", "updatedReplicas", "readyReplicas", "availableReplicas",
+                   "unavailableReplicas"),
+    "DaemonSet": ("desiredNumberScheduled", "currentNumberScheduled", "numberMisscheduled",
+                  "numberReady", "numberAvailable", "numberUnavailable", "updatedNumberScheduled"),
+    "StatefulSet": ("replicas", "readyReplicas", "availableReplicas", "currentReplicas",
+                    "updatedReplicas"),
+    "Job": ("active", "ready", "terminating"),
+    "PodDisruptionBudget": ("expectedPods", "desiredHealthy", "currentHealthy",
+                            "disruptionsAllowed"),
+    "HorizontalPodAutoscaler": ("currentReplicas",),
+}
+ABSENT_IF_UNREPORTED = ("ready", "terminating")
+
+
+@dataclass(frozen=True)
+class Falsifier:
+    kind: str
+    field: str
+    edits: tuple[Edit, ...]  # Alternatives. The API server may refuse some.
+
+    @property
+    def name(self) -> str:
+        return f"{self.kind} {self.field}"
+
+    def versions_of(self, item: Json, turn: int) -> Iterator[Json]:
+        """False copies of the object. `turn` picks the alternative that comes first."""
+        for step in range(len(self.edits) if _is_maintained(item) else 0):
+            changed = copy.deepcopy(item)
+            if self.edits[(turn + step) % len(self.edits)](changed) and changed != item:
+                yield changed
+
+
+def falsifiers() -> list[Falsifier]:
+    table: list[tuple[str, str, tuple[Edit, ...]]] = [
+        ("Pod", "Ready, left False", (_stuck_not_ready,)),
+        ("Pod", "Ready, on a lost node", (_ready_on_lost_node,)),
+        ("Pod", "Ready, with a failing probe", (_flip_pod("Ready", "ContainersNotReady"),)),
+        ("Pod", "Ready, with a closed gate", (_flip_pod("Ready", "ReadinessGatesNotReady"),)),
+        ("Pod", "Ready, once failed", (_flip_pod("Ready", "PodFailed"),)),
+        ("Pod", "ContainersReady", (_flip_pod("ContainersReady", None),
+                                    _flip_pod("ContainersReady", "ContainersNotReady"))),
+        ("Pod", "Initialized", (_flip_pod("Initialized", None),)),
+        ("Pod", "phase", (_pending_while_running,)),
+        ("Deployment", "Available", (_flip("Available"),)),
+        ("Deployment", "Progressing", (_still_progressing,)),
+        ("StatefulSet", "updateRevision", (_old_update_revision,)),
+        ("Job", "succeeded", (_forgotten_success,)),
+        ("Job", "uncountedTerminatedPods", (_uncounted_pod,)),
+        ("PodDisruptionBudget", "DisruptionAllowed", (_flip("DisruptionAllowed"),)),
+        ("Endpoints", "addresses", (_in_subset(_drop_address), _in_subset(_add_address))),
+        ("Endpoints", "notReadyAddresses", (_in_subset(_swap_readiness),)),
+        ("Endpoints", "ports", (_in_subset(_shift_port),))]
+    for mirrored in (False, True):
+        label = ", mirrored" * mirrored
+        edits: dict[str, tuple[Edit, ...]] = {
+            "endpoints": (_drop_endpoint, _move_endpoint), "ports": (_shift_port,),
+            **{name: (_flip_endpoint(name),) for name in ("ready", "serving", "terminating")
+               if name == "ready" or not mirrored}}
+        table += [("EndpointSlice", field + label, tuple(_in_slice(e, mirrored) for e in ways))
+                  for field, ways in edits.items()]
+    for kind, fields in COUNTERS.items():
+        table += [(kind, field, (_add(field, 1), _add(field, -1))) for field in fields]
+        if kind not in ("Job", "HorizontalPodAutoscaler"):
+            table.append((kind, "observedGeneration", (_add("observedGeneration", -1),)))
+    return [Falsifier(*row) for row in table]
+
+
+def _condition(item: Json, name: str) -> Json:
+    conditions = item.get("status", {}).get("conditions", [])
+    return next((condition for condition in conditions if condition["type"] == name), {})
+
+
+def _is_maintained(item: Json) -> bool:
+    """Whether a controller is still meant to keep this status up."""
+    ended = any(_condition(item, name).get("status") == "True" for name in ("Complete", "Failed"))
+    return not ended and _condition(item, "DisruptionAllowed").get("reason") != "SyncFailed"
+
+
+def _set(target: Json, **values: object) -> bool:
+    target.update(values)
+    return True
+
+
+def _add(field: str, amount: int) -> Edit:
+    def edit(item: Json) -> bool:
+        status = item["status"]
+        value = status.get(field, 0) + amount
+        reported = field in status or field not in ABSENT_IF_UNREPORTED
+        return reported and value >= 0 and _set(status, **{field: value})
+
+    return edit
+
+
+def _flip(name: str) -> Edit:
+    def edit(item: Json) -> bool:
+        condition = _condition(item, name)
+        return bool(condition) and _set(condition, status=str(condition["status"] != "True"))
+
+    return edit
+
+
+def _is_on_live_node(pod: Json) -> bool:
+    deleted = "deletionTimestamp" in pod["metadata"]
+    return pod["spec"].get("nodeName") in nodes.HEALTHY and not deleted
+
+
+def _flip_pod(name: str, reason: str | None) -> Edit:
+    def edit(pod: Json) -> object:
+        started = pod["status"]["phase"] == ("Failed" if reason == "PodFailed" else "Running")
+        return (_is_on_live_node(pod) and started and _condition(pod, name).get("reason") == reason
+                and _flip(name)(pod))
+
+    return edit
+
+
+def _stuck_not_ready(pod: Json) -> object:
+    return _condition(pod, "Ready").get("status") == "True" and _flip_pod("Ready", None)(pod)
+
+
+def _ready_on_lost_node(pod: Json) -> object:
+    lost = pod["spec"].get("nodeName") == nodes.LOST and "deletionTimestamp" not in pod["metadata"]
+    return lost and _flip("Ready")(pod)
+
+
+def _pending_while_running(pod: Json) -> bool:
+    running = _is_on_live_node(pod) and pod["status"]["phase"] == "Running"
+    return running and _set(pod["status"], phase="Pending")
+
+
+def _still_progressing(deployment: Json) -> bool:
+    status, wanted = deployment["status"], deployment["spec"]["replicas"]
+    complete = all(status.get(field, 0) == wanted
+                   for field in ("replicas", "updatedReplicas", "availableReplicas"))
+    progressing = _condition(deployment, "Progressing")
+    return (complete and progressing.get("reason") == "NewReplicaSetAvailable"
+            and _set(progressing, reason="ReplicaSetUpdated"))
+
+
+def _old_update_revision(item: Json) -> bool:
+    return _set(item["status"], updateRevision=item["status"]["currentRevision"])
+
+
+def _forgotten_success(job: Json) -> object:
+    tracked = "uncountedTerminatedPods" in job["status"]
+    return tracked and job["spec"].get("completionMode") != "Indexed" and _add("succeeded", -1)(job)
+
+
+def _uncounted_pod(job: Json) -> bool:
+    return "uncountedTerminatedPods" in job["status"] and _set(
+        job["status"], uncountedTerminatedPods={"failed": [GHOST_UID]})
+
+
+def _in_subset(edit: Edit) -> Edit:
+    def on_first(item: Json) -> object:
+        subset = (item.get("subsets") or [{}])[0]
+        addresses = subset.get("addresses") or [{}]
+        return "targetRef" in addresses[0] and edit(subset)  # Else a person wrote it.
+
+    return on_first
+
+
+def _drop_address(subset: Json) -> bool:
+    return len(subset["addresses"]) > 1 and _set(subset, addresses=subset["addresses"][1:])
+
+
+def _add_address(subset: Json) -> bool:
+    pod = {**subset["addresses"][0]["targetRef"], "name": "gone", "uid": GHOST_UID}
+    return _set(subset, addresses=[*subset["addresses"], {"ip": GHOST_IP, "targetRef": pod}])
+
+
+def _swap_readiness(subset: Json) -> bool:
+    return _set(subset, addresses=subset.get("notReadyAddresses"),
+                notReadyAddresses=subset["addresses"])
+
+
+def _shift_port(group: Json) -> bool:
+    ports = group.get("ports")
+    return ports is not None and len(ports) > 0 and _set(ports[0], port=ports[0]["port"] + 1)
+
+
+def _in_slice(edit: Edit, mirrored: bool) -> Edit:
+    def if_filled(item: Json) -> object:
+        manager = item["metadata"]["labels"]["endpointslice.kubernetes.io/managed-by"]
+        return ("mirroring" in manager) == mirrored and item.get("endpoints") and edit(item)
+
+    return if_filled
+
+
+def _drop_endpoint(item: Json) -> bool:
+    return _set(item, endpoints=item["endpoints"][1:])
+
+
+def _move_endpoint(item: Json) -> bool:
+    return _set(item["endpoints"][0], addresses=[GHOST_IP])
+
+
+def _flip_endpoint(name: str) -> Edit:
+    def edit(item: Json) -> bool:
+        conditions = item["endpoints"][0]["conditions"]
+        return name in conditions and _set(conditions, **{name: not conditions[name]})
+
+    return edit

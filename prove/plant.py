@@ -1,0 +1,53 @@
+"""Writes false statuses into a settled cluster whose controller manager is stopped."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from random import Random
+
+from k8slab.api import Api, ApiError, Json, path_to
+
+from . import nodes
+from .dumps import Dump, key_of, namespace_of
+from .falsify import Falsifier, falsifiers
+from .world import World
+
+
+def plant_faults(world: World, settled: Dump, random: Random) -> dict[str, str]:
+    """Falsifies one field of one object in each namespace. Returns the field by the object."""
+    by_kind = defaultdict(list)
+    for item in random.sample(settled.items, len(settled.items)):
+        by_kind[item["kind"]].append(item)
+    world.nodes.silence(nodes.FENCED)
+    planted = {f"Node/{nodes.FENCED}": "Node Ready"}
+    taken: set[str] = set()
+
+    def plant_one(falsifier: Falsifier, turn: int) -> bool:
+        for item in by_kind[falsifier.kind]:
+            if namespace_of(item) not in taken and any(
+                    _write(world.api, item, false) for false in falsifier.versions_of(item, turn)):
+                taken.add(namespace_of(item))
+                planted[key_of(item["kind"], item["metadata"])] = falsifier.name
+                return True
+        return False
+
+    def chances(falsifier: Falsifier) -> int:
+        return sum(any(falsifier.versions_of(item, 0)) for item in by_kind[falsifier.kind][:200])
+
+    waiting, turn = sorted(falsifiers(), key=chances), 0  # The choosiest go first.
+    while waiting:
+        waiting = [falsifier for falsifier in waiting if plant_one(falsifier, turn)]
+        turn += 1
+    return planted
+
+
+def _write(api: Api, true: Json, false: Json) -> bool:
+    """Whether it was stored. Validation refuses some counts, and a later write outdates others."""
+    try:
+        stored = api.request("PUT", path_to(false) + "/status" * ("status" in false), false)
+    except ApiError as error:
+        if error.status in (404, 409, 422):
+            return False
+        raise
+    return any(stored.get(part) != true.get(part)
+               for part in ("status", "subsets", "endpoints", "ports"))
