@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -27,12 +28,19 @@ enum class Mishap : uint8_t {
 
 std::string_view Name(Mishap mishap);
 
+struct Selectors {
+  std::string labels;
+  std::string fields;
+};
+
 struct MirrorOptions {
   // Leases are those of the nodes and the controller manager, whatever `ns` is. Events are only
   // the warnings.
   std::vector<model::Kind> kinds;
   std::string ns;  // Empty for all namespaces.
-  // The servers that it may move to. If none is named, it asks the cluster.
+  // Narrows a kind. Its coverage is proven all the same, so leave in all that is judged from.
+  std::map<model::Kind, Selectors> only;
+  // The URLs of the servers that it may move to. If none is named, it asks the cluster.
   std::vector<std::string> apiservers;
   // How often everything is compared with fresh reads. In a large cluster it is stretched, so that
   // the comparing takes a small share of the time.
@@ -41,7 +49,7 @@ struct MirrorOptions {
   std::function<void(Mishap, std::optional<model::Kind>, const Error&)> on_mishap;
 };
 
-// Told of changes by Mirror::Wait, on its caller's thread. The first lists are not changes.
+// Told of every change by Mirror::Wait, on its caller's thread. The first lists are not changes.
 class MirrorObserver {
  public:
   virtual ~MirrorObserver() = default;
@@ -87,11 +95,12 @@ class Mirror {
   Time Now() const;
   // How long the oldest news that Wait has yet to apply has been waiting.
   Duration Lag() const;
-  // The "address:port" that it has moved to; empty while it uses the configured server.
-  std::string server() const;
+  // A client of the server that it reads through now. For any thread.
+  kube::Client client() const;
 
   // Asks for a comparison with fresh reads soon: of the kinds and namespaces of these objects, and
-  // of some of the objects one by one. Do so before you act on a disagreement. Returns a ticket.
+  // of some of the objects one by one. A key with no name stands for its kind and namespace alone.
+  // Do so before you act on a disagreement. Returns a ticket.
   uint64_t Compare(std::vector<model::ObjectKey> objects);
   // Whether that comparison is over, and the cluster has taken in whatever it showed to be missing.
   bool Compared(uint64_t ticket) const;

@@ -1,0 +1,139 @@
+#include "kube/lease_elector.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <array>
+#include <random>
+#include <utility>
+
+#include "base/json.h"
+#include "kube/resource.h"
+
+namespace truestatus::kube {
+namespace {
+
+constexpr Seconds kCampaignEvery{2};
+// A term that has run out is cancelled between requests, so this must be well within the margin
+// between the end of a term and that of its Lease.
+constexpr Seconds kLeaseRequestTimeout{2};
+static_assert(2 * kLeaseRequestTimeout < Candidate::kLeaseDuration - Candidate::kTermLength);
+
+Candidate::Instant SteadyNow() { return std::chrono::steady_clock::now(); }
+
+Request LeaseRequest(const ElectionOptions& options, std::string method) {
+  const bool creates = method == "POST";
+  return {
+      .method = std::move(method),
+      .path = ResourceOf(model::Kind::kLease).Path(options.ns, creates ? "" : options.name),
+      .action = fmt::format("stand for leader by the Lease {}/{}", options.ns, options.name),
+      .timeout = kLeaseRequestTimeout,
+      .retry = false,
+  };
+}
+
+}  // namespace
+
+Elector::Elector(ElectionOptions options)
+    : options_(std::move(options)),
+      candidate_(options_.identity),
+      thread_([this](const std::stop_token& stop) { Run(stop); }) {}
+
+std::optional<std::stop_token> Elector::Term() const {
+  const std::lock_guard lock(mutex_);
+  if (!term_ || !candidate_.Leads(SteadyNow())) return std::nullopt;
+  return term_->get_token();
+}
+
+void Elector::Run(const std::stop_token& stop) {
+  bool answered = false;
+  do {
+    const Result<> round = Campaign(options_.client().Cancellable(stop));
+    answered = answered || round.has_value();
+    // A conflict is only a race that another candidate has won.
+    if (!round && round.error().code != ErrorCode::kConflict && !stop.stop_requested()) {
+      options_.on_error(round.error());
+    }
+    FollowTerm();
+  } while (SleepFor(kCampaignEvery, stop));
+
+  if (!answered) return;
+  if (const Result<> resigned = Resign(options_.client()); !resigned) {
+    options_.on_error(resigned.error());
+  }
+}
+
+Result<> Elector::Campaign(const Client& client) {
+  FollowTerm();
+  const Result<Json> lease = ReadLease(client);
+  RETURN_IF_ERROR(lease);
+  const Result<Time> server_time = client.Now();
+  RETURN_IF_ERROR(server_time);
+
+  const Candidate::Instant now = SteadyNow();
+  std::unique_lock lock(mutex_);
+  const std::optional<Json> claim = candidate_.Claim(*lease, now, *server_time);
+  lock.unlock();
+  if (!claim) return {};
+  RETURN_IF_ERROR(WriteLease(client, *claim));
+  lock.lock();
+  candidate_.Won(now);
+  return {};
+}
+
+Result<> Elector::Resign(const Client& client) {
+  const Result<Json> lease = ReadLease(client);
+  std::unique_lock lock(mutex_);
+  const std::optional<Json> released = candidate_.Release(lease.value_or(Json()));
+  lock.unlock();
+  FollowTerm();
+  RETURN_IF_ERROR(lease);
+  return released ? WriteLease(client, *released) : Result<>();
+}
+
+void Elector::FollowTerm() {
+  std::unique_lock lock(mutex_);
+  const bool leads = candidate_.Leads(SteadyNow());
+  if (leads == term_.has_value()) return;
+  if (leads) {
+    term_.emplace();
+  } else {
+    term_->request_stop();
+    term_.reset();
+  }
+  lock.unlock();
+  options_.on_change(leads);
+}
+
+Result<Json> Elector::ReadLease(const Client& client) const {
+  const Result<std::string> body = client.Fetch(LeaseRequest(options_, "GET"));
+  if (!body && body.error().code == ErrorCode::kNotFound) {
+    return Json{{"apiVersion", model::Info(model::Kind::kLease).api_version},
+                {"kind", "Lease"},
+                {"metadata", {{"namespace", options_.ns}, {"name", options_.name}}}};
+  }
+  RETURN_IF_ERROR(body);
+  std::optional<Json> lease = ParseJson(*body);
+  if (!lease || StringAt(*lease, {"metadata", "resourceVersion"}).empty()) {
+    return Fail({ErrorCode::kBadInput, "cannot read the Lease " + options_.ns + "/" + options_.name,
+                 "the server's reply is not a Lease"});
+  }
+  return std::move(*lease);
+}
+
+Result<> Elector::WriteLease(const Client& client, const Json& lease) const {
+  const bool exists = !StringAt(lease, {"metadata", "resourceVersion"}).empty();
+  Request request = LeaseRequest(options_, exists ? "PUT" : "POST");
+  request.query = {{"fieldManager", std::string(model::kFieldManager)}};
+  request.body = DumpJson(lease);
+  RETURN_IF_ERROR(client.Fetch(request));
+  return {};
+}
+
+std::string UniqueIdentity() {
+  std::array<char, 256> host{};
+  gethostname(host.data(), host.size() - 1);
+  return fmt::format("{}_{:08x}", host.data(), std::random_device()());
+}
+
+}  // namespace truestatus::kube

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "kube/client.h"
+#include "kube/watch_reader.h"
+
+namespace truestatus::kube {
+
+struct Collection {
+  model::Kind kind = model::Kind::kPod;
+  std::string ns;  // Empty for all namespaces.
+  std::string label_selector;
+  std::string field_selector;
+};
+
+class WatchSink : public EventSink {
+ public:
+  // What was listed before, if that list never ended, is void.
+  virtual void ListBegan() = 0;
+  virtual void Listed(model::Object object) = 0;
+  // An error has the list made again.
+  virtual Result<> ListEnded() = 0;
+};
+
+// List, then watch. Each step is one request; the caller decides when to take the next, and through
+// which server.
+//
+//   kSuspended --may watch--> kListing --listed--> kWatching --ended or broken--> kWatching
+//                                 ^---------410--------'
+class Watch {
+ public:
+  enum class State : uint8_t { kSuspended, kListing, kWatching };
+
+  explicit Watch(Collection collection);
+
+  Result<> Step(const Client& client, WatchSink& sink);
+
+  void Relist() { state_ = State::kListing; }
+  // Lists no more until the server takes a watch, since a list that cannot be kept up misleads.
+  void Suspend() { state_ = State::kSuspended; }
+
+  State state() const { return state_; }
+  const Collection& collection() const { return collection_; }
+
+ private:
+  Result<> AskToWatch(const Client& client);
+  Result<> ListAll(const Client& client, WatchSink& sink);
+  Result<> Follow(const Client& client, WatchSink& sink);
+  Request WatchRequest(Seconds length) const;
+
+  Collection collection_;
+  State state_ = State::kListing;
+  WatchReader reader_;
+};
+
+}  // namespace truestatus::kube

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+#include "base/error.h"
+#include "decode/decoder.h"
+#include "model/object.h"
+
+namespace truestatus::kube {
+
+class EventSink {
+ public:
+  virtual ~EventSink() = default;
+
+  virtual void Changed(model::Object object) = 0;
+  virtual void Deleted(model::ObjectKey key) = 0;
+  // An event could not be read, so a change may have been missed.
+  virtual void Skipped(const Error& error) = 0;
+};
+
+// Reads the body of a watch, holding no more than one event at a time.
+class WatchReader {
+ public:
+  // Several times the JSON of the largest object that etcd takes.
+  static constexpr size_t kLargestEvent = size_t{8} << 20U;
+
+  explicit WatchReader(model::Kind kind) : kind_(kind) {}
+
+  // Begins a new body, which holds what happened after `version`.
+  void Begin(std::string version);
+  // The pieces may be cut anywhere. Fails only for an ERROR event: with kExpired if it is a 410.
+  Result<> Feed(std::string_view bytes, EventSink& sink);
+
+  // Where to resume: that of the last whole event or bookmark.
+  const std::string& version() const { return version_; }
+
+ private:
+  void Keep(std::string_view piece, EventSink& sink);
+  Result<> Deliver(std::string_view line, EventSink& sink);
+  void DropLine();
+
+  model::Kind kind_;
+  decode::Decoder decoder_;
+  std::string version_;
+  std::string line_;  // The part of an event that has come so far.
+  bool oversized_ = false;
+};
+
+}  // namespace truestatus::kube

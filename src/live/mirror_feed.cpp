@@ -1,0 +1,116 @@
+#include "live/mirror_feed.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "kube/read.h"
+
+namespace truestatus::live {
+namespace {
+
+using WatchState = kube::Watch::State;
+
+// A watch that breaks after this long was working. Load balancers cut such watches all the time.
+constexpr Seconds kSteadyWatch{5};
+constexpr Duration kFirstPause{100};
+constexpr Seconds kLongestPause{3};
+constexpr Seconds kLongestPauseInGap{30};
+// An API server that is starting refuses everyone until it has read the RBAC rules.
+constexpr int kRefusalsToBelieve = 6;
+
+}  // namespace
+
+MirrorFeed::MirrorFeed(size_t position, kube::Collection collection, NewsQueue& queue,
+                       OnMishap on_mishap)
+    : position_(position),
+      queue_(queue),
+      on_mishap_(std::move(on_mishap)),
+      watch_(std::move(collection)) {}
+
+void MirrorFeed::Start(const kube::Client& client) {
+  thread_ = std::jthread([this, client](const std::stop_token& stop) {
+    stop_ = stop;
+    client_ = client.Cancellable(stop);
+    Run();
+  });
+}
+
+void MirrorFeed::Stop(const Error& why, const std::stop_token& stop) {
+  thread_ = {};
+  queue_.Push({position_, news::Interrupted{why}}, stop);
+}
+
+void MirrorFeed::Relist(std::vector<model::ObjectKey> witnesses) {
+  witnesses_ = std::move(witnesses);
+  watch_.Relist();
+}
+
+void MirrorFeed::Run() {
+  while (!stop_.stop_requested()) {
+    const bool watching = watch_.state() == WatchState::kWatching;
+    if (watching) Tell(news::Resuming{});
+    const Instant began = std::chrono::steady_clock::now();
+    const Result<> step = watch_.Step(*client_, *this);
+    const bool steady = watching && std::chrono::steady_clock::now() - began >= kSteadyWatch;
+    if (steady) {
+      setbacks_ = refusals_ = 0;
+      has_watched_ = true;
+    }
+    if (stop_.stop_requested()) return;
+    if (!step && (!steady || step.error().code == ErrorCode::kExpired)) {
+      Recover(step.error());
+    } else if (watching && !steady) {
+      Pause(kLongestPause);
+    }
+  }
+}
+
+void MirrorFeed::Recover(const Error& error) {
+  const model::Kind kind = watch_.collection().kind;
+  if (watch_.state() == WatchState::kSuspended) return Pause(kLongestPauseInGap);
+
+  const bool refused = error.code == ErrorCode::kForbidden || error.code == ErrorCode::kNotFound;
+  refusals_ = refused ? refusals_ + 1 : 0;
+  if (refused && (!has_watched_ || refusals_ >= kRefusalsToBelieve)) {
+    on_mishap_(Mishap::kGap, kind, error);
+    Tell(news::Refused{error});
+    watch_.Suspend();
+  } else {
+    on_mishap_(error.code == ErrorCode::kExpired ? Mishap::kExpired : Mishap::kFailed, kind, error);
+    Tell(news::Interrupted{error});
+  }
+  Pause(kLongestPause);
+}
+
+void MirrorFeed::Pause(Duration longest) {
+  constexpr int kMostDoublings = 10;
+  kube::SleepFor(std::min(longest, kFirstPause * (1U << static_cast<unsigned>(setbacks_))), stop_);
+  setbacks_ = std::min(setbacks_ + 1, kMostDoublings);
+}
+
+void MirrorFeed::ListBegan() { Tell(news::ListBegan{}); }
+
+void MirrorFeed::Listed(model::Object object) {
+  if (std::ranges::count(witnesses_, model::KeyOf(object)) > 0) return;
+  Tell(news::Listed{std::move(object)});
+}
+
+Result<> MirrorFeed::ListEnded() {
+  for (const model::ObjectKey& key : witnesses_) {
+    Result<std::optional<model::Object>> fresh = kube::Get(*client_, key);
+    RETURN_IF_ERROR(fresh);
+    if (*fresh) Tell(news::Listed{std::move(**fresh)});
+  }
+  Tell(news::ListEnded{});
+  return {};
+}
+
+void MirrorFeed::Changed(model::Object object) { Tell(news::Changed{std::move(object)}); }
+
+void MirrorFeed::Deleted(model::ObjectKey key) { Tell(news::Deleted{std::move(key)}); }
+
+void MirrorFeed::Skipped(const Error& error) {
+  on_mishap_(Mishap::kBadEvent, watch_.collection().kind, error);
+}
+
+}  // namespace truestatus::live
