@@ -46,6 +46,7 @@ struct Cluster::Contents {
   Index<HorizontalPodAutoscaler> autoscalers_by_target;
   Index<ResourceQuota> quotas_by_namespace;
   Index<Event> warnings_by_uid;
+  Index<Service> selectorless_by_namespace;
   SelectorIndex<Service> services;
   SelectorIndex<PodDisruptionBudget> budgets;
   Stamp newest_event;
@@ -85,6 +86,7 @@ struct Cluster::Contents {
       if (!object.about_uid.empty()) file(warnings_by_uid, object.about_uid.id());
     } else if constexpr (std::is_same_v<T, Service>) {
       file(services);
+      if (object.selector.absent) file(selectorless_by_namespace, meta.ns.id());
     } else if constexpr (std::is_same_v<T, PodDisruptionBudget>) {
       file(budgets);
     }
@@ -216,6 +218,10 @@ std::vector<const Service*> Cluster::ServicesSelecting(const Pod& pod) const {
 
 std::vector<const PodDisruptionBudget*> Cluster::BudgetsSelecting(const Pod& pod) const {
   return contents_->budgets.Selecting(pod.meta.ns, pod.meta.labels);
+}
+
+std::span<const Service* const> Cluster::SelectorlessServicesIn(const Symbol& ns) const {
+  return contents_->selectorless_by_namespace[ns.id()];
 }
 
 std::span<const EndpointSlice* const> Cluster::SlicesOf(const Symbol& ns,

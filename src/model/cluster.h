@@ -56,6 +56,7 @@ class Cluster {
   std::vector<const Pod*> PodsMatching(const Symbol& ns, const Selector& selector) const;
   std::vector<const Service*> ServicesSelecting(const Pod& pod) const;
   std::vector<const PodDisruptionBudget*> BudgetsSelecting(const Pod& pod) const;
+  std::span<const Service* const> SelectorlessServicesIn(const Symbol& ns) const;
   std::span<const EndpointSlice* const> SlicesOf(const Symbol& ns, const Symbol& service) const;
   std::span<const HorizontalPodAutoscaler* const> AutoscalersOf(const Meta& target) const;
   std::span<const ResourceQuota* const> QuotasIn(const Symbol& ns) const;

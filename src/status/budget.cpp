@@ -8,9 +8,6 @@
 namespace truestatus::status {
 namespace {
 
-// How long the controller waits for a pod whose eviction it has granted to be deleted.
-constexpr Seconds kEvictionTimeout{120};
-
 // The workload that a reference names, if the input holds that very object.
 std::optional<model::ObjectKey> Follow(const model::Meta& child, const model::Cluster& cluster) {
   const std::optional<model::Kind> kind = child.owner.known_kind();

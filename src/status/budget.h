@@ -6,6 +6,9 @@
 
 namespace truestatus::status {
 
+// How long the controller waits for a pod whose eviction it has granted to be deleted.
+inline constexpr Seconds kEvictionTimeout{120};
+
 struct BudgetRecount : Recount<model::BudgetStatus> {
   // The workloads whose spec.replicas make up expectedPods.
   std::vector<model::ObjectKey> scaled_by;

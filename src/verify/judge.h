@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -46,6 +47,8 @@ struct UnitResult {
   std::optional<Time> changes_at;
 };
 
+struct Circumstances;
+
 // Judges one state of a cluster at one time. Make a new one when either changes.
 class Judge {
  public:
@@ -55,10 +58,8 @@ class Judge {
   UnitResult operator()(const model::ObjectKey& unit) const;
 
  private:
-  const model::Cluster& cluster_;
-  const Options& options_;
+  std::shared_ptr<const Circumstances> circumstances_;
   Sightings* sightings_;
-  uint64_t fresh_from_version_ = UINT64_MAX;
 };
 
 }  // namespace truestatus::verify

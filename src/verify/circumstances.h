@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "status/facts.h"
+#include "verify/judge.h"
+
+namespace truestatus::verify {
+
+// What holds for every unit of one cluster at one time.
+struct Circumstances {
+  Circumstances(const model::Cluster& judged, const Options& given);
+
+  status::Facts FactsAt(Time time, status::View view) const;
+
+  // The latest moment at which the input shows the object to have been written.
+  model::Stamp LastWrite(const model::Meta& meta) const;
+
+  bool IsFresh(model::Stamp stamp) const {
+    return stamp && stamp.time() + options.grace > options.now;
+  }
+  bool live() const { return options.now_source == NowSource::kServer; }
+
+  const model::Cluster& cluster;
+  const Options& options;
+  std::optional<int> minor;
+  // How late the input may reach. A dump is taken over minutes, and some know only their start.
+  Time latest_now;
+  const model::Lease* controller_manager = nullptr;
+
+ private:
+  void CollectFreshWrites();
+
+  // resourceVersions with the fresh time by which each had not yet been written. Both ascend.
+  std::vector<std::pair<uint64_t, model::Stamp>> fresh_writes_;
+};
+
+// When the controller manager's Lease runs out, or did.
+model::Stamp LeaseExpiry(const model::Lease& lease);
+
+// Its Lease, if that shows that no controller manager is at work.
+const model::Lease* StoppedControllerManager(const model::Cluster& cluster, const Options& options);
+
+model::ObjectKey ControllerManagerLease();
+
+}  // namespace truestatus::verify

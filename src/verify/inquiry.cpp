@@ -1,0 +1,122 @@
+#include "verify/inquiry.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "verify/affects.h"
+#include "verify/causes.h"
+
+namespace truestatus::verify {
+namespace {
+
+// The annotation lists rules, as globs with commas between; "true" stands for all.
+bool IgnoredByAnnotation(const Finding& finding, const model::Meta* meta) {
+  if (meta == nullptr) return false;
+  const std::vector<std::string_view> globs =
+      Split(meta->annotations[model::annotation::kIgnore], ',');
+  return std::ranges::any_of(globs, [&](std::string_view glob) {
+    return Trim(glob) == "true" ||
+           Ignore{std::string(Trim(glob))}.Covers(finding.rule, finding.object.key);
+  });
+}
+
+}  // namespace
+
+void Inquiry::Begin(model::Kind kind, const model::Meta& meta) {
+  result_.objects.push_back({.object = {{kind, meta.ns, meta.name}, meta.uid}});
+}
+
+void Inquiry::Compared(const Field& field) {
+  if (keeps_compared()) result_.objects.back().compared.push_back(field);
+}
+
+model::Extent Inquiry::CoverageOf(model::Kind kind) const {
+  return cluster().coverage.Of(kind, subject().key.ns.view());
+}
+
+void Inquiry::Lacks(model::Kind kind) {
+  result_.objects.back().gaps.push_back(cluster().coverage.GapIn(kind, subject().key.ns.view()));
+}
+
+void Inquiry::CannotTell(model::Gap gap) {
+  result_.objects.back().gaps.push_back(std::move(gap));
+  result_.objects.back().verdict = Verdict::kUnknown;
+}
+
+void Inquiry::CannotTellWithout(model::Kind kind) {
+  CannotTell(cluster().coverage.GapIn(kind, subject().key.ns.view()));
+}
+
+void Inquiry::Allege(Finding finding, Dating dating) {
+  // A controller manager that has just started has yet to look at everything.
+  const model::Lease* lease = circumstances_.controller_manager;
+  if (lease != nullptr && IsControllersFault(finding) && circumstances_.IsFresh(lease->acquired)) {
+    dating.since = std::max(dating.since, lease->acquired);
+  }
+  dating.dated = dating.dated && dating.since;
+  if (dating.since) dating.since = std::min<model::Stamp>(dating.since, now());
+  finding.object = subject();
+  finding.since = dating.dated ? dating.since.optional() : std::nullopt;
+  findings_.push_back(std::move(finding));
+  allegations_.push_back({result_.objects.size() - 1, dating});
+}
+
+void Inquiry::WakeAt(model::Stamp time) {
+  if (time > now()) {
+    result_.changes_at = std::min(time.time(), result_.changes_at.value_or(time.time()));
+  }
+}
+
+void Inquiry::Decide(Finding& finding, Dating dating, std::optional<Time> seen_since) {
+  const Options& options = circumstances_.options;
+  if (dating.contradiction) {
+    finding.since = finding.since ? finding.since : seen_since;
+    finding.verdict = Verdict::kWrong;
+    return;
+  }
+  if (seen_since) dating = {*seen_since, true, dating.allowance};
+  const model::Stamp due = dating.since.After(options.grace + dating.allowance);
+  WakeAt(due);
+  if (due > now() && options.now_source == NowSource::kNewestEvent) {
+    finding.verdict = Verdict::kSuspect;
+    finding.advice = "The dump does not say when it was taken; give that time with --now.";
+  } else if (due > now()) {
+    finding.verdict = Verdict::kSettling;
+  } else {
+    finding.verdict = dating.dated ? Verdict::kWrong : Verdict::kSuspect;
+  }
+  finding.since = finding.verdict == Verdict::kSuspect ? std::nullopt : dating.since.optional();
+}
+
+bool Inquiry::IsIgnored(const Finding& finding, const model::ObjectKey& unit) const {
+  const auto covers = [&](const Ignore& ignore) {
+    return ignore.Covers(finding.rule, finding.object.key) || ignore.Covers(finding.rule, unit);
+  };
+  return std::ranges::any_of(circumstances_.options.ignores, covers) ||
+         IgnoredByAnnotation(finding, cluster().FindMeta(finding.object.key)) ||
+         IgnoredByAnnotation(finding, cluster().FindMeta(unit));
+}
+
+UnitResult Inquiry::Close(const model::ObjectKey& unit, Sightings* sightings) && {
+  std::vector<Time> seen_since;
+  if (sightings != nullptr) {
+    seen_since = sightings->Record(unit, findings_, now(), !circumstances_.options.watched);
+  }
+  for (size_t at = 0; at < findings_.size(); ++at) {
+    Finding& finding = findings_[at];
+    Judgement& judgement = result_.objects[allegations_[at].judgement];
+    if (IsIgnored(finding, unit)) {
+      ++judgement.ignored;
+      continue;
+    }
+    Decide(finding, allegations_[at].dating,
+           sightings != nullptr ? std::optional(seen_since[at]) : std::nullopt);
+    WakeAt(AttachCause(finding, unit, circumstances_));
+    finding.affects = FindAffected(finding, circumstances_);
+    judgement.verdict = std::max(judgement.verdict, finding.verdict);
+    judgement.findings.push_back(std::move(finding));
+  }
+  return std::move(result_);
+}
+
+}  // namespace truestatus::verify

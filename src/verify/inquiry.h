@@ -1,0 +1,67 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "verify/circumstances.h"
+
+namespace truestatus::verify {
+
+// What the input shows of a disagreement's age.
+struct Dating {
+  model::Stamp since;  // The newest time among the things that make it one.
+  // False if something undated (a deletion, a new label, a scaling) may have come after `since`.
+  bool dated = true;
+  Seconds allowance{0};        // What Kubernetes needs for this by design, on top of the grace.
+  bool contradiction = false;  // No delay can explain it, so it gets no grace.
+};
+
+// The judging of one unit. Rules say what they compared, lacked and found; Close() gives verdicts.
+class Inquiry {
+ public:
+  explicit Inquiry(const Circumstances& circumstances) : circumstances_(circumstances) {}
+
+  const Circumstances& circumstances() const { return circumstances_; }
+  const model::Cluster& cluster() const { return circumstances_.cluster; }
+  Time now() const { return circumstances_.options.now; }
+  status::Facts facts(status::View view = status::View::kReported) const {
+    return circumstances_.FactsAt(now(), view);
+  }
+  model::Stamp LastWrite(const model::Meta& meta) const { return circumstances_.LastWrite(meta); }
+
+  // What follows is about this object, which is ok unless something says otherwise.
+  void Begin(model::Kind kind, const model::Meta& meta);
+  const ObjectRef& subject() const { return result_.objects.back().object; }
+
+  // Records a comparison for `explain`.
+  void Compared(const Field& field);
+  bool keeps_compared() const { return circumstances_.options.keep_compared; }
+
+  // Part of the object is unchecked for want of this kind.
+  void Lacks(model::Kind kind);
+  void CannotTell(model::Gap gap);
+  void CannotTellWithout(model::Kind kind);
+  model::Extent CoverageOf(model::Kind kind) const;
+
+  // `finding` needs neither its object, verdict, since nor affects.
+  void Allege(Finding finding, Dating dating);
+  void WakeAt(model::Stamp time);
+
+  UnitResult Close(const model::ObjectKey& unit, Sightings* sightings) &&;
+
+ private:
+  struct Allegation {
+    size_t judgement = 0;
+    Dating dating;
+  };
+
+  void Decide(Finding& finding, Dating dating, std::optional<Time> seen_since);
+  bool IsIgnored(const Finding& finding, const model::ObjectKey& unit) const;
+
+  const Circumstances& circumstances_;
+  UnitResult result_;
+  std::vector<Finding> findings_;
+  std::vector<Allegation> allegations_;  // One for each of findings_.
+};
+
+}  // namespace truestatus::verify

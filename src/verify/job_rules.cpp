@@ -1,0 +1,193 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "status/job.h"
+#include "verify/rules.h"
+#include "verify/tally.h"
+#include "verify/units.h"
+
+namespace truestatus::verify {
+namespace {
+
+using model::Job;
+using status::JobRecount;
+
+constexpr std::string_view kJobAdvice =
+    "Nudge it once. If that does not help, look in the controller manager's log for a refused "
+    "write. Never strip the finalizers or mark the Job finished: results get lost.";
+
+Tallies TallyJob(const model::JobStatus& said, const model::JobStatus& actual) {
+  return {{"status.active", said.active, actual.active, status::kTotal},
+          {"status.ready", said.ready, actual.ready.value_or(0), status::kReady},
+          {"status.terminating", said.terminating, actual.terminating.value_or(0),
+           status::kTerminating}};
+}
+
+// Before 1.28, a failed pod delays the whole sync by the back-off: 10 s, doubling up to 6 minutes.
+Seconds BackOffAllowance(const JobRecount& recount, const Inquiry& inquiry) {
+  const auto failed =
+      std::ranges::count(recount.pods, model::Phase::kFailed,
+                         [](const status::Share& share) { return share.pod->phase; });
+  if (failed == 0 || inquiry.circumstances().minor.value_or(0) >= 28) return Seconds{0};
+  return std::min(Seconds{360}, Seconds{10 << std::min<int64_t>(failed, 6)});
+}
+
+model::Stamp LastWriteWithPods(const Job& job, const JobRecount& recount, const Inquiry& inquiry) {
+  return DateMiscounts({}, recount.pods, job.meta, {}, inquiry).since;
+}
+
+// The condition that says how the Job will end, once its pods have stopped.
+const model::Condition* Outcome(const Job& job) {
+  for (const char* type : {"FailureTarget", "SuccessCriteriaMet"}) {
+    const model::Condition& condition = model::FindCondition(job.conditions, type);
+    if (condition.holds()) return &condition;
+  }
+  return nullptr;
+}
+
+void CheckSuspended(const Job& job, const JobRecount& recount, Finding& finding, Inquiry& inquiry) {
+  const model::Condition& said = model::FindCondition(job.conditions, "Suspended");
+  const bool nothing_to_do = job.completions && job.succeeded >= *job.completions;
+  if (said.holds() == job.suspend || Outcome(job) != nullptr || job.meta.deleting() ||
+      nothing_to_do) {
+    return;
+  }
+  const Field field{
+      "status.conditions[Suspended].status",
+      said.status == model::Truth::kAbsent ? Value() : std::string(model::Name(said.status)),
+      job.suspend ? "True" : "False"};
+  inquiry.Compared(field);
+  AddField(finding, field);
+  finding.evidence.push_back(fmt::format("spec.suspend is {}", job.suspend));
+  // The controller has made a pod since the Job was resumed, so it is neither stopped nor blind.
+  if (!job.suspend && job.started && recount.status.active > job.status.active) {
+    finding.cause = {
+        CauseKind::kStatusWriteRefused, "",
+        "the controller has resumed it, but the API server refuses the status that "
+        "would say so, because that moves status.startTime",
+        "No nudge helps. Upgrade to a release with the fix for kubernetes#134521; until "
+        "then, create the Job anew once its pods have done their work."};
+  }
+}
+
+// Returns whether the counts hold.
+bool CheckJobCounts(const Job& job, const JobRecount& recount, const Headcount& headcount,
+                    Inquiry& inquiry) {
+  const auto retally = [&](const status::Facts& facts) {
+    return TallyJob(job.status, status::RecountJob(job, facts).status);
+  };
+  Tallies miscounts = FindMiscounts(TallyJob(job.status, recount.status), inquiry, retally);
+  const bool undercounts =
+      job.succeeded + std::ssize(job.uncounted_succeeded) < recount.least_succeeded;
+  if (undercounts)
+    miscounts.push_back({"status.succeeded", job.succeeded, recount.least_succeeded});
+  Finding finding = DescribeMiscounts(rule::kJobStatusWrong, miscounts, recount.pods, inquiry);
+  if (undercounts) {
+    finding.evidence.push_back(
+        fmt::format("{} of its pods have succeeded and been released", recount.least_succeeded));
+  }
+  CheckSuspended(job, recount, finding, inquiry);
+  if (finding.fields.empty()) return true;
+
+  Dating dating = DateMiscounts(miscounts, recount.pods, job.meta, headcount, inquiry);
+  if (miscounts.empty()) dating.dated = job.meta.spec_written || job.meta.generation == 1;
+  dating.allowance = BackOffAllowance(recount, inquiry);
+  finding.advice = kJobAdvice;
+  inquiry.Allege(std::move(finding), dating);
+  return false;
+}
+
+// Returns whether every pod that has ended is counted.
+bool CheckUncounted(const Job& job, const JobRecount& recount, Inquiry& inquiry) {
+  Finding finding{.rule = rule::kJobPodsUncounted,
+                  .summary = "has pods that ended and are still not counted",
+                  .blame = {ControllerOf(model::Kind::kJob)},
+                  .advice = std::string(kJobAdvice)};
+  std::vector<std::string> held;
+  model::Stamp oldest;
+  // With a back-off for each index, a failed pod keeps its finalizer until its successor is due.
+  for (const model::Pod* pod : recount.uncounted) {
+    if (job.has_backoff_per_index && pod->phase == model::Phase::kFailed) continue;
+    held.push_back(pod->meta.name.str());
+    oldest = model::Earliest(oldest, inquiry.LastWrite(pod->meta));
+  }
+  std::ranges::sort(held);
+  for (const std::string& name : held) {
+    finding.fields.push_back({fmt::format("pods[{}].counted", name), false, true});
+  }
+  for (const auto* uids : {&job.uncounted_succeeded, &job.uncounted_failed}) {
+    for (const model::Symbol& uid : *uids) {
+      finding.fields.push_back(
+          {fmt::format("status.uncountedTerminatedPods[{}]", uid.view()), uid.str(), Value()});
+    }
+  }
+  if (finding.fields.empty()) return recount.uncounted.empty();
+  finding.evidence = {held.empty()
+                          ? "status.uncountedTerminatedPods does not empty"
+                          : fmt::format("the tracking finalizer is still on {}", NameSome(held))};
+  inquiry.Allege(std::move(finding), {std::max(oldest, inquiry.LastWrite(job.meta)), !held.empty(),
+                                      BackOffAllowance(recount, inquiry)});
+  return false;
+}
+
+void CheckFinishes(const Job& job, const JobRecount& recount, Inquiry& inquiry) {
+  const model::Condition* outcome = Outcome(job);
+  const bool enough = job.succeeded >= job.completions.value_or(1);
+  const bool waits = recount.status.active > 0 || recount.status.terminating > 0;
+  if (waits || (outcome == nullptr && !enough) || job.meta.deleting()) return;
+  const bool fails = outcome != nullptr && outcome->type == "FailureTarget";
+  const std::string_view type = fails ? "Failed" : "Complete";
+  inquiry.Allege(
+      {.rule = rule::kJobNotFinished,
+       .summary = fmt::format("is not marked {}, but has nothing left to wait for", type),
+       .fields = {{fmt::format("status.conditions[{}].status", type), Value(), "True"}},
+       .blame = {ControllerOf(model::Kind::kJob)},
+       .evidence = {outcome != nullptr
+                        ? fmt::format("it has the condition {}", outcome->type.view())
+                        : fmt::format("{} succeeded, and it needs {}", job.succeeded,
+                                      job.completions.value_or(1)),
+                    "none of its pods is running or terminating"},
+       .advice = std::string(kJobAdvice)},
+      {LastWriteWithPods(job, recount, inquiry), true, BackOffAllowance(recount, inquiry)});
+}
+
+// A finished Job is never synced again, so only a count that it got wrong for good is of interest.
+void JudgeFinished(const Job& job, const model::Condition& final, const JobRecount& recount,
+                   Inquiry& inquiry) {
+  const Tally ready = TallyJob(job.status, recount.status)[1];
+  if (ready.reported) inquiry.Compared(ready.AsField());
+  if (ready.reported <= ready.actual) return;
+  if (inquiry.CoverageOf(model::Kind::kPod) == model::Extent::kAbsent) {
+    return inquiry.CannotTellWithout(model::Kind::kPod);
+  }
+  Finding finding = DescribeMiscounts(rule::kJobFinishedButReady, {ready}, recount.pods, inquiry);
+  finding.evidence.push_back(
+      fmt::format("it is {}, so its controller will not look at it again", final.type.view()));
+  finding.advice =
+      "Only this number is wrong, and no nudge helps. Delete the Job when you are done "
+      "with it, or ignore this rule.";
+  inquiry.Allege(std::move(finding), {LastWriteWithPods(job, recount, inquiry)});
+}
+
+}  // namespace
+
+void JudgeJob(const Job& job, Inquiry& inquiry) {
+  if (!status::IsManagedByKubernetes(job)) {
+    return inquiry.CannotTell(
+        {"Job", job.meta.ns.str(), "foreign", "managed by " + job.managed_by.str()});
+  }
+  const JobRecount recount = status::RecountJob(job, inquiry.facts());
+  if (const model::Condition* final = status::FinalCondition(job)) {
+    return JudgeFinished(job, *final, recount, inquiry);
+  }
+  const Headcount headcount{model::Kind::kPod, recount.status.active, job.status.active,
+                            std::nullopt, recount.pods.empty()};
+  if (HasChildren(headcount, inquiry) && CheckJobCounts(job, recount, headcount, inquiry) &&
+      CheckUncounted(job, recount, inquiry)) {
+    CheckFinishes(job, recount, inquiry);
+  }
+}
+
+}  // namespace truestatus::verify

@@ -1,0 +1,127 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "status/pod.h"
+#include "verify/causes.h"
+#include "verify/rules.h"
+#include "verify/units.h"
+
+namespace truestatus::verify {
+namespace {
+
+// Only for a static pod does /pods give the kubelet's own status; for others it echoes the API.
+void CheckStaticPod(const model::Pod& mirror, const model::Pod& listed, Inquiry& inquiry) {
+  if (listed.meta.uid != mirror.meta.annotations[model::annotation::kConfigMirror]) return;
+  // A list with no container statuses is the manifest alone. Else it is nearer to the facts.
+  const bool list_is_blank = listed.containers.empty();
+  const model::Pod& wrong = list_is_blank ? listed : mirror;
+  const model::Pod& right = list_is_blank ? mirror : listed;
+  Finding finding{.rule = rule::kStaticPodMismatch,
+                  .blame = {std::string(kKubelet), mirror.node.str()}};
+  if (listed.phase != mirror.phase) {
+    finding.fields.push_back({"status.phase", std::string(model::Name(wrong.phase)),
+                              std::string(model::Name(right.phase))});
+  } else if (!list_is_blank && listed.ready.holds() != mirror.ready.holds() &&
+             !status::IsMarkedByNodeController(mirror)) {
+    finding.fields.push_back({"status.conditions[Ready].status",
+                              std::string(model::Name(wrong.ready.status)),
+                              std::string(model::Name(right.ready.status))});
+  } else {
+    return;
+  }
+  const auto state_of = [&](const model::Pod& pod) {
+    if (listed.phase != mirror.phase) return model::Name(pod.phase);
+    return std::string_view(pod.ready.holds() ? "Ready" : "not Ready");
+  };
+  finding.summary = fmt::format("is {} in its kubelet's /pods, but {} in the API", state_of(listed),
+                                state_of(mirror));
+  finding.evidence = {"it is a static pod, so /pods should hold the kubelet's own status",
+                      list_is_blank ? "/pods gives no container statuses, and the mirror pod does"
+                                    : "the mirror pod has not followed"};
+  finding.advice = list_is_blank
+                       ? "Trust the mirror pod. Upgrade the kubelet, or point what reads its /pods "
+                         "at `truestatus node`."
+                       : "Delete the mirror pod: the kubelet makes a new one, and the containers "
+                         "keep running. Leave the manifest alone.";
+  inquiry.Allege(std::move(finding),
+                 {std::max({mirror.meta.created, mirror.status_changed, listed.status_changed})});
+}
+
+void CheckWitness(const model::Pod& pod, const model::PodWitness& witness, Inquiry& inquiry) {
+  Finding finding{.rule = rule::kContainerStateStale,
+                  .blame = {std::string(kKubelet), pod.node.str()}};
+  model::Stamp oldest;
+  for (const model::ContainerWitness* seen : status::ContradictedContainers(pod, inquiry.facts())) {
+    const std::string_view name = seen->name.view();
+    const model::ContainerStatus& said = *model::FindStatus(pod.containers, seen->name);
+    const model::ContainerState state = seen->state.value_or(said.state);
+    const bool stopped = state != said.state;
+    if (stopped) {
+      finding.fields.push_back({fmt::format("status.containerStatuses[{}].state", name),
+                                std::string(model::Name(said.state)),
+                                std::string(model::Name(state))});
+    }
+    if (said.ready) {
+      finding.fields.push_back(
+          {fmt::format("status.containerStatuses[{}].ready", name), true, false});
+    }
+    const std::string_view truth = stopped ? "is not running" : "fails its readiness probe";
+    if (finding.summary.empty()) {
+      finding.summary = fmt::format("calls container {} {}, but it {}", name,
+                                    said.ready ? "ready" : "running", truth);
+    }
+    finding.evidence.push_back(fmt::format("by {}, container {} {}", witness.source, name, truth));
+    oldest = model::Earliest(oldest, seen->since);
+  }
+  if (finding.fields.empty()) return;
+  finding.advice = pod.meta.deleting()
+                       ? "It is being deleted, and the kubelet reports once every container has "
+                         "stopped. Wait for that, or shorten its preStop hook."
+                       : fmt::format(
+                             "Check that the kubelet on {} reaches the API server and its "
+                             "runtime; else replace the pod.",
+                             pod.node.view());
+  inquiry.Allege(std::move(finding),
+                 {std::max(oldest, pod.status_changed), static_cast<bool>(oldest)});
+}
+
+}  // namespace
+
+void JudgeAgainstNode(const model::Pod& pod, Inquiry& inquiry) {
+  const model::Cluster& cluster = inquiry.cluster();
+  if (cluster.static_pods.empty() && cluster.witnesses.empty()) return;
+  const model::ObjectKey key = model::KeyOf(pod);
+  if (const auto listed = cluster.static_pods.find(key); listed != cluster.static_pods.end()) {
+    CheckStaticPod(pod, listed->second, inquiry);
+  }
+  if (const auto witness = cluster.witnesses.find(key); witness != cluster.witnesses.end()) {
+    CheckWitness(pod, witness->second, inquiry);
+  }
+}
+
+void JudgeNode(const model::Node& node, Inquiry& inquiry) {
+  const model::Stamp due = status::HeartbeatDue(node, inquiry.cluster());
+  const Seconds grace = inquiry.circumstances().options.grace;
+  inquiry.WakeAt(due.After(grace));
+  // A live check reads most Leases once, and they age while it waits out the grace elsewhere.
+  const status::Facts a_grace_ago =
+      inquiry.circumstances().FactsAt(inquiry.now() - grace, status::View::kReported);
+  const bool silent = status::HealthOf(node.meta.name, a_grace_ago) == status::NodeHealth::kSilent;
+  const Field field{"status.conditions[Ready].status", std::string(model::Name(node.ready.status)),
+                    std::string(model::Name(silent ? model::Truth::kUnknown : node.ready.status))};
+  inquiry.Compared(field);
+  if (!silent) return;
+  inquiry.Allege({.rule = rule::kNodeReadyWithoutHeartbeat,
+                  .summary = "says Ready=True, but its kubelet has gone silent",
+                  .fields = {field},
+                  .blame = {"node-lifecycle-controller"},
+                  .evidence = {fmt::format("its heartbeat has been overdue for {}",
+                                           FormatAge(inquiry.now() - due.time()))},
+                  .advice = "Its pods are unverified. Look at the node, and at why the controller "
+                            "manager has not marked it; a longer --node-monitor-grace-period would "
+                            "explain that."},
+                 {due});
+}
+
+}  // namespace truestatus::verify

@@ -1,0 +1,131 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "verify/backends.h"
+#include "verify/rules.h"
+#include "verify/units.h"
+
+// Whoever wrote a selectorless Service's Endpoints answers for them. Only its slices are judged.
+namespace truestatus::verify {
+namespace {
+
+using model::Backend;
+using model::EndpointSlice;
+using model::Kind;
+
+std::optional<BackendFault> FindDeadBackend(const Backend& backend, const Inquiry& inquiry) {
+  const auto* pod = inquiry.cluster().Find<model::Pod>(inquiry.subject().key.ns, backend.pod_name);
+  if (!backend.ready || backend.pod_name.empty()) return std::nullopt;
+  if (pod == nullptr) return ExplainSurplus(backend, nullptr, inquiry);
+  const bool moved = backend.ip != pod->ipv4 && backend.ip != pod->ipv6;
+  if (!pod->terminal() && !moved) return std::nullopt;
+  const status::Share share{
+      pod, 0, pod->terminal() ? status::Shortfall::kEnded : status::Shortfall::kNoAddress};
+  return ExplainSurplus(backend, &share, inquiry);
+}
+
+void JudgeLeftover(const EndpointSlice& slice, Inquiry& inquiry) {
+  inquiry.Begin(Kind::kEndpointSlice, slice.meta);
+  if (inquiry.CoverageOf(Kind::kPod) == model::Extent::kAbsent) {
+    return inquiry.CannotTellWithout(Kind::kPod);
+  }
+  std::vector<BackendFault> faults;
+  for (const Backend& backend : slice.group.backends) {
+    if (auto fault = FindDeadBackend(backend, inquiry)) faults.push_back(*std::move(fault));
+  }
+  AllegeBackendFaults(
+      {.rule = rule::kEndpointSliceLeftover,
+       .blame = {"endpointslice-controller"},
+       .evidence = {"its Service has no selector any more, so nothing maintains it"},
+       .advice = "Put the Service's selector back, or delete this slice. A nudge "
+                 "does nothing here."},
+      faults, 0, inquiry.LastWrite(slice.meta), inquiry);
+}
+
+// The readiness of each address on each set of ports.
+using MirrorEntries = std::map<std::pair<std::string, std::string>, bool>;
+
+void AddMirrorEntries(const model::BackendGroup& group, MirrorEntries& entries) {
+  const std::string ports = DescribePorts(group.ports);
+  for (const Backend& backend : group.backends) {
+    bool& ready = entries[{backend.ip.str(), ports}];
+    ready = ready || backend.ready;
+  }
+}
+
+std::vector<BackendFault> CompareMirrors(const model::Endpoints& endpoints,
+                                         std::span<const EndpointSlice* const> mirrors) {
+  MirrorEntries wanted;
+  for (const model::BackendGroup& subset : endpoints.subsets) AddMirrorEntries(subset, wanted);
+  MirrorEntries missing = wanted;
+  std::vector<BackendFault> faults;
+  // Without managedFields, nothing says when the Endpoints were last edited.
+  const Dating dating{.dated = endpoints.meta.touched > endpoints.meta.created};
+  const auto add = [&](size_t holder, const MirrorEntries::key_type& entry, std::string_view field,
+                       Value reported, Value actual, std::string_view verb) {
+    if (model::IsRedacted(entry.first)) return;
+    faults.push_back({holder,
+                      {fmt::format("endpoints[{}]{}", entry.first, field), std::move(reported),
+                       std::move(actual)},
+                      fmt::format("its Endpoints {} {} on {}", verb, entry.first, entry.second),
+                      dating});
+  };
+  for (size_t at = 0; at < mirrors.size(); ++at) {
+    MirrorEntries held;
+    AddMirrorEntries(mirrors[at]->group, held);
+    for (const auto& [entry, ready] : held) {
+      missing.erase(entry);
+      if (const auto found = wanted.find(entry); found == wanted.end()) {
+        add(at, entry, "", entry.first, Value(), "do not have");
+      } else if (found->second != ready) {
+        add(at, entry, ".ready", ready, !ready, ready ? "do not offer" : "offer");
+      }
+    }
+  }
+  constexpr size_t kMostMirrored = 1000;
+  if (wanted.size() > kMostMirrored) return faults;
+  for (const auto& [entry, ready] : missing) add(0, entry, "", Value(), entry.first, "have");
+  return faults;
+}
+
+void JudgeMirrors(const model::Endpoints& endpoints, std::span<const EndpointSlice* const> mirrors,
+                  Inquiry& inquiry) {
+  const std::vector<BackendFault> faults = CompareMirrors(endpoints, mirrors);
+  model::Stamp written = inquiry.LastWrite(endpoints.meta);
+  for (const EndpointSlice* slice : mirrors)
+    written = std::max(written, inquiry.LastWrite(slice->meta));
+  for (size_t at = 0; at < mirrors.size(); ++at) {
+    inquiry.Begin(Kind::kEndpointSlice, mirrors[at]->meta);
+    AllegeBackendFaults(
+        {.rule = rule::kEndpointSliceMirrorWrong,
+         .blame = {"endpointslice-mirroring-controller"},
+         .advice = "A nudge of the Endpoints makes the controller copy them again."},
+        faults, at, written, inquiry);
+  }
+}
+
+}  // namespace
+
+void JudgeSelectorless(const model::Service& service, Inquiry& inquiry) {
+  const auto* endpoints =
+      inquiry.cluster().Find<model::Endpoints>(service.meta.ns, service.meta.name);
+  const bool mirrored = endpoints != nullptr && !endpoints->leader_lock &&
+                        endpoints->meta.labels["endpointslice.kubernetes.io/skip-mirror"] != "true";
+  std::vector<const EndpointSlice*> mirrors;
+  for (const EndpointSlice* slice :
+       inquiry.cluster().SlicesOf(service.meta.ns, service.meta.name)) {
+    if (IsControllersSlice(slice)) {
+      JudgeLeftover(*slice, inquiry);
+    } else if (mirrored && slice->manager() == "endpointslicemirroring-controller.k8s.io" &&
+               slice->meta.owner.uid == endpoints->meta.uid && !slice->meta.deleting()) {
+      mirrors.push_back(slice);
+    }
+  }
+  std::ranges::sort(mirrors, {},
+                    [](const EndpointSlice* slice) { return slice->meta.name.view(); });
+  if (!mirrors.empty()) JudgeMirrors(*endpoints, mirrors, inquiry);
+}
+
+}  // namespace truestatus::verify

@@ -1,0 +1,86 @@
+#include <fmt/core.h>
+
+#include "status/stateful_set.h"
+#include "verify/causes.h"
+#include "verify/rules.h"
+#include "verify/tally.h"
+#include "verify/units.h"
+
+namespace truestatus::verify {
+namespace {
+
+using model::StatefulSet;
+using model::StatefulSetStatus;
+
+Tallies TallyStatefulSet(const StatefulSetStatus& said, const StatefulSetStatus& actual,
+                         bool observed, std::optional<int> minor) {
+  Tallies tallies{{"status.replicas", said.replicas, actual.replicas, status::kTotal},
+                  {"status.readyReplicas", said.ready, actual.ready, status::kReady}};
+  if (!observed) return tallies;
+  // A newer client that dumps an older server's objects writes the missing field as 0.
+  std::optional<int32_t> available = said.available;
+  if (minor) available = *minor >= 23 ? std::optional(said.available.value_or(0)) : std::nullopt;
+  tallies.insert(
+      tallies.end(),
+      {{"status.availableReplicas", available, actual.available.value_or(0), status::kAvailable},
+       {"status.updatedReplicas", said.updated, actual.updated, status::kUpdated},
+       {"status.currentReplicas", said.current, actual.current, status::kCurrent}});
+  return tallies;
+}
+
+void CheckRevisions(const StatefulSetStatus& said, const StatefulSetStatus& actual,
+                    Finding& finding, Inquiry& inquiry) {
+  const auto check = [&](const char* path, const model::Symbol& reported,
+                         const model::Symbol& derived, const char* evidence) {
+    const Field field{path, reported.str(), derived.str()};
+    inquiry.Compared(field);
+    if (reported == derived) return;
+    AddField(finding, field);
+    finding.evidence.push_back(fmt::format("{} {}", evidence, derived.view()));
+  };
+  check("status.updateRevision", said.update_revision, actual.update_revision,
+        "its template is that of the ControllerRevision");
+  check("status.currentRevision", said.current_revision, actual.current_revision,
+        "every pod is ready and of the revision");
+}
+
+}  // namespace
+
+void JudgeStatefulSet(const StatefulSet& set, Inquiry& inquiry) {
+  const auto recount = status::RecountStatefulSet(set, inquiry.facts());
+  const bool short_of_pods = recount.status.replicas < set.replicas;
+  const std::optional<Cause> refusal =
+      short_of_pods ? FindCreateRefusal(set.meta, inquiry.circumstances()) : std::nullopt;
+  const bool observed = CheckObserved(set.meta, set.observed_generation, inquiry, refusal);
+  const Headcount headcount{model::Kind::kPod, recount.status.replicas, set.status.replicas,
+                            set.replicas, recount.pods.empty()};
+  if (!HasChildren(headcount, inquiry)) return;
+  inquiry.WakeAt(recount.changes_at);
+
+  const auto retally = [&](const status::Facts& facts) {
+    return TallyStatefulSet(set.status, status::RecountStatefulSet(set, facts).status, observed,
+                            facts.minor);
+  };
+  const Tallies miscounts = FindMiscounts(retally(inquiry.facts()), inquiry, retally);
+  Finding finding =
+      DescribeMiscounts(rule::kStatefulSetStatusWrong, miscounts, recount.pods, inquiry);
+  if (observed && recount.status.ready <= set.status.ready) {
+    CheckRevisions(set.status, recount.status, finding, inquiry);
+  }
+  if (finding.fields.empty()) {
+    return DoubtAvailability(rule::kStatefulSetStatusWrong, recount.changes_at, inquiry, retally);
+  }
+  finding.cause = refusal;
+  if (short_of_pods && !refusal && GivesUpOnRefusal(inquiry.circumstances())) {
+    finding.evidence.push_back(
+        fmt::format("it has {} of {} pods", recount.status.replicas, set.replicas));
+    finding.advice =
+        "If a quota or a webhook refuses its next pod, this release gives up before it "
+        "writes the status. Lift the refusal first; then nudge it.";
+  }
+  const Tallies dated_by = miscounts.empty() ? Tallies{Tally{}} : miscounts;
+  inquiry.Allege(std::move(finding),
+                 DateMiscounts(dated_by, recount.pods, set.meta, headcount, inquiry));
+}
+
+}  // namespace truestatus::verify
