@@ -1,0 +1,278 @@
+#include "capture/records.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <functional>
+
+#include "base/json.h"
+
+namespace truestatus::capture {
+namespace {
+
+using model::Symbol;
+
+// Each in the order of its enum.
+constexpr std::array<std::string_view, 6> kOperators{"In",           "NotIn", "Exists",
+                                                     "DoesNotExist", "Gt",    "Lt"};
+constexpr std::array<std::string_view, 3> kExtents{"absent", "assumed", "proven"};
+constexpr std::array<std::string_view, 3> kStalenesses{"frozen", "lagging", "hole"};
+
+template <typename Items, typename Convert>
+Json ListOf(const Items& items, Convert convert) {
+  Json list = Json::array();
+  for (const auto& item : items) list.push_back(std::invoke(convert, item));
+  return list;
+}
+
+// Remembers the first value that makes no sense, so that readers need no error handling.
+class Checked {
+ public:
+  template <typename Enum, size_t kSize>
+  Enum Choice(const Json& record, std::string_view key,
+              const std::array<std::string_view, kSize>& names) {
+    const auto found = std::ranges::find(names, StringAt(record, {key}));
+    Require(found != names.end(), key);
+    return static_cast<Enum>(found == names.end() ? 0 : found - names.begin());
+  }
+  model::Kind KindIn(const Json& record) {
+    const std::optional<model::Kind> kind = model::KindOf(StringAt(record, {"kind"}));
+    Require(kind.has_value(), "kind");
+    return kind.value_or(model::Kind::kPod);
+  }
+  model::ObjectKey Key(const Json& record) {
+    return {KindIn(record), Symbol(StringAt(record, {"metadata", "namespace"})),
+            Symbol(StringAt(record, {"metadata", "name"}))};
+  }
+  Time When(const Json& record, std::string_view key) {
+    const std::optional<Time> time = ParseTime(StringAt(record, {key}));
+    Require(time.has_value(), key);
+    return time.value_or(Time());
+  }
+  Seconds Span(const Json& record, std::string_view key) {
+    const int64_t seconds = IntegerAt(record, {key}, -1);
+    Require(seconds >= 0 && seconds <= INT32_MAX, key);
+    return Seconds(seconds);
+  }
+
+  Result<> outcome() const { return outcome_; }
+
+ private:
+  void Require(bool holds, std::string_view key) {
+    if (holds || !outcome_) return;
+    outcome_ = Fail(
+        {.code = ErrorCode::kBadInput, .cause = fmt::format("\"{}\" is missing or invalid", key)});
+  }
+
+  Result<> outcome_;
+};
+
+Json SelectorRecord(const model::Selector& selector) {
+  Json labels = Json::object();
+  for (const auto& [key, value] : selector.match_labels) labels[key] = value;
+  const auto expression = [](const model::Requirement& one) {
+    return Json{{"key", one.key.view()},
+                {"operator", kOperators.at(static_cast<size_t>(one.op))},
+                {"values", ListOf(one.values, &Symbol::view)}};
+  };
+  return {{"matchLabels", labels}, {"matchExpressions", ListOf(selector.expressions, expression)}};
+}
+
+model::Selector ReadSelector(const Json& record, Checked& checked) {
+  std::vector<model::Label> labels;
+  if (const Json& map = At(record, {"matchLabels"}); map.is_object()) {
+    for (const auto& [key, value] : map.get_ref<const Json::object_t&>()) {
+      if (value.is_string()) labels.emplace_back(key, value.get_ref<const std::string&>());
+    }
+  }
+  model::Selector selector{model::Labels(std::span(labels))};
+  for (const Json& one : ArrayAt(record, {"matchExpressions"})) {
+    model::Requirement requirement{Symbol(StringAt(one, {"key"})),
+                                   checked.Choice<model::Operator>(one, "operator", kOperators)};
+    for (const Json& value : ArrayAt(one, {"values"})) {
+      requirement.values.emplace_back(StringAt(value, {}));
+    }
+    selector.expressions.push_back(std::move(requirement));
+  }
+  return selector;
+}
+
+Json CoverageRecord(const model::Coverage& coverage) {
+  Json list = Json::array();
+  for (const model::KindInfo& info : model::AllKinds()) {
+    for (const auto& [ns, entry] : coverage.entries(info.kind)) {
+      list.push_back({{"kind", info.name},
+                      {"namespace", ns},
+                      {"extent", kExtents.at(static_cast<size_t>(entry.extent))},
+                      {"reason", entry.reason}});
+    }
+  }
+  return list;
+}
+
+void ReadCoverage(const Json& entry, model::Coverage& coverage, Checked& checked) {
+  const model::Kind kind = checked.KindIn(entry);
+  const std::string ns = StringAt(entry, {"namespace"});
+  if (std::string reason = StringAt(entry, {"reason"}); !reason.empty()) {
+    coverage.Failed(kind, ns, std::move(reason));
+  } else {
+    coverage.Listed(kind, ns, checked.Choice<model::Extent>(entry, "extent", kExtents));
+  }
+}
+
+Json ValueRecord(const verify::Value& value) {
+  return std::visit(
+      []<typename T>(const T& typed) {
+        if constexpr (std::is_same_v<T, std::monostate>) {
+          return Json();
+        } else {
+          return Json(typed);
+        }
+      },
+      value);
+}
+
+verify::Value ReadValue(const Json& value) {
+  if (value.is_boolean()) return value.get<bool>();
+  if (value.is_number_integer()) return value.get<int64_t>();
+  if (value.is_string()) return value.get<std::string>();
+  return {};
+}
+
+Json SightingsRecord(const verify::Sightings& sightings) {
+  Json list = Json::array();
+  for (const auto& [unit, seen] : sightings.by_unit()) {
+    for (const verify::Sighting& one : seen) {
+      list.push_back({{"unit", KeyRecord(unit)},
+                      {"rule", one.rule},
+                      {"object", KeyRecord(one.object.key)},
+                      {"uid", one.object.uid.view()},
+                      {"path", one.field.path},
+                      {"reported", ValueRecord(one.field.reported)},
+                      {"actual", ValueRecord(one.field.actual)},
+                      {"sameReportSince", FormatTime(one.same_report_since)},
+                      {"sameErrorSince", FormatTime(one.same_error_since)}});
+    }
+  }
+  return list;
+}
+
+verify::Sightings ReadSightings(const Json& list, Checked& checked) {
+  verify::Sightings::Map by_unit;
+  for (const Json& one : list) {
+    by_unit[checked.Key(At(one, {"unit"}))].push_back(
+        {StringAt(one, {"rule"}),
+         {checked.Key(At(one, {"object"})), Symbol(StringAt(one, {"uid"}))},
+         {StringAt(one, {"path"}), ReadValue(At(one, {"reported"})),
+          ReadValue(At(one, {"actual"}))},
+         checked.When(one, "sameReportSince"),
+         checked.When(one, "sameErrorSince")});
+  }
+  return verify::Sightings(std::move(by_unit));
+}
+
+Json ProofRecord(const model::StaleCache& cache) {
+  return {{"server", cache.server},
+          {"resource", cache.resource},
+          {"staleness", Name(cache.staleness)},
+          {"witness", cache.witness},
+          {"trueVersion", cache.true_version},
+          {"cachedVersion", cache.cached_version},
+          {"leastLagSeconds", cache.least_lag.count()},
+          {"differing", ListOf(cache.differing, KeyRecord)}};
+}
+
+model::StaleCache ReadProof(const Json& record, Checked& checked) {
+  model::StaleCache cache{
+      .server = StringAt(record, {"server"}),
+      .resource = StringAt(record, {"resource"}),
+      .staleness = checked.Choice<model::Staleness>(record, "staleness", kStalenesses),
+      .witness = StringAt(record, {"witness"}),
+      .true_version = StringAt(record, {"trueVersion"}),
+      .cached_version = StringAt(record, {"cachedVersion"}),
+      .least_lag = checked.Span(record, "leastLagSeconds")};
+  cache.kind = model::KindSpelled(cache.resource);
+  for (const Json& key : ArrayAt(record, {"differing"}))
+    cache.differing.push_back(checked.Key(key));
+  return cache;
+}
+
+}  // namespace
+
+Json KeyRecord(const model::ObjectKey& key) {
+  const model::KindInfo& info = model::Info(key.kind);
+  return {{"apiVersion", info.api_version},
+          {"kind", info.name},
+          {"metadata", {{"namespace", key.ns.view()}, {"name", key.name.view()}}}};
+}
+
+Result<model::ObjectKey> ReadKey(const Json& record) {
+  Checked checked;
+  const model::ObjectKey key = checked.Key(record);
+  return checked.outcome().map([&] { return key; });
+}
+
+Json HeadRecord(const live::Request& request) {
+  const auto target = [](const verify::Target& one) {
+    return Json{{"kind", model::Info(one.kind).name}, {"namespace", one.ns}, {"name", one.name}};
+  };
+  const auto ignore = [](const verify::Ignore& one) {
+    return Json{{"rule", one.rule}, {"kind", one.kind}, {"namespace", one.ns}, {"name", one.name}};
+  };
+  const verify::Scope& scope = request.scope;
+  return {{"kind", "truestatus-capture"},
+          {"version", kFormatVersion},
+          {"scope",
+           {{"namespace", scope.ns},
+            {"targets", ListOf(scope.targets, target)},
+            {"selector", scope.selector ? SelectorRecord(*scope.selector) : Json()}}},
+          {"graceSeconds", request.grace.count()},
+          {"ignores", ListOf(request.ignores, ignore)}};
+}
+
+Result<> ReadHead(const Json& record, Capture& capture) {
+  Checked checked;
+  capture.scope.ns = StringAt(record, {"scope", "namespace"});
+  for (const Json& one : ArrayAt(record, {"scope", "targets"})) {
+    capture.scope.targets.push_back(
+        {checked.KindIn(one), StringAt(one, {"name"}), StringAt(one, {"namespace"})});
+  }
+  if (const Json& selector = At(record, {"scope", "selector"}); !selector.is_null()) {
+    capture.scope.selector = ReadSelector(selector, checked);
+  }
+  verify::Options& options = capture.examination.options;
+  options.grace = checked.Span(record, "graceSeconds");
+  for (const Json& one : ArrayAt(record, {"ignores"})) {
+    options.ignores.push_back({StringAt(one, {"rule"}), StringAt(one, {"kind"}),
+                               StringAt(one, {"namespace"}), StringAt(one, {"name"})});
+  }
+  return checked.outcome();
+}
+
+Json EndRecord(const verify::Examination& examination) {
+  const model::Cluster& cluster = examination.cluster;
+  return {{"kind", "end"},
+          {"now", FormatTime(examination.options.now)},
+          {"serverVersion", cluster.server_version},
+          {"coverage", CoverageRecord(cluster.coverage)},
+          {"sightings", SightingsRecord(examination.sightings)},
+          {"staleCaches", ListOf(cluster.stale_caches, ProofRecord)}};
+}
+
+Result<> ReadEnd(const Json& record, verify::Examination& examination) {
+  Checked checked;
+  model::Cluster& cluster = examination.cluster;
+  examination.options.now = checked.When(record, "now");
+  cluster.server_version = StringAt(record, {"serverVersion"});
+  for (const Json& entry : ArrayAt(record, {"coverage"})) {
+    ReadCoverage(entry, cluster.coverage, checked);
+  }
+  examination.sightings = ReadSightings(ArrayAt(record, {"sightings"}), checked);
+  for (const Json& proof : ArrayAt(record, {"staleCaches"})) {
+    cluster.stale_caches.push_back(ReadProof(proof, checked));
+  }
+  return checked.outcome();
+}
+
+}  // namespace truestatus::capture

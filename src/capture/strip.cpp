@@ -1,0 +1,186 @@
+#include "capture/strip.h"
+
+#include <fmt/core.h>
+
+#include "base/json.h"
+#include "decode/digest.h"
+#include "model/meta.h"
+
+namespace truestatus::capture {
+namespace {
+
+// Every field that a capture may hold. It follows what decode/ reads.
+//   1         keeps a value whole
+//   {...}     keeps those members, of an object or of each in a list; {} only that it is there
+//   "name"    applies the rule of that name, or "message" or "annotations", which are code
+//   "digest"  as a member, adds the digest of the whole template
+constexpr std::string_view kAllowList = R"({
+"metadata": {
+  "name": 1, "namespace": 1, "uid": 1, "resourceVersion": 1, "generation": 1, "labels": 1,
+  "creationTimestamp": 1, "deletionTimestamp": 1, "deletionGracePeriodSeconds": 1,
+  "finalizers": 1, "annotations": "annotations",
+  "ownerReferences": {"apiVersion": 1, "kind": 1, "name": 1, "uid": 1, "controller": 1},
+  "managedFields": {"manager": 1, "time": 1, "fieldsV1": {"f:spec": {}}}},
+"conditions": {
+  "type": 1, "status": 1, "reason": 1, "message": "message", "lastTransitionTime": 1,
+  "lastUpdateTime": 1, "lastHeartbeatTime": 1, "lastProbeTime": 1},
+"affinity": {"nodeAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": 1}},
+"template": {"digest": 1, "metadata": {"labels": 1}},
+"container": {
+  "name": 1, "readinessProbe": {}, "startupProbe": {}, "restartPolicy": 1, "restartPolicyRules": 1,
+  "ports": {"name": 1, "protocol": 1, "containerPort": 1}},
+"state": {
+  "waiting": {"reason": 1}, "running": {"startedAt": 1},
+  "terminated": {"exitCode": 1, "reason": 1, "startedAt": 1, "finishedAt": 1}},
+"containerStatus": {
+  "name": 1, "ready": 1, "started": 1, "restartCount": 1, "state": "state", "lastState": "state"},
+"address": {"ip": 1, "targetRef": "target"},
+"target": {"kind": 1, "name": 1, "uid": 1},
+"port": {"name": 1, "protocol": 1, "port": 1, "targetPort": 1},
+
+"Node": {
+  "spec": {"taints": 1},
+  "status": {"conditions": "conditions", "nodeInfo": {"kubeletVersion": 1}}},
+"Pod": {
+  "spec": {
+    "nodeName": 1, "restartPolicy": 1, "hostNetwork": 1, "readinessGates": 1,
+    "affinity": "affinity", "initContainers": "container", "containers": "container"},
+  "status": {
+    "phase": 1, "reason": 1, "podIP": 1, "podIPs": 1, "conditions": "conditions",
+    "initContainerStatuses": "containerStatus", "containerStatuses": "containerStatus"}},
+"ReplicaSet": {
+  "spec": {"replicas": 1, "selector": 1, "minReadySeconds": 1, "template": "template"},
+  "status": {
+    "observedGeneration": 1, "replicas": 1, "fullyLabeledReplicas": 1, "readyReplicas": 1,
+    "availableReplicas": 1, "terminatingReplicas": 1, "conditions": "conditions"}},
+"ReplicationController": "ReplicaSet",
+"Deployment": {
+  "spec": {
+    "replicas": 1, "selector": 1, "minReadySeconds": 1, "template": "template", "strategy": 1,
+    "paused": 1, "progressDeadlineSeconds": 1},
+  "status": {
+    "observedGeneration": 1, "replicas": 1, "updatedReplicas": 1, "readyReplicas": 1,
+    "availableReplicas": 1, "unavailableReplicas": 1, "terminatingReplicas": 1,
+    "conditions": "conditions"}},
+"DaemonSet": {
+  "spec": {
+    "selector": 1, "minReadySeconds": 1, "updateStrategy": 1,
+    "template": {
+      "digest": 1, "metadata": {"labels": 1},
+      "spec": {
+        "nodeName": 1, "nodeSelector": 1, "tolerations": 1, "hostNetwork": 1,
+        "affinity": "affinity"}}},
+  "status": {
+    "observedGeneration": 1, "desiredNumberScheduled": 1, "currentNumberScheduled": 1,
+    "numberMisscheduled": 1, "numberReady": 1, "numberAvailable": 1, "numberUnavailable": 1,
+    "updatedNumberScheduled": 1, "conditions": "conditions"}},
+"StatefulSet": {
+  "spec": {
+    "replicas": 1, "selector": 1, "minReadySeconds": 1, "template": "template", "ordinals": 1,
+    "updateStrategy": 1},
+  "status": {
+    "observedGeneration": 1, "replicas": 1, "readyReplicas": 1, "availableReplicas": 1,
+    "currentReplicas": 1, "updatedReplicas": 1, "currentRevision": 1, "updateRevision": 1,
+    "conditions": "conditions"}},
+"ControllerRevision": {"revision": 1, "data": {"spec": {"template": {"digest": 1}}}},
+"Job": {
+  "spec": {
+    "selector": 1, "completions": 1, "suspend": 1, "completionMode": 1, "backoffLimitPerIndex": 1,
+    "managedBy": 1},
+  "status": {
+    "active": 1, "ready": 1, "terminating": 1, "succeeded": 1, "failed": 1, "startTime": 1,
+    "completionTime": 1, "uncountedTerminatedPods": 1, "conditions": "conditions"}},
+"PodDisruptionBudget": {
+  "spec": {"selector": 1, "minAvailable": 1, "maxUnavailable": 1},
+  "status": {
+    "observedGeneration": 1, "expectedPods": 1, "desiredHealthy": 1, "currentHealthy": 1,
+    "disruptionsAllowed": 1, "disruptedPods": 1, "conditions": "conditions"}},
+"HorizontalPodAutoscaler": {
+  "spec": {"scaleTargetRef": 1},
+  "status": {
+    "currentReplicas": 1, "desiredReplicas": 1, "lastScaleTime": 1, "conditions": "conditions"}},
+"Service": {
+  "spec": {
+    "type": 1, "selector": 1, "clusterIP": 1, "ipFamilies": 1, "publishNotReadyAddresses": 1,
+    "ports": "port"}},
+"Endpoints": {"subsets": {"addresses": "address", "notReadyAddresses": "address", "ports": "port"}},
+"EndpointSlice": {
+  "addressType": 1, "ports": "port",
+  "endpoints": {"addresses": 1, "conditions": 1, "targetRef": "target"}},
+"Lease": {
+  "spec": {"holderIdentity": 1, "acquireTime": 1, "renewTime": 1, "leaseDurationSeconds": 1}},
+"ResourceQuota": {"status": {"hard": 1, "used": 1}},
+"Event": {
+  "involvedObject": "target", "type": 1, "reason": 1, "message": "message", "count": 1,
+  "lastTimestamp": 1, "eventTime": 1, "series": 1}
+})";
+
+const Json& RuleNamed(std::string_view name) {
+  static const Json kRules = ParseJson(kAllowList).value();
+  return At(kRules, {name});
+}
+
+// A message can quote a command, a probe's output or a refused value. Only a quota's is known not
+// to, and only a quota's bears on a verdict.
+Json KeepMessage(const Json& message) {
+  const std::string text = StringAt(message, {});
+  const size_t quota = text.find("exceeded quota: ");
+  if (quota != std::string::npos) return text.substr(quota, text.find('\n', quota) - quota);
+  return text.empty() ? "" : "(not captured)";
+}
+
+Json KeepAnnotations(const Json& annotations) {
+  Json kept = Json::object();
+  for (const std::string_view key : model::annotation::kKept) {
+    if (const Json& value = At(annotations, {key}); value.is_string()) kept[key] = value;
+  }
+  constexpr std::string_view kTriggerTime = "endpoints.kubernetes.io/last-change-trigger-time";
+  if (const auto time = ParseTime(StringAt(annotations, {kTriggerTime}))) {
+    kept[kTriggerTime] = FormatTime(*time);
+  }
+  constexpr std::string_view kLeader = "control-plane.alpha.kubernetes.io/leader";
+  if (!At(annotations, {kLeader}).is_null()) kept[kLeader] = "";
+  return kept;
+}
+
+Json Keep(const Json& value, const Json& rule) {
+  if (rule.is_number()) return value;
+  if (rule.is_string()) {
+    const auto& name = rule.get_ref<const std::string&>();
+    if (name == "message") return KeepMessage(value);
+    return name == "annotations" ? KeepAnnotations(value) : Keep(value, RuleNamed(name));
+  }
+  const bool digested = rule.contains("digest");
+  Json kept = value.is_array() && !digested ? Json::array() : Json::object();
+  if (kept.is_array()) {
+    for (const Json& element : value) kept.push_back(Keep(element, rule));
+    return kept;
+  }
+  for (const auto& [key, member_rule] : rule.items()) {
+    const Json& member = At(value, {key});
+    if (key != "digest" && !member.is_null()) kept[key] = Keep(member, member_rule);
+  }
+  if (digested) {
+    kept[decode::kDigestKey] =
+        fmt::format("{:016x}", decode::TemplateDigest(DumpJson(value)).value_or(0));
+  }
+  return kept;
+}
+
+}  // namespace
+
+Result<Json> Strip(model::Kind kind, std::string_view json) {
+  const model::KindInfo& info = model::Info(kind);
+  const std::optional<Json> object = ParseJson(json);
+  if (!object || !object->is_object()) {
+    return Fail({ErrorCode::kBadInput, fmt::format("cannot capture a {}", info.name),
+                 "the server's JSON is malformed or nested too deeply"});
+  }
+  Json kept{{"apiVersion", info.api_version},
+            {"kind", info.name},
+            {"metadata", Keep(At(*object, {"metadata"}), RuleNamed("metadata"))}};
+  kept.update(Keep(*object, RuleNamed(info.name)));
+  return kept;
+}
+
+}  // namespace truestatus::capture

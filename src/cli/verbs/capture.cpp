@@ -1,0 +1,90 @@
+#include "capture/capture.h"
+
+#include <iostream>
+
+#include "base/text.h"
+#include "cli/examine_flags.h"
+#include "cli/terminal.h"
+#include "report/words.h"
+
+namespace truestatus::cli {
+namespace {
+
+struct CaptureFlags {
+  std::vector<std::string> arguments;  // FILE, then what to judge.
+  ScopeFlags scope;
+  JudgingFlags judging;
+  ConnectionFlags connection;
+  std::vector<std::string> api_servers;
+};
+
+void PrintCaptured(const std::string& path, const verify::Report& result) {
+  const bool to_stdout = path == "-";
+  std::ostream& out = to_stdout ? std::cerr : std::cout;
+  out << "Captured" << (to_stdout ? "" : " to " + Printable(path)) << ": " << report::Tally(result)
+      << ".\n";
+  for (const std::string& gap : report::GapTexts(result.gaps)) {
+    out << "Not checked: " << Printable(gap) << ".\n";
+  }
+  out << "It holds names, labels, addresses and statuses, but no env values, commands or Secrets.\n"
+      << "Read it with: " << ProgramName() << " check --from "
+      << (to_stdout ? "FILE" : Printable(ShellWord(path))) << '\n';
+}
+
+Result<ExitCode> RunCapture(CaptureFlags& flags) {
+  if (flags.arguments.empty() || flags.arguments.front().empty()) {
+    return Misuse("capture needs a file to write", "",
+                  "name one: " + ProgramName() + " capture -A cluster.capture.gz");
+  }
+  const std::string& path = flags.arguments.front();
+  flags.scope.arguments.assign(flags.arguments.begin() + 1, flags.arguments.end());
+  const Result<kube::Client> client = flags.connection.Connect();
+  RETURN_IF_ERROR(client);
+  const Result<verify::Scope> scope = flags.scope.ToScope(client->config().ns);
+  RETURN_IF_ERROR(scope);
+
+  ProgressLine progress;
+  const Result<verify::Examination> examination =
+      capture::Write(*client,
+                     {.scope = *scope,
+                      .grace = flags.judging.ToOptions().grace,
+                      .ignores = flags.judging.ignores,
+                      .progress = progress.callback(),
+                      .api_servers = flags.api_servers,
+                      .always_read_blockers = true},
+                     path);
+  progress.Clear();
+  RETURN_IF_ERROR(examination);
+  PrintCaptured(path, examination->report);
+  return ExitCode::kOk;
+}
+
+Command DefineCapture() {
+  const auto flags = std::make_shared<CaptureFlags>();
+  Command command{
+      .name = "capture",
+      .summary = "Save what check needs, without secrets, for a bug report.",
+      .details =
+          "It runs a live check and writes what that read to one gzipped file, whole or not at "
+          "all; - is standard output. `check --from FILE` then gives the same verdicts anywhere. "
+          "The file holds no env values, commands, arguments, Secrets or free-form annotations.\n\n"
+          "It exits 0 once the file is written, whatever the verdicts, and otherwise 2.",
+      .examples = {"capture -A cluster.capture.gz", "capture web.capture.gz -n shop deploy/web"},
+      .run = [flags] { return RunCapture(*flags); }};
+  command.Arguments("FILE [TYPE[/NAME]...]", flags->arguments,
+                    "The file to write, and then what to judge, as for check.");
+  flags->judging.AddTo(command);
+  flags->scope.AddNamespaceTo(command);
+  flags->scope.AddAllNamespacesTo(command);
+  flags->scope.AddSelectorTo(command);
+  flags->scope.AddManifestsTo(command);
+  command.Option("--apiserver", "URL", flags->api_servers,
+                 "Probe this API server's caches, not those that the cluster names. Repeatable.");
+  flags->connection.AddTo(command);
+  return command;
+}
+
+const Verb kCaptureVerb(8, DefineCapture);
+
+}  // namespace
+}  // namespace truestatus::cli
