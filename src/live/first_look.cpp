@@ -1,12 +1,8 @@
 #include "live/first_look.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
-#include "base/json.h"
-#include "base/text.h"
-#include "kube/read.h"
+#include "live/existence.h"
 #include "live/parallel.h"
 #include "verify/chain.h"
 
@@ -80,29 +76,6 @@ Result<> RequireSomeList(std::span<const Attempt> attempts, const verify::Scope&
   return Fail(*refusal);
 }
 
-std::string Suggestion(std::string_view name, std::span<const std::string> names,
-                       std::string otherwise) {
-  const std::optional<std::string> nearest = Nearest(name, names);
-  return nearest ? fmt::format("did you mean '{}'?", *nearest) : std::move(otherwise);
-}
-
-// A list of a namespace that does not exist is empty, and no error.
-Result<> RequireNamespace(Reader& reader, const std::string& ns) {
-  if (ns.empty() || !reader.cluster().PodsIn(Symbol(ns)).empty()) return {};
-  const kube::Resource namespaces{"v1", "namespaces", false};
-  const auto found = kube::GetJson(reader.client(), namespaces, "", ns, {.metadata_only = true});
-  if (!found || *found) return {};
-  std::vector<std::string> names;
-  std::ignore = kube::ListJson(
-      reader.client(), namespaces, {.metadata_only = true}, [&](std::string_view json) -> Result<> {
-        names.push_back(StringAt(ParseJson(json).value_or(Json()), {"metadata", "name"}));
-        return {};
-      });
-  return Fail({ErrorCode::kNotFound, fmt::format("cannot check namespace '{}'", ns),
-               "the cluster has no such namespace",
-               Suggestion(ns, names, "see `kubectl get namespaces`, and check the --context")});
-}
-
 Result<> RequireObject(Reader& reader, const ObjectKey& key, std::span<const Attempt> attempts) {
   if (reader.cluster().FindMeta(key) != nullptr) return {};
   for (const auto& [listing, refusal] : attempts) {
@@ -117,9 +90,8 @@ Result<> RequireObject(Reader& reader, const ObjectKey& key, std::span<const Att
     if (meta.ns == key.ns) names.push_back(meta.name.str());
   });
   const std::string where = key.ns.empty() ? "the cluster" : "namespace " + key.ns.str();
-  return Fail({ErrorCode::kNotFound, fmt::format("cannot check {}", key.str()),
-               fmt::format("it is not found in {}", where),
-               Suggestion(key.name.view(), names, "check the name, -n and --context")});
+  return Fail(NoSuch("cannot check " + key.str(), "it is not found in " + where, key.name.view(),
+                     names, "check the name, -n and --context"));
 }
 
 Result<> RequireTargets(Reader& reader, const verify::Scope& scope,
@@ -206,7 +178,11 @@ Result<> TakeFirstLook(Reader& reader, const verify::Scope& scope) {
   std::vector<Attempt> attempts = PlanLists(scope);
   RETURN_IF_ERROR(RunLists(reader, attempts));
   RETURN_IF_ERROR(RequireSomeList(attempts, scope));
-  for (const std::string& ns : NamespacesOf(scope)) RETURN_IF_ERROR(RequireNamespace(reader, ns));
+  for (const std::string& ns : NamespacesOf(scope)) {
+    if (reader.cluster().PodsIn(Symbol(ns)).empty()) {
+      RETURN_IF_ERROR(RequireNamespace(reader.client(), ns));
+    }
+  }
   RETURN_IF_ERROR(RequireTargets(reader, scope, attempts));
   RETURN_IF_ERROR(reader.Get(std::array{ControllerManagerLease()}));
   return SpotCheck(reader, scope);

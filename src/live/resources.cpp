@@ -6,6 +6,7 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "live/existence.h"
 
 namespace truestatus::live {
 namespace {
@@ -85,10 +86,8 @@ Result<kube::Resource> FindResource(const kube::Client& client, std::string_view
                    "see `kubectl api-resources --verbs=watch`"});
     }
   }
-  const std::optional<std::string> nearest = Nearest(lower, known);
-  return Fail({ErrorCode::kNotFound, what, "the cluster has no such resource",
-               nearest ? fmt::format("did you mean '{}'?", *nearest)
-                       : "see `kubectl api-resources --verbs=watch`"});
+  return Fail(NoSuch(what, "the cluster has no such resource", lower, known,
+                     "see `kubectl api-resources --verbs=watch`"));
 }
 
 }  // namespace truestatus::live

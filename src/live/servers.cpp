@@ -105,6 +105,13 @@ size_t ApiServers::reached() const {
   return std::ranges::count_if(all, [](const ApiServer& one) { return one.client.has_value(); });
 }
 
+const kube::Client& ApiServers::AnyReached(const kube::Client& otherwise) const {
+  for (const ApiServer& server : all) {
+    if (server.client) return *server.client;
+  }
+  return otherwise;
+}
+
 bool ApiServers::complete() const { return running && reached() >= *running; }
 
 std::string ApiServers::Tally() const {

@@ -25,6 +25,7 @@ struct ApiServers {
   std::optional<size_t> running;
 
   size_t reached() const;
+  const kube::Client& AnyReached(const kube::Client& otherwise) const;
   // Whether every server that runs is known to have been reached.
   bool complete() const;
   // "reached 1 of 3 API servers"
