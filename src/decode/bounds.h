@@ -10,8 +10,7 @@ inline constexpr size_t kMebibyte = size_t{1} << 20U;
 // etcd takes 1.5 MiB by default, which kubectl's indentation makes up to ten times as large.
 inline constexpr size_t kLargestObject = 32 * kMebibyte;
 inline constexpr size_t kDeepestNesting = 256;
-// Aliases may repeat this much text, plus kAliasFactor times the size of the YAML that holds them.
-inline constexpr size_t kAliasAllowance = 16 * kMebibyte;
-inline constexpr size_t kAliasFactor = 20;
+// How much text the anchors and aliases of one stretch of YAML may copy.
+inline constexpr size_t kAliasAllowance = 32 * kMebibyte;
 
 }  // namespace truestatus::decode

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/json.h"
+#include "decode/bounds.h"
 #include "decode/yaml_scalar.h"
 
 namespace truestatus::decode {
@@ -120,7 +121,7 @@ class Transcoder {
   Result<> EndNode(size_t start, std::string_view anchor) {
     if (!anchor.empty()) {
       RETURN_IF_ERROR(Spend(json_.size() - start));
-      anchors_.json_by_name[std::string(anchor)] = json_.substr(start);
+      anchors_[std::string(anchor)] = json_.substr(start);
     }
     if (!levels_.empty()) return levels_.back().is_cut ? Emit(Part::kItem) : Result<>();
     return json_ == "null" ? Result<>() : Emit(had_items_ ? Part::kListEnd : Part::kWhole);
@@ -129,12 +130,11 @@ class Transcoder {
   Result<> Emit(Part part) const { return sink_({part, json_, piece_line_}); }
 
   Result<> Spend(size_t bytes) {
-    if (bytes > anchors_.allowance) {
-      return MalformedAt(line_, fmt::format("YAML aliases expand past the limit of {} MiB plus {} "
-                                            "times the size of the text",
-                                            kAliasAllowance / kMebibyte, kAliasFactor));
+    if (bytes > allowance_) {
+      return MalformedAt(line_, fmt::format("YAML aliases expand past the limit of {} MiB",
+                                            kAliasAllowance / kMebibyte));
     }
-    anchors_.allowance -= bytes;
+    allowance_ -= bytes;
     return {};
   }
 
@@ -158,8 +158,8 @@ class Transcoder {
   }
 
   Result<> Alias(std::string_view name) {
-    const auto found = anchors_.json_by_name.find(std::string(name));
-    if (found == anchors_.json_by_name.end()) return MalformedAt(line_, "an alias has no anchor");
+    const auto found = anchors_.find(std::string(name));
+    if (found == anchors_.end()) return MalformedAt(line_, "an alias has no anchor");
     if (AtKey() && !found->second.starts_with('"')) return MalformedAt(line_, "a key is not text");
     RETURN_IF_ERROR(Spend(found->second.size()));
     StartNode();
@@ -222,6 +222,7 @@ class Transcoder {
   std::vector<Level> levels_;
   size_t line_ = 0;
   size_t piece_line_ = 0;
+  size_t allowance_ = kAliasAllowance;
   bool had_items_ = false;
 };
 
@@ -229,7 +230,6 @@ class Transcoder {
 
 Result<> TranscodeYaml(std::string_view text, size_t first_line, Lists lists, Anchors& anchors,
                        const PieceSink& sink) {
-  anchors.allowance += kAliasFactor * text.size();
   YamlEvents events(text);
   Transcoder transcoder(lists, anchors, sink);
   while (const yaml_event_t* event = events.Next()) {

@@ -5,16 +5,12 @@
 #include <string_view>
 #include <unordered_map>
 
-#include "decode/bounds.h"
 #include "decode/piece.h"
 
 namespace truestatus::decode {
 
-// What aliases may refer to. It outlasts one call, so that a long list can be read in stretches.
-struct Anchors {
-  std::unordered_map<std::string, std::string> json_by_name;
-  size_t allowance = kAliasAllowance;  // How many more bytes anchors and aliases may copy.
-};
+// The JSON of each anchor. It outlasts one call, so that a long list can be read in stretches.
+using Anchors = std::unordered_map<std::string, std::string>;
 
 enum class Lists : bool { kWhole, kCut };
 

@@ -1,0 +1,237 @@
+#include "decode/documents.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "base/text.h"
+#include "decode/fields.h"
+#include "decode/mending.h"
+#include "decode/shape.h"
+
+namespace truestatus::decode {
+namespace {
+
+// What a list says of itself, before and after its items.
+struct Envelope {
+  void Add(const Value& members) {
+    const auto keep = [](std::string& field, const Value& value) {
+      if (value.is_text()) field = value.Text();
+    };
+    keep(kind, members.Peek("kind"));
+    keep(api_version, members.Peek("apiVersion"));
+    keep(continue_token, members.Peek("metadata").Peek("continue"));
+    if (const Value version = members.Peek("metadata").Peek("resourceVersion")) {
+      resource_version = version.Text();
+    }
+    has_metadata |= static_cast<bool>(members.Peek("metadata"));
+  }
+
+  bool typed() const { return kind.ends_with("List") && kind != "List"; }
+
+  std::optional<model::Kind> item_kind() const {
+    if (!typed()) return std::nullopt;
+    return model::KindOf(std::string_view(kind).substr(0, kind.size() - 4), api_version);
+  }
+
+  std::string kind;
+  std::string api_version;
+  std::string resource_version;
+  std::string continue_token;
+  bool has_metadata = false;
+};
+
+bool IsListDocument(const Value& document) {
+  if (document.Peek("metadata").Peek("name")) return false;
+  if (document.Peek("items").is_array() || document.Peek("kind").PeekText().ends_with("List")) {
+    return true;
+  }
+  // An empty raw list that has no kind.
+  return document.size() <= 2 && document.Peek("metadata").Peek("resourceVersion");
+}
+
+// OpenShift 4.8 is Kubernetes 1.21, and they have moved in step since.
+std::string VersionUnderOpenShift(const Value& cluster_version) {
+  std::string version;
+  const Value history = cluster_version.Peek("status").Peek("history");
+  if (!history.is_array()) return version;
+  history.ForEach([&](const Value& update) {
+    if (!version.empty() || update.Peek("state").PeekText() != "Completed") return;
+    const std::vector<std::string_view> parts = Split(update.Peek("version").PeekText(), '.');
+    const int64_t minor =
+        parts.size() > 1 && parts[0] == "4" ? ParseInteger(parts[1]).value_or(0) : 0;
+    if (minor >= 3 && minor < 1000) version = fmt::format("v1.{}", minor + 13);
+  });
+  return version;
+}
+
+// From Troubleshoot's file, `kubectl version`, /version or OpenShift's ClusterVersion.
+std::string ServerVersionIn(const Value& document) {
+  for (const Value& info : {document.Peek("info"), document.Peek("serverVersion"), document}) {
+    const std::string_view version = info.Peek("gitVersion").PeekText();
+    if (info.Peek("minor") && version.starts_with("v1.")) return std::string(version);
+  }
+  const bool open_shift = document.Peek("kind").PeekText() == "ClusterVersion";
+  return open_shift ? VersionUnderOpenShift(document) : "";
+}
+
+bool AlwaysHasStatus(model::Kind kind) {
+  return kind >= model::Kind::kPod && kind <= model::Kind::kHorizontalPodAutoscaler;
+}
+
+bool IsLeaving(const Value& metadata) {
+  const Value grace = metadata.Peek("deletionGracePeriodSeconds");
+  return grace && grace.Text() == "0" && metadata.Peek("finalizers").size() == 0;
+}
+
+}  // namespace
+
+class DocumentReader::State {
+ public:
+  void Start(DocumentListener& listener, std::optional<model::Kind> hint) {
+    listener_ = &listener;
+    hint_ = hint;
+  }
+
+  Result<> Take(const Piece& piece) {
+    Result<Value> value = parser_.Parse(piece.json);
+    if (!value) value = parser_.Parse(AsUtf8(piece.json));
+    if (!value) return MalformedAt(piece.line + LinesBeforeFault(piece.json), value.error().cause);
+    const Result<> taken = TakeParsed(piece.part, *value);
+    return taken ? taken : MalformedAt(piece.line, taken.error().cause);
+  }
+
+ private:
+  Result<> TakeParsed(Part part, const Value& value) {
+    switch (part) {
+      case Part::kWhole:
+        return Examine(value, nullptr, Presence::kPresent);
+      case Part::kItem:
+        return Examine(value, &open_list_, Presence::kPresent);
+      case Part::kListStart:
+        open_list_ = {};
+        open_list_.Add(value);
+        return {};
+      case Part::kListEnd:
+        break;
+    }
+    open_list_.Add(value);
+    // YAML has no closing bracket, but kubectl writes a list's kind and metadata after its items.
+    const bool unfinished = open_list_.kind.empty()
+                                ? !open_list_.has_metadata
+                                : std::string_view("Lis").starts_with(open_list_.kind);
+    if (!open_list_.api_version.empty() && unfinished) {
+      return Malformed("the list is cut off: no 'kind: List' follows its items");
+    }
+    EndList(open_list_);
+    return {};
+  }
+
+  Result<> Examine(const Value& value, const Envelope* list, Presence presence) {
+    if (value.is_array()) return ExamineAll(value, list);
+    const std::string_view name = value.Peek("kind").PeekText();
+    std::optional<model::Kind> kind;
+    if (!name.empty()) {
+      kind = model::KindOf(name, value.Peek("apiVersion").PeekText());
+    } else if (value.Peek("object").is_object() && value.Peek("type").is_text()) {
+      return ExamineWatchEvent(value);
+    } else if (list != nullptr && list->typed()) {
+      kind = list->item_kind();
+    } else {
+      kind = KindByShape(value);
+      // An Endpoints with no addresses has no shape at all.
+      const bool bare = value.size() == 1 && value.Peek("metadata").Peek("uid");
+      if (!kind && bare && hint_ == model::Kind::kEndpoints) kind = hint_;
+    }
+    if (!kind) return ExamineOther(value);
+    if (list == nullptr && presence == Presence::kPresent && IsLeaving(value.Peek("metadata"))) {
+      presence = Presence::kLeaving;
+    }
+    return Decode(value, *kind, {.presence = presence, .names_its_kind = !name.empty()},
+                  list == nullptr);
+  }
+
+  Result<> ExamineWatchEvent(const Value& event) {
+    const std::string_view type = event.Peek("type").Text();
+    if (type == "BOOKMARK") return listener_->OnOther(Other::kForeignObject, "");
+    return Examine(event.Peek("object"), nullptr,
+                   type == "DELETED" ? Presence::kDeleted : Presence::kPresent);
+  }
+
+  Result<> Decode(const Value& value, model::Kind kind, FoundObject found, bool stands_alone) {
+    const Value metadata = value.Peek("metadata");
+    if (metadata.Peek("resource_version")) {
+      return Malformed("its keys are in snake_case, which is not how the API spells them");
+    }
+    if (AlwaysHasStatus(kind) && value.Peek("status").size() == 0) {
+      if (!metadata.Peek("uid") && !metadata.Peek("resourceVersion")) {
+        return listener_->OnOther(Other::kManifest, "");
+      }
+      if (stands_alone && !value.Peek("status") && found.presence != Presence::kDeleted) {
+        return Malformed(fmt::format("{} '{}' has no status, so it is cut off or was edited",
+                                     model::Info(kind).name, metadata.Peek("name").PeekText()));
+      }
+    }
+    Result<model::Object> object = ReadObject(value, kind, parser_, specs_);
+    RETURN_IF_ERROR(object);
+    found.object = std::move(*object);
+    listener_->OnObject(std::move(found));
+    return {};
+  }
+
+  Result<> ExamineOther(const Value& value) {
+    const std::string_view kind = value.Peek("kind").PeekText();
+    if (kind == "Table") return listener_->OnOther(Other::kTable, "");
+    if (kind == "Status" && value.Peek("status").PeekText() == "Failure") {
+      return listener_->OnOther(Other::kFailure, value.Peek("message").Message().view());
+    }
+    if (IsListDocument(value)) return ExamineWholeList(value);
+    if (const std::string version = ServerVersionIn(value); !version.empty()) {
+      return listener_->OnOther(Other::kServerVersion, version);
+    }
+    const bool is_object = value.Peek("metadata").Peek("name").is_text();
+    return listener_->OnOther(is_object ? Other::kForeignObject : Other::kUnrelated, "");
+  }
+
+  // A list that was not cut: one within another, as `jq -s` makes them, or one with no items.
+  Result<> ExamineWholeList(const Value& value) {
+    Envelope list;
+    list.Add(value);
+    const Value items = value.Peek("items");
+    if (items && !items.is_array()) return Malformed("'items' should be a list");
+    RETURN_IF_ERROR(ExamineAll(items, &list));
+    EndList(list);
+    return {};
+  }
+
+  Result<> ExamineAll(const Value& items, const Envelope* list) {
+    Result<> result;
+    items.ForEach([&](const Value& item) {
+      if (result) result = Examine(item, list, Presence::kPresent);
+    });
+    return result;
+  }
+
+  void EndList(const Envelope& list) {
+    const std::optional<model::Kind> kind = list.item_kind();
+    listener_->OnList(
+        {kind, list.typed() && !kind, list.resource_version, !list.continue_token.empty()});
+  }
+
+  Parser parser_;
+  SpecCache specs_;
+  DocumentListener* listener_ = nullptr;
+  std::optional<model::Kind> hint_;
+  Envelope open_list_;
+};
+
+DocumentReader::DocumentReader() : state_(std::make_unique<State>()) {}
+DocumentReader::~DocumentReader() = default;
+
+void DocumentReader::Start(DocumentListener& listener, std::optional<model::Kind> hint) {
+  state_->Start(listener, hint);
+}
+
+Result<> DocumentReader::Take(const Piece& piece) { return state_->Take(piece); }
+
+}  // namespace truestatus::decode

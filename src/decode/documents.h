@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "decode/piece.h"
+#include "model/object.h"
+
+namespace truestatus::decode {
+
+enum class Presence : uint8_t {
+  kPresent,
+  kDeleted,  // A watch event says so.
+  // Its grace and its finalizers have run out. That is all that `kubectl get --watch` shows of a
+  // deletion.
+  kLeaving,
+};
+
+struct FoundObject {
+  model::Object object;
+  Presence presence = Presence::kPresent;
+  bool names_its_kind = false;
+};
+
+struct FoundList {
+  std::optional<model::Kind> kind;  // If it is a typed list of one of ours.
+  bool foreign = false;             // It is a typed list of something else.
+  std::string resource_version;
+  bool continues = false;  // It is one page, and not the last.
+};
+
+// What else a document or an item may turn out to be.
+enum class Other : uint8_t {
+  kUnrelated,      // Nothing of Kubernetes'.
+  kForeignObject,  // A kind that we do not use.
+  kManifest,       // Written by hand, and never stored by a server.
+  kServerVersion,  // Its text is the version.
+  kFailure,        // The server's Status, or a watch's ERROR; its text is the message.
+  kTable,
+};
+
+class DocumentListener {
+ public:
+  virtual ~DocumentListener() = default;
+  virtual void OnObject(FoundObject found) = 0;
+  virtual void OnList(const FoundList& list) = 0;  // After its items.
+  virtual Result<> OnOther(Other what, std::string_view text) = 0;
+};
+
+// Works out what saved documents are, and decodes those that we use. It keeps buffers, so reuse it.
+class DocumentReader {
+ public:
+  DocumentReader();
+  ~DocumentReader();
+
+  // Begins a stream. `hint` is the kind that the file's name suggests, for items that have none.
+  void Start(DocumentListener& listener, std::optional<model::Kind> hint);
+  Result<> Take(const Piece& piece);
+
+ private:
+  class State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace truestatus::decode

@@ -1,0 +1,152 @@
+#include "dump/dump.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <filesystem>
+#include <system_error>
+#include <vector>
+
+#include "dump/reader.h"
+
+namespace truestatus::dump {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view kHowToDump =
+    "save the objects with: kubectl get nodes,pods,rs,deploy,ds,sts,jobs,pdb,hpa,svc,endpoints,"
+    "endpointslices,controllerrevisions,leases -A -o json > cluster.json";
+
+tl::unexpected<Error> SystemFailure(std::error_code code = {errno, std::generic_category()}) {
+  return Fail({.code = ErrorCode::kIo,
+               .cause = code.message(),
+               .next_step = "check the path given to --from, and that you may read it"});
+}
+
+Result<> Naming(const std::string& file, Result<> result) {
+  if (result) return result;
+  result.error().what = "cannot read " + file;
+  if (result.error().next_step.empty()) result.error().next_step = kHowToDump;
+  return result;
+}
+
+class Descriptor {
+ public:
+  explicit Descriptor(int number) : number_(number) {}
+  Descriptor(const Descriptor&) = delete;
+  Descriptor& operator=(const Descriptor&) = delete;
+  ~Descriptor() {
+    if (number_ >= 0) close(number_);
+  }
+  int number() const { return number_; }
+
+ private:
+  int number_;
+};
+
+// Brings what is on disk to the Reader.
+class Walk {
+ public:
+  Walk(Reader& reader, const Progress& progress) : reader_(reader), progress_(progress) {}
+
+  Result<> ReadGiven(const std::string& path) {
+    const std::string shown = path == "-" ? "standard input" : path;
+    const size_t useful_before = reader_.useful_files();
+    RETURN_IF_ERROR(path == "-" ? ReadOpened({shown, "", true}, STDIN_FILENO) : ReadPath(path));
+    if (reader_.useful_files() > useful_before) return {};
+    const std::string& fault = reader_.latest_fault();
+    return Naming(shown, Fail({.cause = "it holds no readable Kubernetes objects" +
+                                        (fault.empty() ? "" : "; " + fault)}));
+  }
+
+ private:
+  Result<> ReadPath(const std::string& path) {
+    std::error_code code;
+    fs::path real = fs::canonical(path, code);
+    if (code) real = path;  // A pipe, or a missing file, which open() reports.
+    if (fs::is_directory(real, code)) {
+      root_ = real;
+      return ReadFolder(path, real, true);
+    }
+    const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+    if (file.number() < 0) return Naming(path, SystemFailure());
+    return ReadOpened({path, real, true}, file.number());
+  }
+
+  Result<> ReadFolder(const fs::path& shown, const fs::path& real, bool given) {
+    std::error_code code;
+    std::vector<fs::directory_entry> entries;
+    for (fs::directory_iterator at(real, code); !code && at != fs::end(at); at.increment(code)) {
+      entries.push_back(*at);
+    }
+    if (code && given) return Naming(shown, SystemFailure(code));
+    if (code) reader_.NoteUnreadable(shown, code.message());
+    std::ranges::sort(
+        entries, {}, [](const auto& entry) -> auto& { return entry.path().native(); });
+    for (const fs::directory_entry& entry : entries) {
+      RETURN_IF_ERROR(ReadEntry(shown / entry.path().filename(), entry));
+    }
+    return {};
+  }
+
+  Result<> ReadEntry(const fs::path& shown, const fs::directory_entry& entry) {
+    std::error_code code;
+    const FileName name{shown, entry.path()};
+    if (entry.is_symlink(code)) {
+      // What a link within the folder leads to is read in its own place.
+      const fs::path target = fs::canonical(entry.path(), code);
+      if (code || !target.native().starts_with((root_ / "").native())) {
+        reader_.PassOver(name, "it is a link that leads outside the folder");
+      }
+      return {};
+    }
+    if (entry.is_directory(code)) {
+      return shown.filename() == ".git" ? Result<>() : ReadFolder(shown, entry.path(), false);
+    }
+    if (!entry.is_regular_file(code)) return {};
+    const Descriptor file(open(name.path.c_str(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW));
+    if (file.number() >= 0) return ReadOpened(name, file.number());
+    reader_.NoteUnreadable(name.shown, SystemFailure().value().cause);
+    return {};
+  }
+
+  Result<> ReadOpened(const FileName& name, int descriptor) {
+    return Naming(name.shown, reader_.Read(name, [&](std::span<char> buffer) -> Result<size_t> {
+      ssize_t bytes = 0;
+      do {
+        bytes = read(descriptor, buffer.data(), buffer.size());
+      } while (bytes < 0 && errno == EINTR);
+      if (bytes < 0) return SystemFailure();
+      Advance(name, static_cast<size_t>(bytes));
+      return bytes;
+    }));
+  }
+
+  void Advance(const FileName& name, size_t bytes) {
+    const uint64_t before = megabytes();
+    bytes_ += bytes;
+    if (megabytes() != before)
+      progress_(fmt::format("read {} MB; now in {}", megabytes(), name.shown));
+  }
+  uint64_t megabytes() const { return bytes_ / 1000000; }
+
+  Reader& reader_;
+  const Progress& progress_;
+  fs::path root_;
+  uint64_t bytes_ = 0;
+};
+
+}  // namespace
+
+Result<Dump> Read(std::span<const std::string> paths, const Progress& progress) {
+  Reader reader;
+  Walk walk(reader, progress);
+  for (const std::string& path : paths) RETURN_IF_ERROR(walk.ReadGiven(path));
+  return std::move(reader).Finish();
+}
+
+}  // namespace truestatus::dump

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "decode/documents.h"
+#include "dump/assembly.h"
+#include "dump/layout.h"
+#include "dump/text_stream.h"
+
+namespace truestatus::dump {
+
+// Passes one file's objects on to the assembly, and works out what the file covers.
+class FileContents : public decode::DocumentListener {
+ public:
+  FileContents(std::string name, Slot slot, Assembly& assembly);
+
+  void OnObject(decode::FoundObject found) override;
+  void OnList(const decode::FoundList& list) override;
+  Result<> OnOther(decode::Other what, std::string_view text) override;
+
+  // The file has been read to its end. Fails if it held nothing of Kubernetes'.
+  Result<> Accept(const Surroundings& surroundings);
+  // The file is unreadable: it vouches for nothing, and is named as a gap.
+  void Reject(const Error& error);
+
+  size_t objects() const { return objects_; }
+  // Whether it is a file that objects were meant to be in, going by its place or its content.
+  bool expected_objects() const;
+
+ private:
+  using Namespaces = std::set<std::string, std::less<>>;
+
+  struct List {
+    decode::FoundList found;
+    std::optional<model::Kind> kind;  // Its own, or else that of all its items.
+    Namespaces namespaces;
+  };
+
+  Error WhyNothing(const Surroundings& surroundings) const;
+  void CoverAsKubectlOutput();
+  void CoverSlot();
+  void CoverClusterInfo();
+
+  std::string name_;
+  Slot slot_;
+  Assembly& assembly_;
+  std::array<Namespaces, model::kKindCount> seen_;
+  std::vector<List> lists_;
+  List open_list_;
+  bool open_list_is_mixed_ = false;
+  size_t objects_ = 0;
+  size_t unrelated_ = 0;
+  bool recognised_ = false;  // It holds something of Kubernetes', if not of ours.
+  bool has_manifest_ = false;
+  bool has_table_ = false;
+  std::string failure_;
+};
+
+}  // namespace truestatus::dump

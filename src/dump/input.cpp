@@ -1,0 +1,54 @@
+#include "dump/input.h"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+namespace truestatus::dump {
+
+Input::Input(Source source)
+    : source_(std::move(source)),
+      buffer_(std::make_unique_for_overwrite<std::array<char, kCapacity>>()) {}
+
+std::string_view Input::Peek(size_t least) {
+  while (end_ - start_ < std::min(least, kLongestPeek) && !ended_) {
+    std::memmove(buffer_->data(), buffer_->data() + start_, end_ - start_);
+    end_ -= std::exchange(start_, 0);
+    const Result<size_t> read = source_(std::span(*buffer_).subspan(end_));
+    if (!read) status_ = Fail(read.error());
+    ended_ = read.value_or(0) == 0;
+    end_ += read.value_or(0);
+  }
+  return {buffer_->data() + start_, end_ - start_};
+}
+
+std::string_view Input::PeekLine() {
+  std::string_view bytes = Peek();
+  size_t end = bytes.find('\n');
+  if (end == std::string_view::npos) {
+    bytes = Peek(kLongestPeek);
+    end = bytes.find('\n');
+  }
+  return end == std::string_view::npos ? bytes : bytes.substr(0, end + 1);
+}
+
+void Input::TakeAll() {
+  while (!Peek().empty()) start_ = end_;
+}
+
+Result<size_t> Input::Read(std::span<char> buffer) {
+  const size_t bytes = Peek().copy(buffer.data(), buffer.size());
+  Take(bytes);
+  if (bytes == 0) RETURN_IF_ERROR(status_);
+  return bytes;
+}
+
+Source SourceOf(std::string_view bytes) {
+  return [bytes](std::span<char> buffer) mutable -> Result<size_t> {
+    const size_t copied = bytes.copy(buffer.data(), buffer.size());
+    bytes.remove_prefix(copied);
+    return copied;
+  };
+}
+
+}  // namespace truestatus::dump

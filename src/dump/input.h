@@ -1,0 +1,53 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <functional>
+#include <memory>
+
+#include <span>
+#include <string_view>
+
+#include "base/error.h"
+
+namespace truestatus::dump {
+
+// Fills some of the buffer and returns how much; 0 at the end.
+using Source = std::function<Result<size_t>(std::span<char> buffer)>;
+
+// A stream of bytes that can be looked at before they are taken. A failure of the source reads as
+// the end, and stays in status().
+class Input {
+ public:
+  static constexpr size_t kLongestPeek = size_t{64} << 10U;
+
+  explicit Input(Source source);
+
+  // The next bytes: at least `least` of them, up to kLongestPeek, unless the stream ends first.
+  // They stay good until the next call of either Peek.
+  std::string_view Peek(size_t least = 1);
+  // The next line with its line break, or as much of it as can be had.
+  std::string_view PeekLine();
+  void Take(size_t bytes) { start_ += bytes; }
+  void TakeAll();
+
+  // Takes bytes as a Source does.
+  Result<size_t> Read(std::span<char> buffer);
+
+  const Result<>& status() const { return status_; }
+
+ private:
+  static constexpr size_t kCapacity = 2 * kLongestPeek;
+
+  Source source_;
+  std::unique_ptr<std::array<char, kCapacity>> buffer_;
+  size_t start_ = 0;
+  size_t end_ = 0;
+  bool ended_ = false;
+  Result<> status_;
+};
+
+// `bytes` must outlive it.
+Source SourceOf(std::string_view bytes);
+
+}  // namespace truestatus::dump

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+
+#include "decode/documents.h"
+#include "dump/archive.h"
+#include "dump/assembly.h"
+#include "dump/input.h"
+#include "dump/layout.h"
+
+namespace truestatus::dump {
+
+struct FileName {
+  std::string shown;  // For messages.
+  std::string path;   // For recognising the layout.
+  // The user named this very file, so a fault in it is an error and not a gap.
+  bool given = false;
+};
+
+// Reads files of any packing, encoding and format into one Dump. It opens nothing itself.
+class Reader {
+ public:
+  Result<> Read(const FileName& name, Source source);
+  // For a file that is not read, such as a link: a gap, if objects were meant to be in it.
+  void PassOver(const FileName& name, const std::string& cause);
+  // For a file or folder that cannot be opened, and so may hold anything.
+  void NoteUnreadable(const std::string& shown, const std::string& cause);
+
+  // How many files have held something of Kubernetes'.
+  size_t useful_files() const { return useful_files_; }
+  // Why the latest of the files that were meant to hold objects did not.
+  const std::string& latest_fault() const { return latest_fault_; }
+
+  Dump Finish() && { return std::move(assembly_).Finish(); }
+
+ private:
+  Result<> Unpack(const FileName& name, Input& input, size_t layers);
+  Result<> ReadMembers(const FileName& name, Input& input, Packing packing, size_t layers);
+  Result<> ReadPlain(const FileName& name, const Slot& slot, Input& input);
+  bool ReadNote(const FileName& name, const Slot& slot, Input& input);
+
+  Assembly assembly_;
+  decode::DocumentReader documents_;
+  Expansion expansion_;
+  size_t useful_files_ = 0;
+  std::string latest_fault_;
+};
+
+}  // namespace truestatus::dump

@@ -1,0 +1,137 @@
+#include "dump/text_stream.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "decode/json_cutter.h"
+#include "dump/lines.h"
+#include "dump/yaml_stream.h"
+
+namespace truestatus::dump {
+namespace {
+
+constexpr size_t kLongestPreamble = size_t{256} << 10U;
+constexpr size_t kOpeningBytes = 1024;  // Enough to tell what a line opens.
+
+class TextReader {
+ public:
+  TextReader(Input& input, const decode::PieceSink& sink) : input_(input), sink_(sink) {}
+
+  Result<Surroundings> Read() {
+    while (found_ || passed_ <= kLongestPreamble) {
+      SkipBlankLines();
+      const std::string_view text = input_.Peek(kOpeningBytes).substr(0, kOpeningBytes);
+      if (text.empty() || (found_ && text == "\x1A")) break;  // `copy` ends a file with Ctrl-Z.
+      if (text.starts_with(kByteOrderMark)) {
+        input_.Take(kByteOrderMark.size());
+        continue;
+      }
+      surroundings_.blank = false;
+      RETURN_IF_ERROR(ReadFrom(OpeningOf(text)));
+    }
+    return surroundings_;
+  }
+
+ private:
+  Result<> ReadFrom(Opening opening) {
+    switch (opening) {
+      case Opening::kJson:
+        found_ = true;
+        return ReadJson();
+      case Opening::kYaml:
+        found_ = true;
+        return ReadYaml(input_, line_, sink_);
+      case Opening::kDebris:
+        return decode::MalformedAt(line_, "this is the middle of JSON whose start is missing");
+      case Opening::kLogs:
+        return SkipLogs();
+      case Opening::kTable:
+        surroundings_.table = true;
+        break;
+      case Opening::kComplaint:
+        if (surroundings_.complaint.empty()) {
+          surroundings_.complaint = Trim(input_.PeekLine().substr(0, 300));
+        }
+        break;
+      case Opening::kProse:
+        break;
+    }
+    SkipLine();
+    return {};
+  }
+
+  Result<> ReadJson() {
+    decode::JsonCutter cutter(std::cref(sink_), line_);
+    while (!cutter.ended() && !input_.Peek().empty()) {
+      const Result<size_t> taken = cutter.Feed(input_.Peek());
+      RETURN_IF_ERROR(taken);
+      input_.Take(*taken);
+    }
+    line_ = cutter.line();
+    return cutter.Finish();
+  }
+
+  // A log with no final line break leaves the end mark in mid-line.
+  Result<> SkipLogs() {
+    constexpr std::string_view kEndMark = "==== END logs for ";
+    const size_t first_line = line_;
+    for (std::string_view text = input_.PeekLine(); !text.empty(); text = input_.PeekLine()) {
+      if (text.find(kEndMark) != std::string_view::npos) {
+        SkipLine();
+        return {};
+      }
+      const bool goes_on = !text.ends_with('\n') && text.size() > kEndMark.size();
+      Pass(goes_on ? text.substr(0, text.size() - kEndMark.size()) : text);
+    }
+    return decode::MalformedAt(first_line, "the dump is cut off in the logs that start here");
+  }
+
+  // Leaves the indentation of the next line, which matters to YAML.
+  void SkipBlankLines() {
+    for (;;) {
+      const std::string_view text = input_.Peek(kOpeningBytes);
+      const auto is_space = [](char byte) {
+        return byte == ' ' || byte == '\n' || byte == '\r' || byte == '\t' || byte == '\x1E';
+      };
+      std::string_view blank(text.begin(), std::ranges::find_if_not(text, is_space));
+      if (blank.size() < text.size() && blank.size() < kOpeningBytes / 2) {
+        Pass(blank.substr(0, blank.find_last_of("\n\r\x1E") + 1));
+        return;
+      }
+      if (blank.empty()) return;
+      Pass(blank);
+    }
+  }
+
+  void SkipLine() {
+    for (bool ended = false; !ended && (found_ || passed_ <= kLongestPreamble);) {
+      const std::string_view text = input_.PeekLine();
+      ended = text.empty() || text.ends_with('\n');
+      Pass(text);
+    }
+  }
+
+  void Pass(std::string_view text) {
+    line_ += static_cast<size_t>(std::ranges::count(text, '\n'));
+    passed_ += text.size();
+    input_.Take(text.size());
+  }
+
+  Input& input_;
+  const decode::PieceSink& sink_;
+  Surroundings surroundings_;
+  size_t line_ = 1;
+  size_t passed_ = 0;
+  bool found_ = false;
+};
+
+}  // namespace
+
+Result<Surroundings> ReadText(Input& input, const decode::PieceSink& sink) {
+  Result<Surroundings> surroundings = TextReader(input, sink).Read();
+  // A failure of the source looks like text that is cut off, and is the better explanation.
+  RETURN_IF_ERROR(input.status());
+  return surroundings;
+}
+
+}  // namespace truestatus::dump

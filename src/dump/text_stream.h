@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+
+#include "decode/piece.h"
+#include "dump/input.h"
+
+namespace truestatus::dump {
+
+// What lay around the documents of a text.
+struct Surroundings {
+  bool blank = true;  // There was nothing but space.
+  bool table = false;
+  std::string complaint;  // kubectl's first error message.
+};
+
+// Finds the JSON and YAML documents in UTF-8 text, passing over the prompts, warnings and logs
+// between them. It gives up on text whose first document is not near the top.
+Result<Surroundings> ReadText(Input& input, const decode::PieceSink& sink);
+
+}  // namespace truestatus::dump
