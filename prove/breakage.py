@@ -28,7 +28,17 @@ class Breakage:
         return source.replace(self.right, self.broken)
 
 
-BREAKAGES: tuple[Breakage, ...] = ()
+BREAKAGES = (
+    Breakage("a ReplicaSet counts terminating pods", "src/status/replica_set.cpp",
+             "recount.pods.push_back(share);",
+             "if (share.in(kTerminating)) share.counters |= kTotal;"
+             "recount.pods.push_back(share);"),
+    Breakage("a budget rounds maxUnavailable down", "src/status/budget.cpp",
+             "max_unavailable, status.expected, Rounding::kUp",
+             "max_unavailable, status.expected, Rounding::kDown"),
+    Breakage("a DaemonSet's numberAvailable is taken on trust", "src/verify/daemon_set_rules.cpp",
+             "said.available, actual.available", "said.available, said.available"),
+)
 
 
 def all_caught(sound: Checker, recordings: list[Recording], workspace: Path) -> bool:

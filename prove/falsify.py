@@ -37,6 +37,7 @@ class Falsifier:
     kind: str
     field: str
     edits: tuple[Edit, ...]  # Alternatives. The API server may refuse some.
+    finished: bool = False  # It is for a status that no controller keeps up any more.
 
     @property
     def name(self) -> str:
@@ -44,7 +45,9 @@ class Falsifier:
 
     def versions_of(self, item: Json, turn: int) -> Iterator[Json]:
         """False copies of the object. `turn` picks the alternative that comes first."""
-        for step in range(len(self.edits) if _is_maintained(item) else 0):
+        if _is_maintained(item) == self.finished:
+            return
+        for step in range(len(self.edits)):
             changed = copy.deepcopy(item)
             if self.edits[(turn + step) % len(self.edits)](changed) and changed != item:
                 yield changed
@@ -63,6 +66,9 @@ def falsifiers() -> list[Falsifier]:
         ("Pod", "phase", (_pending_while_running,)),
         ("Deployment", "Available", (_flip("Available"),)),
         ("Deployment", "Progressing", (_still_progressing,)),
+        ("Deployment", "ReplicaFailure", (_invented_failure,)),
+        ("StatefulSet", "currentRevision", (_unknown_current_revision,)),
+        ("Job", "Suspended", (_flip("Suspended"),)),
         ("StatefulSet", "updateRevision", (_old_update_revision,)),
         ("Job", "succeeded", (_forgotten_success,)),
         ("Job", "uncountedTerminatedPods", (_uncounted_pod,)),
@@ -82,7 +88,9 @@ def falsifiers() -> list[Falsifier]:
         table += [(kind, field, (_add(field, 1), _add(field, -1))) for field in fields]
         if kind not in ("Job", "HorizontalPodAutoscaler"):
             table.append((kind, "observedGeneration", (_add("observedGeneration", -1),)))
-    return [Falsifier(*row) for row in table]
+    return [*(Falsifier(*row) for row in table),
+            Falsifier("Job", "ready, once finished", (_add("ready", 1),), finished=True),
+            Falsifier("Job", "Complete", (_never_completed,), finished=True)]
 
 
 def _condition(item: Json, name: str) -> Json:
@@ -156,6 +164,22 @@ def _still_progressing(deployment: Json) -> bool:
             and _set(progressing, reason="ReplicaSetUpdated"))
 
 
+def _invented_failure(deployment: Json) -> bool:
+    status = deployment["status"]
+    failure = {"type": "ReplicaFailure", "status": "True", "reason": "FailedCreate"}
+    rolling = status.get("updatedReplicas") and not deployment["spec"].get("paused")
+    return bool(rolling) and _set(status, conditions=[*status["conditions"], failure])
+
+
+def _unknown_current_revision(item: Json) -> bool:
+    status = item["status"]
+    rolled_out = all(status.get(field) == item["spec"]["replicas"]
+                     for field in ("replicas", "currentReplicas", "readyReplicas"))
+    return (rolled_out and status["currentRevision"] == status["updateRevision"]
+            and item["spec"]["updateStrategy"]["type"] == "RollingUpdate"
+            and _set(status, currentRevision="gone"))
+
+
 def _old_update_revision(item: Json) -> bool:
     return _set(item["status"], updateRevision=item["status"]["currentRevision"])
 
@@ -163,6 +187,12 @@ def _old_update_revision(item: Json) -> bool:
 def _forgotten_success(job: Json) -> object:
     tracked = "uncountedTerminatedPods" in job["status"]
     return tracked and job["spec"].get("completionMode") != "Indexed" and _add("succeeded", -1)(job)
+
+
+def _never_completed(job: Json) -> bool:
+    status = job["status"]
+    rest = [condition for condition in status["conditions"] if condition["type"] != "Complete"]
+    return "completionTime" in status and _set(status, conditions=rest, completionTime=None)
 
 
 def _uncounted_pod(job: Json) -> bool:

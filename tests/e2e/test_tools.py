@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from prove.breakage import BREAKAGES
 from rig import ROOT
 
 LAYERS = {"base": "", "model": "USES base", "status": "USES model LINKS fmt::fmt",
@@ -46,3 +47,9 @@ def test_tally_counts_a_crash_as_a_failure(host, tmp_path, code, cases, last_lin
 
     assert result.stdout.splitlines()[-1] == last_line
     assert result.returncode == bool(code)
+
+
+@pytest.mark.parametrize("breakage", BREAKAGES, ids=lambda breakage: breakage.file)
+def test_the_deliberate_breakages_still_fit_the_source(breakage):
+    source = (ROOT / breakage.file).read_text()
+    assert breakage.applied_to(source) != source

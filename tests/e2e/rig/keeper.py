@@ -17,6 +17,7 @@ DEFAULT = {"node_grace": 14}
 class Need:
     """What a test asks of the lab. Tests sorted by it cause the fewest restarts."""
 
+    starts_labs: bool
     unusual: bool
     shape: cluster.Shape
     fault: str
@@ -28,8 +29,8 @@ class Need:
         if not (lab or fault or "lab" in item.fixturenames):
             return None
         shape = cluster.Shape(**{**DEFAULT, **(lab.kwargs if lab else {})})
-        return Need(shape != cluster.Shape(**DEFAULT), shape, fault.args[0] if fault else "",
-                    bool(fault and fault.kwargs.get("ends")))
+        return Need(bool(item.get_closest_marker("starts_labs")), shape != cluster.Shape(**DEFAULT),
+                    shape, fault.args[0] if fault else "", bool(fault and fault.kwargs.get("ends")))
 
 
 class Keeper:
@@ -43,9 +44,21 @@ class Keeper:
     def provide(self, need):
         if REUSE:
             assert sandbox.init_pid(), f"LAB_REUSE=1, but no lab runs in {sandbox.DIR}"
-            if need.unusual or need.fault:
+            if need.starts_labs or need.unusual or need.fault:
                 require_own_lab()
-            return
+        elif need.starts_labs:
+            self._make_room(need.shape)
+        else:
+            self._provide_own(need)
+
+    def close(self):
+        if self._shape:
+            self._shape = self._raised = None
+            cluster.down()
+            with contextlib.suppress(sandbox.LabError, OSError):  # There is nothing left to mend.
+                self._mending.close()
+
+    def _provide_own(self, need):
         raised, self._raised = self._raised, None
         shared = raised and (raised.shape, raised.fault) == (need.shape, need.fault)
         if not shared or raised.ends_fault or self.lab.spoiled:
@@ -57,22 +70,18 @@ class Keeper:
                 self.fault_namespace = self._mending.enter_context(self.lab.fault(need.fault))
         self._raised = need if need.fault else None
 
-    def close(self):
-        if self._shape:
-            self._shape = None
-            cluster.down()
-            with contextlib.suppress(sandbox.LabError):  # There is nothing left to mend.
-                self._mending.close()
-
     def _is_usable(self, need):
         return need.shape == self._shape and not self.lab.spoiled and sandbox.init_pid()
 
-    def _start(self, shape):
+    def _make_room(self, shape):
         if missing := binaries.lacking(shape.version):
             give_up = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
             give_up(f"the lab cannot run: this machine lacks {', '.join(missing)}")
         self.close()
         assert not sandbox.init_pid(), f"a lab already runs in {sandbox.DIR}; set LAB_REUSE=1"
+
+    def _start(self, shape):
+        self._make_room(shape)
         self._shape, self.lab.spoiled = shape, True
         cluster.up(shape)
         self.lab.spoiled = False

@@ -1,0 +1,128 @@
+"""The commands that the documentation shows must work.
+
+Each is parsed. Those that need only files of the repository are run, and those that only read a
+cluster are run in the lab.
+"""
+
+import contextlib
+import re
+import shlex
+import shutil
+from dataclasses import dataclass
+
+import pytest
+
+from rig import BINARY, ROOT, Namespace
+
+BLOCK = re.compile(r"^ *```(sh|bash|shell|console)\n(.*?)^ *```", re.MULTILINE | re.DOTALL)
+PROGRAM = re.compile(r"(?:^|[|;(] *|&& *|^sudo )(?:build/|kubectl[ -])?truestatus ([^|;&>)]*)")
+READING = ("check", "explain", "caches", "capture", "rollout", "repair")
+# What the lab cannot give: another cluster, the reader's own files, other programs, a placeholder.
+NOT_IN_LAB = re.compile(r"--(apply|server|kubeconfig|token|as|cluster|user|filename)\b| -[sfk] |"
+                        r"[$…]|\b[A-Z]{4,}\b|(^|[|;&] *)(?!(kubectl|truestatus|jq) )[^ |&]")
+KINDS = {"deploy": "Deployment", "deployment": "Deployment", "ds": "DaemonSet", "job": "Job",
+         "daemonset": "DaemonSet", "sts": "StatefulSet", "statefulset": "StatefulSet", "pod": "Pod",
+         "rs": "ReplicaSet", "svc": "Deployment", "service": "Deployment"}
+
+
+@dataclass(frozen=True)
+class Command:
+    line: str
+
+    @property
+    def invocations(self):
+        return [shlex.split(arguments) for arguments in PROGRAM.findall(self.line)]
+
+    @property
+    def inputs(self):
+        return [path for path in re.findall(r"--from[ =](\S+)", self.line) if path != "-"]
+
+    def has_verb(self, *verbs):
+        return all(set(arguments) & set(verbs) for arguments in self.invocations)
+
+    @property
+    def needs_only_files(self):
+        shipped = self.inputs and all((ROOT / path).exists() for path in self.inputs)
+        return (shipped or self.has_verb("rules")) and not NOT_IN_LAB.search(self.line)
+
+    @property
+    def only_reads_a_cluster(self):
+        return self.has_verb(*READING) and not self.inputs and not NOT_IN_LAB.search(self.line)
+
+
+def shown_commands():
+    for page in [*ROOT.glob("README.md"), *sorted(ROOT.glob("docs/**/*.md"))]:
+        for language, block in BLOCK.findall(page.read_text()):
+            for line in block.replace("\\\n", " ").splitlines():
+                if language != "console" or line.lstrip().startswith("$ "):
+                    line = re.sub(r"^ *(\$ )?| +# .*", "", line)
+                    line = re.sub(r"(build/|kubectl[ -])truestatus ", "truestatus ", line)
+                    yield Command(re.sub(r" --context[ =]\S+", "", line))
+
+
+COMMANDS = [command for command in dict.fromkeys(shown_commands()) if command.invocations]
+
+
+def each(commands):
+    return pytest.mark.parametrize("command", commands, ids=lambda command: command.line)
+
+
+def run_shown(runner, command, folder):
+    for name in ("examples", "tests"):
+        (folder / name).symlink_to(ROOT / name)
+    (folder / "truestatus").symlink_to(BINARY)
+    path = f"{folder}:{runner.environment()['PATH']}"
+    result = runner.run(shutil.which("bash"), "-o", "pipefail", "-c", command.line, cwd=folder,
+                        env={"PATH": path})
+    assert result.returncode in (0, 1, 3) and "error:" not in result.stderr, result
+
+
+def test_the_docs_show_commands_of_each_sort():
+    assert any(command.needs_only_files for command in COMMANDS)
+    assert any(command.only_reads_a_cluster for command in COMMANDS)
+
+
+@each(COMMANDS)
+def test_its_verb_and_flags_exist(truestatus, command):
+    for arguments in command.invocations:
+        if not {"--help", "--version", "help", "version"} & set(arguments):
+            # Only the first unknown flag is reported, and then nothing is run.
+            assert "has no flag --last-flag" in truestatus(*arguments, "--last-flag").stderr
+
+
+@each([command for command in COMMANDS if command.needs_only_files])
+def test_it_runs_on_the_shipped_files(binary, host, command, tmp_path):
+    run_shown(host, command, tmp_path)
+
+
+@pytest.fixture(scope="module")
+def named_objects(lab):
+    """Creates whatever the commands name, in a namespace of ours for each that they name."""
+    with contextlib.ExitStack() as stack:
+        spaces = {}
+        for command in filter(lambda command: command.only_reads_a_cluster, COMMANDS):
+            shown = namespace_in(command.line)
+            if shown not in spaces:
+                spaces[shown] = stack.enter_context(lab.namespace("docs"))
+                spaces[shown].workload("Deployment", "web", replicas=1)
+            create_named(spaces[shown], command.line)
+        yield spaces
+
+
+def namespace_in(line):
+    return next(iter(re.findall(r"(?:-n|--namespace)[ =](\S+)", line)), "default")
+
+
+def create_named(space: Namespace, line):
+    for spelling, name in re.findall(rf"\b({'|'.join(KINDS)})[/ ](\w[\w-]*)", line):
+        if not space.find(KINDS[spelling], name):
+            space.workload(KINDS[spelling], name)
+
+
+@each([command for command in COMMANDS if command.only_reads_a_cluster])
+def test_it_runs_in_the_lab(binary, lab, named_objects, command, tmp_path):
+    space = named_objects[namespace_in(command.line)]
+    line = re.sub(r" (-n|--namespace)[ =]\S+", f" -n {space.name}", command.line)
+    if not re.search(r" (-n|-A|--all-namespaces)\b| caches", line):
+        line = re.sub(r"\b(truestatus|kubectl) ", rf"\1 -n {space.name} ", line)
+    run_shown(lab, Command(line), tmp_path)
