@@ -211,9 +211,13 @@ Result<Response> Client::Exchange(const Request& request) const {
     if (body.size() > kLargestReply) return Fail(StrangeReply(config(), request, "it has no end"));
     return {};
   };
-  Result<Response> response = shared_->Send(timed, gather, stop_);
+  Result<Response> response = Exchange(timed, gather);
   if (response && response->ok()) response->body = std::move(body);
   return response;
+}
+
+Result<Response> Client::Exchange(const Request& request, const ByteSink& sink) const {
+  return shared_->Send(request, sink, stop_);
 }
 
 Result<std::string> Client::Fetch(const Request& request) const {
@@ -224,7 +228,7 @@ Result<std::string> Client::Fetch(const Request& request) const {
 }
 
 Result<> Client::Stream(const Request& request, const ByteSink& sink) const {
-  const Result<Response> response = shared_->Send(request, sink, stop_);
+  const Result<Response> response = Exchange(request, sink);
   RETURN_IF_ERROR(response);
   if (!response->ok()) return Fail(Refusal(request, *response));
   return {};

@@ -60,6 +60,8 @@ class Client {
   Result<> Stream(const Request& request, const ByteSink& sink) const;
   // The reply, whatever its status. It fails only if there is none.
   Result<Response> Exchange(const Request& request) const;
+  // Likewise, but the body of a 2xx reply goes to the sink, as in Stream.
+  Result<Response> Exchange(const Request& request, const ByteSink& sink) const;
   // The Error that Fetch makes of a reply that is not ok.
   Error Refusal(const Request& request, const Response& response) const;
 

@@ -119,6 +119,9 @@ Diagnosis Diagnose(const Config& config, const Response& response, std::string_v
     default:
       break;
   }
+  if (SaysCacheIsBehind(response)) {
+    return {ErrorCode::kServer, "the server's watch cache is behind: 'truestatus caches' names it"};
+  }
   if (response.status >= 500) {
     return {ErrorCode::kServer, "try again; if it lasts, check the API server and etcd"};
   }
@@ -217,6 +220,10 @@ bool SaysNoSuchObject(const Response& response) {
   const std::optional<Json> status = ParseJson(response.body);
   return status && StringAt(*status, {"kind"}) == "Status" &&
          StringAt(*status, {"message"}) != "the server could not find the requested resource";
+}
+
+bool SaysCacheIsBehind(const Response& response) {
+  return response.status == 504 && Mentions(response.body, "ResourceVersionTooLarge");
 }
 
 }  // namespace truestatus::kube

@@ -44,6 +44,9 @@ Request PageRequest(const Client& client, const Resource& resource, const ListOp
   return request;
 }
 
+// How another pass could succeed where one has failed.
+enum class SecondChance : uint8_t { kNone, kPaged, kInOnePage };
+
 // One pass over all the pages of a list.
 class ListPass {
  public:
@@ -63,7 +66,7 @@ class ListPass {
     }
   }
 
-  bool spoilt() const { return spoilt_; }
+  SecondChance second_chance() const { return second_chance_; }
 
  private:
   Result<decode::ListMeta> ReadPage(const Request& request) {
@@ -73,15 +76,17 @@ class ListPass {
       sink_failed = !taken;
       return taken;
     });
-    const Result<> streamed = client_.Stream(request, [&](std::string_view bytes) -> Result<> {
+    const auto response = client_.Exchange(request, [&](std::string_view bytes) -> Result<> {
       begun_ = true;
       Result<> fed = splitter.Feed(bytes);
       if (fed || sink_failed) return fed;
       return Fail(Undecodable(client_, request, fed.error()));
     });
-    if (!streamed) {
-      spoilt_ = begun_ && streamed.error().code == ErrorCode::kExpired;
-      return Fail(streamed.error());
+    RETURN_IF_ERROR(response);
+    if (!response->ok()) {
+      if (begun_ && response->status == 410) second_chance_ = SecondChance::kPaged;
+      if (begun_ && SaysCacheIsBehind(*response)) second_chance_ = SecondChance::kInOnePage;
+      return Fail(client_.Refusal(request, *response));
     }
     return splitter.Finish().map_error(
         [&](const Error& error) { return Undecodable(client_, request, error); });
@@ -90,7 +95,7 @@ class ListPass {
   const Client& client_;
   const JsonItemSink& sink_;
   bool begun_ = false;
-  bool spoilt_ = false;  // It expired between pages, so another pass may succeed.
+  SecondChance second_chance_ = SecondChance::kNone;
 };
 
 Request ObjectRequest(const Resource& resource, std::string_view ns, std::string_view name,
@@ -109,14 +114,15 @@ Request ObjectRequest(const Resource& resource, std::string_view ns, std::string
 
 Result<std::string> ListJson(const Client& client, const Resource& resource,
                              const ListOptions& options, const JsonItemSink& sink) {
-  constexpr int kPagedPasses = 2;
   ListOptions next = options;
-  for (int passes = 1;; ++passes) {
+  for (bool again = false;; again = true) {
     ListPass pass(client, sink);
     Result<std::string> version = pass.Run(resource, next);
-    if (!pass.spoilt() || !options.start_over || passes > kPagedPasses) return version;
+    if (pass.second_chance() == SecondChance::kNone || !options.start_over || next.page_size == 0) {
+      return version;
+    }
     // A list in one page cannot expire, but costs the server more: it is the last resort.
-    if (passes == kPagedPasses) next.page_size = 0;
+    if (again || pass.second_chance() == SecondChance::kInOnePage) next.page_size = 0;
     options.start_over();
   }
 }

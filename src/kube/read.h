@@ -19,8 +19,8 @@ struct ListOptions {
   std::string resource_version_match;  // "NotOlderThan"
   int page_size = 500;                 // 0 for one page.
   bool metadata_only = false;          // Items are PartialObjectMetadata, where that is served.
-  // Called when the list has expired between pages and begins again: forget every item so far.
-  // Without it, such a list fails with kExpired.
+  // Called when a later page cannot be had (the list has expired, or a cache is frozen) and the
+  // list begins again: forget every item so far. Without it, such a list fails.
   std::function<void()> start_over;
 };
 

@@ -1,5 +1,9 @@
 #include "kube/retry.h"
 
+#include <algorithm>
+
+#include "kube/failure.h"
+
 namespace truestatus::kube {
 
 std::optional<Duration> RetryDelay(const Request& request, const Outcome& outcome, int tries) {
@@ -7,6 +11,10 @@ std::optional<Duration> RetryDelay(const Request& request, const Outcome& outcom
   constexpr int kTriesUnasked = 3;
   constexpr Seconds kLongestWait{60};
   if (!request.retry || outcome.delivered) return std::nullopt;
+  // A frozen cache refuses each later page of a list for ever, though it asks for a retry.
+  const bool later_page =
+      std::ranges::count(request.query, "continue", &Query::value_type::first) > 0;
+  if (later_page && SaysCacheIsBehind(outcome.response)) return std::nullopt;
 
   const int status = outcome.mishap == Mishap::kNone ? outcome.response.status : 0;
   if (status == 429 || (status >= 500 && outcome.retry_after)) {
