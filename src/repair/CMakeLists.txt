@@ -1,0 +1,1 @@
+truestatus_layer(repair USES live report)
