@@ -7,11 +7,13 @@ declare -rA packages=(
     libyaml-dev nlohmann-json3-dev prometheus-cpp-dev zlib1g-dev"
   [unit]="libgmock-dev libgtest-dev librapidcheck-dev mold python3"
   [fuzz]="clang libclang-rt-14-dev python3"
-  [e2e]="busybox-static ca-certificates containerd containernetworking-plugins curl haproxy iproute2
-    iptables jq nftables openssl procps prometheus python3 python3-pytest python3-yaml runc"
+  [lab]="busybox-static ca-certificates containerd containernetworking-plugins iproute2 iptables
+    nftables openssl python3 runc"
+  [e2e]="chromium chromium-driver curl fonts-dejavu-core haproxy jq man-db procps prometheus
+    python3-jsonschema python3-pytest python3-selenium python3-yaml zsh"
   [bench]="jq libbenchmark-dev python3 time"
   [lint]="clang-format clang-tidy flake8 mypy python3 shellcheck"
-  [package]="dpkg-dev file python3"
+  [package]="binutils dpkg-dev file gcc libc6-dev python3"
 )
 
 # need JOB...: installs what is missing, through sudo if this is not root.
