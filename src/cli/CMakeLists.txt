@@ -11,3 +11,6 @@ file(GLOB verbs CONFIGURE_DEPENDS verbs/*.cpp)
 add_executable(truestatus main.cpp ${verbs})
 target_link_libraries(truestatus PRIVATE truestatus_cli)
 set_target_properties(truestatus PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+install(CODE "set(PROGRAM \"$<TARGET_FILE:truestatus>\")")
+install(SCRIPT ${PROJECT_SOURCE_DIR}/packaging/install.cmake)

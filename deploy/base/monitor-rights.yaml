@@ -1,0 +1,67 @@
+# Made by deploy/render from chart/templates/monitor-rights.yaml. Edit that, and render again.
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: truestatus-monitor
+  namespace: truestatus
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: truestatus-read
+rules:
+- apiGroups: [""]
+  resources: [nodes, pods, services, endpoints, replicationcontrollers, resourcequotas, events]
+  verbs: [get, list, watch]
+- apiGroups: [apps]
+  resources: [replicasets, deployments, daemonsets, statefulsets, controllerrevisions]
+  verbs: [get, list, watch]
+- {apiGroups: [batch], resources: [jobs], verbs: [get, list, watch]}
+- {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [get, list, watch]}
+- {apiGroups: [autoscaling], resources: [horizontalpodautoscalers], verbs: [get, list, watch]}
+- {apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [get, list, watch]}
+- {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, list, watch]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: truestatus-events
+rules:
+- {apiGroups: [""], resources: [events], verbs: [create]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: truestatus-read
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: truestatus-read}
+subjects:
+- {kind: ServiceAccount, name: truestatus-monitor, namespace: truestatus}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: truestatus-events
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: truestatus-events}
+subjects:
+- {kind: ServiceAccount, name: truestatus-monitor, namespace: truestatus}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: truestatus-election
+  namespace: truestatus
+rules:
+- {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create]}
+- apiGroups: [coordination.k8s.io]
+  resources: [leases]
+  resourceNames: [truestatus-monitor]
+  verbs: [get, update]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: truestatus-election
+  namespace: truestatus
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: truestatus-election}
+subjects:
+- {kind: ServiceAccount, name: truestatus-monitor, namespace: truestatus}

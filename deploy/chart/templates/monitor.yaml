@@ -1,0 +1,66 @@
+{{- if .Values.monitor.enabled }}
+{{- $name := printf "%s-monitor" .Release.Name }}
+{{- $labels := include "truestatus.labels" (list . "monitor") }}
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: {{ $name }}
+  namespace: {{ .Release.Namespace }}
+  labels: {{- $labels | nindent 4 }}
+spec:
+  replicas: {{ .Values.monitor.replicas }}
+  selector:
+    matchLabels: {{- $labels | nindent 6 }}
+  template:
+    metadata:
+      labels: {{- $labels | nindent 8 }}
+    spec:
+      serviceAccountName: {{ $name }}
+      securityContext: {runAsNonRoot: true, runAsUser: 65532, runAsGroup: 65532}
+      {{- include "truestatus.placement" (list . .Values.monitor) | nindent 6 }}
+      topologySpreadConstraints:
+      - topologyKey: kubernetes.io/hostname
+        maxSkew: 1
+        whenUnsatisfiable: ScheduleAnyway
+        labelSelector:
+          matchLabels: {{- $labels | nindent 12 }}
+      containers:
+      - name: monitor
+        {{- include "truestatus.container" . | nindent 8 }}
+        args:
+        - monitor
+        - --all-namespaces
+        - --listen=:9770
+        - --lease={{ .Release.Namespace }}/{{ $name }}
+        - --events={{ .Values.monitor.events }}
+        {{- if .Values.monitor.repair }}
+        - --repair
+        {{- end }}
+        {{- range .Values.monitor.extraArgs }}
+        - {{ quote . }}
+        {{- end }}
+        {{- if .Values.env }}
+        env: {{- include "truestatus.env" . | trim | nindent 8 }}
+        {{- end }}
+        ports:
+        - {name: http, containerPort: 9770}
+        livenessProbe:
+          httpGet: {path: /healthz, port: http}
+          timeoutSeconds: 5
+        readinessProbe:
+          httpGet: {path: /readyz, port: http}
+          periodSeconds: 3
+          timeoutSeconds: 3
+        resources: {{- toYaml .Values.monitor.resources | nindent 10 }}
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: {{ $name }}
+  namespace: {{ .Release.Namespace }}
+  labels: {{- $labels | nindent 4 }}
+spec:
+  selector: {{- $labels | nindent 4 }}
+  ports:
+  - {name: http, port: 9770, targetPort: http}
+{{- end }}

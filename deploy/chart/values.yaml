@@ -1,0 +1,44 @@
+image:
+  # The name in the archive that `./dev package` makes. Push it to your registry, and name that.
+  repository: localhost/truestatus
+  tag: ""  # The chart's appVersion.
+  pullPolicy: IfNotPresent
+  pullSecrets: []
+
+# Variables for both containers, by name.
+env: {}
+
+monitor:
+  enabled: true
+  replicas: 2
+  # Records an Event on an object when it turns wrong, and when it recovers. With this and `repair`
+  # both off, the monitor has no right to write anything.
+  events: true
+  # Lets the leader nudge a controller by an annotation. It grants `patch` on pods and workloads.
+  repair: false
+  extraArgs: []
+  resources:
+    requests: {cpu: 20m, memory: 64Mi}
+    limits: {memory: 512Mi}
+  nodeSelector: {}
+  tolerations: []
+
+node:
+  enabled: true
+  # For CRI-O: /run/crio/crio.sock
+  runtimeSocket: /run/containerd/containerd.sock
+  # The runtime's socket is usually root's alone. If a group may open it, run in that group.
+  runAsUser: 0
+  runAsGroup: 0
+  # For kubelets whose serving certificate is self-signed, as kubeadm's are by default.
+  kubeletInsecureTLS: false
+  # A kubelet older than 1.33 lists its pods only to a caller with `get` on nodes/proxy. That right
+  # is enough to run commands in any pod, so it is not granted unless you ask.
+  grantNodesProxy: false
+  extraArgs: []
+  resources:
+    requests: {cpu: 10m, memory: 24Mi}
+    limits: {memory: 128Mi}
+  nodeSelector: {}
+  tolerations:
+  - operator: Exists

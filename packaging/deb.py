@@ -1,0 +1,37 @@
+"""The .deb, which uses Debian's own libraries."""
+
+import textwrap
+from pathlib import Path
+
+from staging import DESCRIPTION, SUMMARY, Program, compressed, copy_licences, install, output_of
+
+
+def build(program: Program, scratch: Path, dist: Path, maintainer: str) -> Path:
+    root = scratch / "deb"
+    install(program, root, "/usr")
+    copy_licences((), root / "usr/share/doc/truestatus/licences")
+    manual = root / "usr/share/man/man1/truestatus.1"
+    manual.with_suffix(".1.gz").write_bytes(compressed(manual.read_bytes()))
+    manual.unlink()
+
+    kibibytes = sum(path.lstat().st_size for path in root.rglob("*")) // 1024
+    fields = {
+        "Package": "truestatus", "Version": program.version, "Architecture": program.architecture,
+        "Maintainer": maintainer, "Installed-Size": kibibytes, "Section": "admin",
+        "Priority": "optional", "Depends": _dependencies(root / "usr/bin/truestatus", scratch),
+        "Description": SUMMARY + "\n" + textwrap.indent(DESCRIPTION, " "),
+    }
+    (root / "DEBIAN").mkdir()
+    (root / "DEBIAN/control").write_text("".join(f"{k}: {v}\n" for k, v in fields.items()))
+    target = dist / f"truestatus_{program.version}_{program.architecture}.deb"
+    output_of("dpkg-deb", "--root-owner-group", "-Zgzip", "--build", root, target,
+              env={"SOURCE_DATE_EPOCH": str(program.time)})
+    return target
+
+
+def _dependencies(binary: Path, scratch: Path) -> str:
+    # dpkg-shlibdeps wants to be in a source package.
+    (scratch / "debian").mkdir()
+    (scratch / "debian/control").touch()
+    found = output_of("dpkg-shlibdeps", "-O", "--warnings=0", binary, cwd=scratch)
+    return found.strip().removeprefix("shlibs:Depends=")

@@ -1,0 +1,69 @@
+"""The image, as an OCI archive: the program and its libraries, with no shell."""
+
+import hashlib
+import json
+from pathlib import Path
+
+from staging import HERE, SUMMARY, Program, compressed, copy, copy_licences, output_of, write_tar
+
+MEDIA = "application/vnd.oci.image"
+Descriptor = dict[str, object]
+
+
+def build(program: Program, scratch: Path, dist: Path) -> Path:
+    name = f"localhost/truestatus:{program.version}"
+    layout = scratch / "oci"
+    (layout / "blobs/sha256").mkdir(parents=True)
+
+    def add_blob(kind: str, data: bytes) -> Descriptor:
+        (layout / "blobs" / _digest(data).replace(":", "/")).write_bytes(data)
+        return {"mediaType": f"{MEDIA}.{kind}", "digest": _digest(data), "size": len(data)}
+
+    files = _root_file_system(program, scratch)
+    layer = add_blob("layer.v1.tar+gzip", compressed(files))
+    config = add_blob("config.v1+json", _configuration(program, _digest(files)))
+    manifest = add_blob("manifest.v1+json", json.dumps({
+        "schemaVersion": 2, "mediaType": f"{MEDIA}.manifest.v1+json",
+        "config": config, "layers": [layer]}).encode())
+    manifest["annotations"] = {"io.containerd.image.name": name,
+                               "org.opencontainers.image.ref.name": program.version}
+    (layout / "index.json").write_text(json.dumps({"schemaVersion": 2, "manifests": [manifest]}))
+    (layout / "oci-layout").write_text(json.dumps({"imageLayoutVersion": "1.0.0"}))
+    # `docker load` reads this in place of the index.
+    (layout / "manifest.json").write_text(json.dumps([
+        {"Config": _path(config), "RepoTags": [name], "Layers": [_path(layer)]}]))
+
+    target = dist / f"truestatus-{program.version}-linux-{program.architecture}.oci.tar"
+    write_tar(layout, target, program.time)
+    return target
+
+
+def _root_file_system(program: Program, scratch: Path) -> bytes:
+    root = scratch / "image"
+    for library in (program.loader, *program.libraries):
+        copy(library, root / library.relative_to("/"))
+    copy(program.path, root / "usr/bin/truestatus")
+    output_of("strip", root / "usr/bin/truestatus")
+    copy(HERE.parent / "LICENSE", root / "usr/share/doc/truestatus/copyright")
+    copy_licences(program.libraries, root / "usr/share/doc/truestatus/licences")
+    write_tar(root, scratch / "layer.tar", program.time)
+    return (scratch / "layer.tar").read_bytes()
+
+
+def _configuration(program: Program, layer_digest: str) -> bytes:
+    labels = {"title": "truestatus", "description": SUMMARY, "version": program.version}
+    return json.dumps({
+        "architecture": program.architecture, "os": "linux",
+        "config": {"User": "65532:65532", "Entrypoint": ["/usr/bin/truestatus"], "Cmd": ["--help"],
+                   "Env": ["PATH=/usr/bin"],
+                   "Labels": {f"org.opencontainers.image.{k}": v for k, v in labels.items()}},
+        "rootfs": {"type": "layers", "diff_ids": [layer_digest]},
+    }).encode()
+
+
+def _digest(data: bytes) -> str:
+    return "sha256:" + hashlib.sha256(data).hexdigest()
+
+
+def _path(blob: Descriptor) -> str:
+    return "blobs/" + str(blob["digest"]).replace(":", "/")
