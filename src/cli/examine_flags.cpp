@@ -6,6 +6,8 @@
 #include "capture/capture.h"
 #include "cli/terminal.h"
 #include "dump/dump.h"
+#include "node/survey.h"
+#include "report/outcome.h"
 
 namespace truestatus::cli {
 namespace {
@@ -33,6 +35,8 @@ Result<Examined> ExamineLive(const ExamineFlags& flags, live::Request request) {
   request.scope = *scope;
   request.grace = flags.judging.ToOptions().grace;
   request.ignores = flags.judging.ignores;
+  request.api_servers = flags.api_servers;
+  if (flags.nodes) request.add_node_evidence = node::SurveyNodes(*client, request.progress);
   Result<verify::Examination> examination = live::Examine(*client, request);
   RETURN_IF_ERROR(examination);
   return Examined{*std::move(examination), *scope, std::make_shared<kube::Client>(*client),
@@ -41,6 +45,10 @@ Result<Examined> ExamineLive(const ExamineFlags& flags, live::Request request) {
 
 // A capture keeps the scope, the grace and the ignores that it was made with, unless told others.
 Result<Examined> FromCapture(const ExamineFlags& flags, capture::Capture capture) {
+  if (flags.judging.now) {
+    return Misuse("--now does not apply to a capture", "it records the time of each look",
+                  "leave out --now");
+  }
   Result<verify::Scope> scope = flags.scope.ToScope(capture.scope.ns);
   RETURN_IF_ERROR(scope);
   if (scope->targets.empty() && !scope->selector) {
@@ -62,6 +70,10 @@ Result<Examined> FromDump(const ExamineFlags& flags, const Progress& progress) {
   options.now = dump->captured_at.value_or(dump->cluster.newest_event().time());
   options.now_source =
       dump->captured_at ? verify::NowSource::kCapture : verify::NowSource::kNewestEvent;
+  if (flags.judging.now) {
+    options.now = *flags.judging.now;
+    options.now_source = verify::NowSource::kFlag;
+  }
   return Examined{{std::move(dump->cluster), std::move(options)}, *std::move(scope)};
 }
 
@@ -74,10 +86,6 @@ Result<Examined> ExamineFiles(const ExamineFlags& flags, const Progress& progres
   RETURN_IF_ERROR(examined);
   auto& [cluster, options, sightings, report] = examined->examination;
   RETURN_IF_ERROR(RequireNamedObjects(cluster, examined->scope));
-  if (flags.judging.now) {
-    options.now = *flags.judging.now;
-    options.now_source = verify::NowSource::kFlag;
-  }
   progress("judging");
   report = verify::JudgeAll(cluster, examined->scope, options, captured ? &sightings : nullptr);
   return examined;
@@ -91,6 +99,9 @@ void ExamineFlags::AddTo(Command& command) {
                  "input. Repeatable.");
   judging.AddNowTo(command);
   judging.AddTo(command);
+  command.Option(
+      "--apiserver", "URL", api_servers,
+      "An API server whose caches to probe, in place of those that the cluster lists. Repeatable.");
   scope.AddTo(command);
   connection.AddTo(command);
 }
@@ -99,6 +110,26 @@ report::Origin OriginOf(const kube::Client& client) {
   std::vector<std::string> words;
   std::ranges::transform(client.config().carried_flags, std::back_inserter(words), ShellWord);
   return {ProgramName(), Join(words, " ")};
+}
+
+Error NothingJudged(const Examined& examined) {
+  const verify::Report& result = examined.examination.report;
+  const verify::Scope& scope = examined.scope;
+  Error error{ErrorCode::kBadInput, "no status could be checked"};
+  if (result.count(verify::Verdict::kUnknown) > 0 ||
+      std::ranges::any_of(result.gaps, report::IsFailedRead)) {
+    error.cause = "the facts to judge by are missing";
+    error.next_step = examined.origin
+                          ? "ask for the rights that the report names, or try another -n"
+                          : "dump the pods too: kubectl get nodes,all,ep,endpointslices -A -o json";
+  } else {
+    error.cause = "there is no object to check";
+    if (!scope.ns.empty()) error.cause += " in namespace '" + scope.ns + "'";
+    if (scope.selector) error.cause += " with the labels " + scope.selector->str();
+    error.next_step = scope.ns.empty() ? "widen what is read or judged"
+                                       : "choose another namespace with -n, or all with -A";
+  }
+  return error;
 }
 
 Result<Examined> Examine(const ExamineFlags& flags, live::Request request) {

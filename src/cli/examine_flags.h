@@ -20,9 +20,11 @@ struct ExamineFlags {
   JudgingFlags judging;
   ConnectionFlags connection;
   std::vector<std::string> from;
+  std::vector<std::string> api_servers;
   bool nodes = false;  // Ask the nodes too. A verb that offers it binds it.
 
-  // All of the scope's and the connection's flags, --grace, --ignore, --from and --now.
+  // All of the scope's and the connection's flags, --grace, --ignore, --from, --now and
+  // --apiserver.
   void AddTo(Command& command);
 };
 
@@ -36,6 +38,9 @@ struct Examined {
 
 // How a suggested command reaches the same cluster.
 report::Origin OriginOf(const kube::Client& client);
+
+// For a report whose Outcome is kNothingJudged: why, and what to try.
+Error NothingJudged(const Examined& examined);
 
 // Reads and judges, with a progress line. Fails if the scope names an object that is not there.
 // For a live cluster, `request` holds what the flags leave open.

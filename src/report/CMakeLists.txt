@@ -1,4 +1,4 @@
-truestatus_layer(report USES model verify)
+truestatus_layer(report USES verify)
 
 # The list that embedded.cpp includes.
 file(GLOB embedded CONFIGURE_DEPENDS page.css page.js ${PROJECT_SOURCE_DIR}/docs/rules/*.md)

@@ -28,11 +28,9 @@ bool IsFailedRead(const model::Gap& gap) {
 
 Outcome OutcomeOf(const verify::Report& report) {
   if (report.count(Verdict::kWrong) > 0 || !report.stale_caches.empty()) return Outcome::kWrong;
-  if (report.count(Verdict::kOk) + report.count(Verdict::kSettling) +
-          report.count(Verdict::kSuspect) ==
-      0) {
-    return Outcome::kNothingJudged;
-  }
+  const size_t judged = report.count(Verdict::kOk) + report.count(Verdict::kSettling) +
+                        report.count(Verdict::kSuspect) + report.ignored;
+  if (judged == 0) return Outcome::kNothingJudged;
   const bool unsure = report.count(Verdict::kSuspect) + report.count(Verdict::kUnknown) > 0 ||
                       std::ranges::any_of(report.gaps, IsFailedRead);
   return unsure ? Outcome::kUnsure : Outcome::kClean;
@@ -46,6 +44,7 @@ std::string Headline(const verify::Report& report) {
     return SomeAre(report.count(Verdict::kSuspect), "status", "statuses") + " in doubt";
   }
   if (outcome == Outcome::kUnsure) return "No wrong status among those that could be checked";
+  if (report.ignored > 0) return "No status is wrong, but for what is ignored";
   return report.count(Verdict::kSettling) > 0 ? "No status is wrong so far" : "No status is wrong";
 }
 

@@ -1,0 +1,90 @@
+#include "verify/rules.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <iostream>
+
+#include "base/json.h"
+#include "base/text.h"
+#include "cli/names.h"
+#include "cli/output_flag.h"
+#include "cli/terminal.h"
+#include "report/embedded.h"
+#include "report/json.h"
+
+namespace truestatus::cli {
+namespace {
+
+struct RulesFlags {
+  std::vector<std::string> names;
+  Format format = Format::kText;
+};
+
+std::string_view PageOf(const verify::Rule& rule) {
+  return report::Embedded(std::string(rule.name) + ".md");
+}
+
+void PrintRuleTable(std::span<const verify::Rule> rules) {
+  size_t width = 0;
+  for (const verify::Rule& rule : rules) width = std::max(width, rule.name.size());
+  for (const verify::Rule& rule : rules) {
+    std::cout << fmt::format("{:{}}  {}\n", rule.name, width, rule.summary);
+  }
+}
+
+void PrintRulePages(std::span<const verify::Rule> rules) {
+  const report::Style style = StdoutStyle();
+  for (const verify::Rule& rule : rules) {
+    if (&rule != rules.data()) std::cout << '\n';
+    for (const std::string_view line : Split(Trim(PageOf(rule)), '\n')) {
+      std::cout << style(line.starts_with('#') ? report::Tone::kStrong : report::Tone::kPlain, line)
+                << '\n';
+    }
+  }
+}
+
+Json RuleListJson(std::span<const verify::Rule> rules, bool with_pages) {
+  Json document = report::Document("RuleList");
+  for (const verify::Rule& rule : rules) {
+    Json entry{{"name", rule.name}, {"summary", rule.summary}, {"nudgeHelps", rule.nudge_helps}};
+    if (with_pages) entry["page"] = PageOf(rule);
+    document["rules"].push_back(std::move(entry));
+  }
+  return document;
+}
+
+Result<ExitCode> RunRules(const RulesFlags& flags) {
+  std::vector<verify::Rule> named;
+  for (const std::string& name : flags.names) {
+    const verify::Rule* rule = verify::FindRule(name);
+    if (rule == nullptr) return Fail(UnknownRule(name));
+    named.push_back(*rule);
+  }
+  if (flags.format != Format::kText) {
+    PrintDocument(RuleListJson(named.empty() ? verify::AllRules() : named, !named.empty()),
+                  flags.format);
+  } else if (named.empty()) {
+    PrintRuleTable(verify::AllRules());
+  } else {
+    PrintRulePages(named);
+  }
+  return ExitCode::kOk;
+}
+
+Command DefineRules() {
+  const auto flags = std::make_shared<RulesFlags>();
+  Command command{.name = "rules",
+                  .summary = "List the rules, or print one's page.",
+                  .examples = {"rules", "rules pod-stuck-not-ready"},
+                  .run = [flags] { return RunRules(*flags); }};
+  command.Arguments("[RULE]", flags->names, "The rule whose page to print.").suggestions =
+      RuleNames();
+  AddOutputFlag(command, flags->format);
+  return command;
+}
+
+const Verb kRulesVerb(900, DefineRules);
+
+}  // namespace
+}  // namespace truestatus::cli
