@@ -10,7 +10,9 @@
 #include "live/first_look.h"
 #include "live/inquiry.h"
 #include "live/next_look.h"
+#include "verify/causes.h"
 #include "verify/chain.h"
+#include "verify/circumstances.h"
 
 namespace truestatus::live {
 namespace {
@@ -21,13 +23,24 @@ using Units = std::set<ObjectKey>;
 
 constexpr Duration kFirstPause{200};
 constexpr Duration kUsualPause{1000};
+constexpr Duration kLongestPause{3000};
 // A controller that is merely busy catches up well within this time.
 constexpr Seconds kProbeAfter{2};
-// The server's clock counts whole seconds, and a look takes time.
-constexpr Seconds kOvertime{3};
+// A disagreement that dates from later than this after the first look is another one.
+constexpr Seconds kSameDisagreement{3};
+// Some rules allow their controller more than the grace: an autoscaler's is the slowest.
+constexpr Seconds kLongestAllowance{35};
+// Long enough for the controller manager's Lease to run out, at its default duration.
+constexpr Seconds kLongestLeaseWait{20};
 constexpr Seconds kLeastPatience{3};
 constexpr int kMostTidyingLooks = 2;
 constexpr size_t kMostBlockerNamespaces = 8;
+
+// Moves the time on. The controller manager's Lease is read with it, or it would seem to lapse.
+Result<> ReadClock(Reader& reader, verify::Options& options) {
+  RETURN_IF_ERROR(reader.Get(std::array{verify::ControllerManagerLease()}));
+  return reader.client().Now().map([&](Time now) { options.now = now; });
+}
 
 // One live check, from the first lists to the causes.
 class Examiner {
@@ -82,11 +95,9 @@ class Examiner {
     if (request_.add_node_evidence) {
       RETURN_IF_ERROR(request_.add_node_evidence(result_.cluster, doubted));
     }
-    const Result<Time> now = reader_.client().Now();
-    RETURN_IF_ERROR(now);
-    result_.options.now = *now;
+    RETURN_IF_ERROR(ReadClock(reader_, result_.options));
     JudgeAsRead();
-    if (request_.journal != nullptr) request_.journal->Looked(*now);
+    if (request_.journal != nullptr) request_.journal->Looked(result_.options.now);
     return {};
   }
 
@@ -108,30 +119,68 @@ class Examiner {
       inquiry_.Begin(LeadsFrom(wrong));
       // Two looks in the same instant would confirm nothing.
       kube::SleepFor(std::chrono::ceil<Duration>(start + kUsualPause - Clock::now()));
+      if (!request_.one_look) RETURN_IF_ERROR(WaitForLease());
     }
     return Confirm();
+  }
+
+  // Those of `units` that are undecided, over a disagreement that began by `latest`.
+  Units StillOpen(const Units& units, Time latest) const {
+    const Time now = result_.options.now;
+    Units open;
+    for (const verify::Finding& finding : result_.report.findings) {
+      const ObjectKey unit = verify::UnitOf(result_.cluster, finding.object.key);
+      const bool old_enough = finding.since.value_or(now - request_.grace) <= latest;
+      if (finding.verdict != Verdict::kWrong && old_enough && units.contains(unit))
+        open.insert(unit);
+    }
+    return open;
   }
 
   // Looks until each disagreement that it began with has ended or is wrong. One that begins
   // meanwhile is not waited for, or a busy cluster would never be answered.
   Result<> WaitOut(Clock::time_point start) {
-    const Clock::time_point deadline = start + request_.grace + kOvertime;
-    Units waiting = Undecided();
+    const Time latest = result_.options.now + kSameDisagreement;
+    const Clock::time_point deadline = start + request_.grace + kLongestAllowance;
     Clock::duration pause = kFirstPause;
-    while (!waiting.empty() && Clock::now() < deadline) {
+    for (Units open = Undecided(); !open.empty() && Clock::now() < deadline;
+         open = StillOpen(open, latest)) {
       const auto waited = std::chrono::floor<Seconds>(Clock::now() - start);
-      request_.progress(fmt::format("looking again at {}, for {} of at most {}",
-                                    Count(std::ssize(waiting), "disagreement"), FormatAge(waited),
-                                    FormatAge(request_.grace)));
+      request_.progress(fmt::format("waiting for {} to end or to outlast the grace of {}: {}",
+                                    Count(std::ssize(open), "disagreement"),
+                                    FormatAge(request_.grace), FormatAge(waited)));
       if (waited >= kProbeAfter) inquiry_.Begin(LeadsFrom(Doubted()));
-      kube::SleepFor(std::chrono::ceil<Duration>(std::min(pause, deadline - Clock::now())));
+      kube::SleepFor(std::chrono::ceil<Duration>(pause));
 
       const Clock::time_point look_start = Clock::now();
       RETURN_IF_ERROR(LookAgain(Undecided(), Depth::kGlance));
-      // Where a look is costly, the server gets as long a rest.
-      pause = std::max<Clock::duration>(kUsualPause, Clock::now() - look_start);
-      std::erase_if(waiting,
-                    [left = Undecided()](const auto& unit) { return !left.contains(unit); });
+      // Where a look is costly, the server gets a rest.
+      pause = std::clamp<Clock::duration>(Clock::now() - look_start, kUsualPause, kLongestPause);
+    }
+    return {};
+  }
+
+  // Whether a controller is blamed, and its manager has missed renewals but is not yet known to
+  // have stopped.
+  bool LeaseInDoubt() const {
+    const ObjectKey key = verify::ControllerManagerLease();
+    const auto* lease = result_.cluster.Find<model::Lease>(key.ns, key.name);
+    if (lease == nullptr || !lease->renewed) return false;
+    const Time now = result_.options.now;
+    const Seconds left = verify::LeaseExpiry(*lease).time() - now;
+    const bool blamed = std::ranges::any_of(result_.report.findings, [](const auto& finding) {
+      return finding.verdict == Verdict::kWrong && verify::IsControllersFault(finding);
+    });
+    const bool overdue = now - lease->renewed.time() > lease->duration / 4;
+    return blamed && overdue && left > Seconds(0) && left <= kLongestLeaseWait;
+  }
+
+  Result<> WaitForLease() {
+    const Clock::time_point deadline = Clock::now() + kLongestLeaseWait;
+    while (LeaseInDoubt() && Clock::now() < deadline) {
+      request_.progress("waiting to see whether the controller manager renews its Lease");
+      kube::SleepFor(kUsualPause);
+      RETURN_IF_ERROR(LookAgain(Doubted(), Depth::kGlance));
     }
     return {};
   }
@@ -158,7 +207,7 @@ class Examiner {
     const Leads leads = LeadsFrom(With({Verdict::kWrong}));
     if (leads.kinds.empty()) return {};
     inquiry_.Begin(leads);
-    if (!request_.always_read_blockers) ReadBlockersIn(leads.namespaces);
+    if (!request_.always_read_blockers) ReadBlockersOfWrong();
     request_.progress("probing the API servers' caches");
     CacheEvidence evidence = inquiry_.Conclude(leads);
     if (evidence.proofs.empty()) {
@@ -170,8 +219,14 @@ class Examiner {
     return CorrectOwnReads();
   }
 
-  void ReadBlockersIn(std::set<std::string> namespaces) {
-    namespaces.erase("");  // That of a Node.
+  // Only these two controllers give up on their status when a pod is refused.
+  void ReadBlockersOfWrong() {
+    std::set<std::string> namespaces;
+    for (const ObjectKey& unit : With({Verdict::kWrong})) {
+      if (unit.kind == model::Kind::kDaemonSet || unit.kind == model::Kind::kStatefulSet) {
+        namespaces.insert(unit.ns.str());
+      }
+    }
     if (namespaces.size() > kMostBlockerNamespaces) namespaces = NamespacesOf(request_.scope);
     for (const std::string& ns : namespaces) ListBlockers(reader_, ns);
   }
@@ -186,7 +241,8 @@ class Examiner {
     }
     const size_t mislisted = reader_.mislisted().size();
     RETURN_IF_ERROR(reader_.Get(differing));
-    RETURN_IF_ERROR(LookAgain(Doubted(), Depth::kGlance));
+    const Units doubted = Doubted();
+    RETURN_IF_ERROR(Judge(std::vector(doubted.begin(), doubted.end())));
     return reader_.mislisted().size() > mislisted ? Settle() : Confirm();
   }
 
@@ -210,7 +266,7 @@ Result<> Reread(const kube::Client& client, std::span<const ObjectKey> units,
                 verify::Examination& examination) {
   Reader reader(client, examination.cluster);
   RETURN_IF_ERROR(TakeNextLook(reader, units, Depth::kConfirm));
-  return client.Now().map([&](Time now) { examination.options.now = now; });
+  return ReadClock(reader, examination.options);
 }
 
 void ReadBlockers(const kube::Client& client, const std::string& ns, model::Cluster& cluster) {

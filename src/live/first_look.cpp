@@ -166,10 +166,6 @@ std::set<std::string> NamespacesOf(const verify::Scope& scope) {
   return namespaces.contains("") ? std::set<std::string>{""} : namespaces;
 }
 
-ObjectKey ControllerManagerLease() {
-  return {Kind::kLease, Symbol(model::kSystemNamespace), Symbol(model::kControllerManagerLease)};
-}
-
 Result<> TakeFirstLook(Reader& reader, const verify::Scope& scope) {
   const Result<std::string> version = reader.client().Version();
   if (!version && version.error().code != ErrorCode::kForbidden) return Fail(version.error());
@@ -184,7 +180,7 @@ Result<> TakeFirstLook(Reader& reader, const verify::Scope& scope) {
     }
   }
   RETURN_IF_ERROR(RequireTargets(reader, scope, attempts));
-  RETURN_IF_ERROR(reader.Get(std::array{ControllerManagerLease()}));
+
   return SpotCheck(reader, scope);
 }
 

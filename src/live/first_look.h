@@ -11,8 +11,6 @@ namespace truestatus::live {
 // The namespaces that a scope reaches into. Just "" if that is all of them.
 std::set<std::string> NamespacesOf(const verify::Scope& scope);
 
-model::ObjectKey ControllerManagerLease();
-
 // Lists what the scope needs, and records the coverage. It fails if nothing can be judged, or if a
 // namespace or an object that the scope names does not exist.
 Result<> TakeFirstLook(Reader& reader, const verify::Scope& scope);

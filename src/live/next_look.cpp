@@ -5,7 +5,6 @@
 #include <type_traits>
 #include <unordered_set>
 
-#include "live/first_look.h"
 #include "live/parallel.h"
 #include "verify/chain.h"
 
@@ -141,10 +140,10 @@ std::vector<Listing> Consolidate(std::vector<Listing> listings, const model::Cov
 
 Result<> TakeNextLook(Reader& reader, std::span<const ObjectKey> units, Depth depth) {
   const model::Cluster& cluster = reader.cluster();
-  std::vector<ObjectKey> first{ControllerManagerLease()};
-  std::ranges::copy_if(units, std::back_inserter(first),
+  std::vector<ObjectKey> unseen;
+  std::ranges::copy_if(units, std::back_inserter(unseen),
                        [&](const ObjectKey& unit) { return cluster.FindMeta(unit) == nullptr; });
-  RETURN_IF_ERROR(ReadAgain(reader, first, MostGets(depth)));
+  RETURN_IF_ERROR(ReadAgain(reader, unseen, MostGets(depth)));
 
   const std::vector<Listing> listings =
       Consolidate(ListingsOfChildren(cluster, units), cluster.coverage);
