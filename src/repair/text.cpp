@@ -156,8 +156,8 @@ class RunWriter {
     const verify::Finding& finding = entry.remedy.finding;
     if (entry.remedy.approach == Approach::kBlocked && finding.cause) {
       layout_.Row("blocked", Sentence(finding.cause->summary));
-      layout_.Row("first", Sentence(finding.cause->remedy));
-      layout_.Row("then", "If it is still wrong, run repair again to nudge it.");
+      layout_.Row("next", Sentence(finding.cause->remedy));
+      layout_.Row("then", "Run repair again, which nudges whatever is still wrong.");
       return;
     }
     if (!entry.next_step.empty()) return layout_.Row("next", Sentence(entry.next_step));
