@@ -1,0 +1,49 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <mutex>
+#include <string>
+#include <string_view>
+
+#include "base/error.h"
+#include "base/json_fwd.h"
+#include "base/time.h"
+#include "serve/http.h"
+
+namespace truestatus::node {
+
+// What a caller asks to read, which decides the subresource of the Node that it needs `get` on.
+enum class Privilege : uint8_t { kPods, kMetrics };
+
+// Checks callers as the kubelet does: a client certificate or a TokenReview says who it is, and a
+// SubjectAccessReview whether they may. For any thread.
+class Gatekeeper {
+ public:
+  // Creates a review at the API server, and returns it as answered.
+  using Review = std::function<Result<Json>(std::string path, const Json& review)>;
+
+  Gatekeeper(std::string node, Review review)
+      : node_(std::move(node)), review_(std::move(review)) {}
+
+  // Fails with kUnauthorized or kForbidden, or with kUnreachable if it cannot tell.
+  Result<> Admit(const serve::Request& request, Privilege privilege, Time now);
+
+ private:
+  struct Decision {
+    Result<> verdict;
+    Time fresh_until;
+    Time usable_until;  // While the API server cannot be asked again.
+  };
+
+  Result<> Decide(const serve::Request& request, Privilege privilege) const;
+  Result<Json> Authenticate(const serve::Request& request) const;
+  void Remember(const std::string& key, Decision decision);
+
+  std::string node_;
+  Review review_;
+  std::mutex mutex_;
+  std::map<std::string, Decision> decisions_;
+};
+
+}  // namespace truestatus::node

@@ -1,0 +1,119 @@
+#include "node/grpc.h"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "base/text.h"
+#include "node/curl_handle.h"
+
+namespace truestatus::node {
+namespace {
+
+constexpr size_t kLargestMessage = size_t{16} << 20U;  // The kubelet's limit too.
+constexpr size_t kPrefixSize = 5;
+constexpr Seconds kCallTimeout{5};
+constexpr std::string_view kGrpcNotFound = "5";
+constexpr std::string_view kGrpcUnimplemented = "12";
+
+// A byte that says "not compressed", and the length.
+std::string Prefix(size_t length) {
+  std::string prefix(1, '\0');
+  for (const unsigned shift : {24U, 16U, 8U, 0U}) prefix += static_cast<char>(length >> shift);
+  return prefix;
+}
+
+size_t TakeBody(char* bytes, size_t /*one*/, size_t size, void* into) {
+  std::string& body = static_cast<GrpcReply*>(into)->body;
+  if (body.size() + size > kLargestMessage) return 0;
+  body.append(bytes, size);
+  return size;
+}
+
+size_t TakeHeader(char* bytes, size_t /*one*/, size_t size, void* into) {
+  constexpr size_t kLongestKept = 300;
+  auto& reply = *static_cast<GrpcReply*>(into);
+  const std::string_view line(bytes, size);
+  const std::string_view value = Trim(line.substr(line.find(':') + 1)).substr(0, kLongestKept);
+  if (line.starts_with("grpc-status:")) reply.status = value;
+  if (line.starts_with("grpc-message:")) reply.message = value;
+  return size;
+}
+
+Error TransportError(const std::string& socket, CURLcode code, int system_error) {
+  std::error_code ignored;
+  switch (code) {
+    case CURLE_COULDNT_CONNECT:
+      if (std::filesystem::exists(socket, ignored) &&
+          !std::filesystem::is_socket(socket, ignored)) {
+        return RuntimeError(socket, ErrorCode::kUnreachable, "that is not a socket");
+      }
+      return RuntimeError(socket, ErrorCode::kUnreachable,
+                          system_error != 0 ? std::generic_category().message(system_error)
+                                            : curl_easy_strerror(code));
+    case CURLE_OPERATION_TIMEDOUT:
+      return RuntimeError(socket, ErrorCode::kUnreachable,
+                          "it gave no answer in " + FormatAge(kCallTimeout));
+    case CURLE_WRITE_ERROR:
+      return RuntimeError(socket, ErrorCode::kBadInput,
+                          fmt::format("its reply is larger than {} MiB", kLargestMessage >> 20U));
+    default:
+      return RuntimeError(socket, ErrorCode::kUnreachable,
+                          fmt::format("it does not answer in gRPC ({})", curl_easy_strerror(code)));
+  }
+}
+
+}  // namespace
+
+Error RuntimeError(const std::string& socket, ErrorCode code, std::string cause) {
+  return {code, "cannot read the container runtime at " + socket, std::move(cause),
+          "check that the runtime is up, that --cri is the kubelet's container runtime endpoint, "
+          "and that this user may open it"};
+}
+
+Result<std::string> Unwrap(GrpcReply reply, const std::string& socket) {
+  if (reply.status.empty()) {
+    return Fail(RuntimeError(socket, ErrorCode::kBadInput, "it does not answer in gRPC"));
+  }
+  if (reply.status == kGrpcUnimplemented) {
+    Error error = RuntimeError(socket, ErrorCode::kRefused,
+                               fmt::format("it does not serve CRI v1 ({})", reply.message));
+    error.next_step = "use containerd 1.6 or later with its cri plugin enabled, or CRI-O";
+    return Fail(std::move(error));
+  }
+  if (reply.status != "0") {
+    return Fail(RuntimeError(
+        socket, reply.status == kGrpcNotFound ? ErrorCode::kNotFound : ErrorCode::kServer,
+        fmt::format("gRPC status {}: {}", reply.status, reply.message)));
+  }
+  if (!reply.body.starts_with(Prefix(reply.body.size() - kPrefixSize))) {
+    return Fail(RuntimeError(socket, ErrorCode::kBadInput, "its reply is not one whole message"));
+  }
+  return std::move(reply.body.erase(0, kPrefixSize));
+}
+
+Result<std::string> CallRuntime(const std::string& socket, std::string_view method,
+                                std::string_view request) {
+  const std::string body = Prefix(request.size()).append(request);
+  GrpcReply reply;
+  // A handle for each call: libcurl 7.88 cannot reuse a cleartext HTTP/2 connection.
+  CurlHandle call(fmt::format("http://localhost/runtime.v1.RuntimeService/{}", method),
+                  kCallTimeout);
+  call.Set(CURLOPT_UNIX_SOCKET_PATH, socket.c_str());
+  call.Set(CURLOPT_HTTP_VERSION, CurlLong{CURL_HTTP_VERSION_2_PRIOR_KNOWLEDGE});
+  call.AddHeader("content-type: application/grpc");
+  call.AddHeader("te: trailers");
+  call.Set(CURLOPT_POSTFIELDS, body.data());
+  call.Set(CURLOPT_POSTFIELDSIZE, static_cast<CurlLong>(body.size()));
+  call.Set(CURLOPT_WRITEFUNCTION, TakeBody);
+  call.Set(CURLOPT_WRITEDATA, &reply);
+  call.Set(CURLOPT_HEADERFUNCTION, TakeHeader);
+  call.Set(CURLOPT_HEADERDATA, &reply);
+  if (const CURLcode code = curl_easy_perform(call.get()); code != CURLE_OK) {
+    return Fail(
+        TransportError(socket, code, static_cast<int>(call.Get<CurlLong>(CURLINFO_OS_ERRNO))));
+  }
+  return Unwrap(std::move(reply), socket);
+}
+
+}  // namespace truestatus::node

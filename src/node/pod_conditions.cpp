@@ -1,0 +1,125 @@
+#include "node/pod_conditions.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/json.h"
+#include "base/text.h"
+#include "status/pod.h"
+
+namespace truestatus::node {
+namespace {
+
+using model::Stamp;
+
+// When the container came to be as it is. Dating by the evidence, not by the clock, gives the same
+// answer each time that a pod is worked out again.
+Stamp ChangedAt(const model::ContainerStatus& container, const PodFacts& facts) {
+  const auto probes = facts.probes.find(container.name.view());
+  if (probes == facts.probes.end()) return container.since;
+  return std::max({container.since, probes->second.startup.since, probes->second.readiness.since});
+}
+
+// A condition holds from its last container on, and fails from its first culprit on.
+Stamp TransitionOf(const status::DerivedCondition& condition, const model::Pod& pod,
+                   const PodFacts& facts, bool init_only) {
+  Stamp last = facts.runtime.first_created;
+  Stamp first_culprit;
+  for (const model::ContainerSpec& spec : pod.spec->containers) {
+    const model::ContainerStatus* container = model::FindStatus(pod.containers, spec.name);
+    if (container == nullptr || (init_only && spec.role == model::ContainerRole::kRegular))
+      continue;
+    last = std::max(last, ChangedAt(*container, facts));
+    if (std::ranges::count(condition.culprits, spec.name) > 0) {
+      first_culprit = model::Earliest(first_culprit, ChangedAt(*container, facts));
+    }
+  }
+  return first_culprit ? first_culprit : last;
+}
+
+std::string MessageOf(const status::DerivedCondition& condition) {
+  std::vector<std::string> names;
+  for (const model::Symbol& culprit : condition.culprits) names.push_back(culprit.str());
+  if (names.empty()) return "";
+  std::string_view subject = "containers with unready status";
+  if (condition.reason == "ContainersNotInitialized") subject = "containers with incomplete status";
+  if (condition.reason == "ReadinessGatesNotReady") subject = "readiness gates that are not True";
+  return fmt::format("{}: [{}]", subject, Join(names, " "));
+}
+
+void SetOrErase(Json& object, const std::string& key, std::string_view text) {
+  if (text.empty()) {
+    object.erase(key);
+  } else {
+    object[key] = text;
+  }
+}
+
+class ConditionList {
+ public:
+  ConditionList(Json& list, bool may_add, Corrections& corrections)
+      : list_(list),
+        may_add_(may_add),
+        facts_changed_(!corrections.corrected.empty()),
+        corrections_(corrections) {}
+
+  bool Has(std::string_view type) const { return FindEntry(list_, "type", type) != nullptr; }
+
+  void Set(std::string_view type, const status::DerivedCondition& derived, Stamp since) {
+    if (!Has(type)) {
+      if (!may_add_) return;
+      list_.push_back({{"type", type}, {"status", ""}, {"lastProbeTime", nullptr}});
+    }
+    Json& entry = *FindEntry(list_, "type", type);
+    const std::string_view truth = Name(model::TruthOf(derived.holds));
+    const bool flipped = StringAt(entry, {"status"}) != truth;
+    // Kubelets word their reasons differently, so a right status keeps the kubelet's words unless
+    // what lies behind it has changed.
+    if (!flipped && !(facts_changed_ && StringAt(entry, {"reason"}) != derived.reason)) return;
+    entry["status"] = truth;
+    if (flipped) entry["lastTransitionTime"] = TimeJson(since);
+    SetOrErase(entry, "reason", derived.reason);
+    SetOrErase(entry, "message", MessageOf(derived));
+    corrections_.corrected.push_back(fmt::format("status.conditions[{}]", type));
+  }
+
+ private:
+  Json& list_;
+  bool may_add_;
+  bool facts_changed_;
+  Corrections& corrections_;
+};
+
+}  // namespace
+
+void CorrectConditions(const model::Pod& pod, const PodFacts& facts, Json& status,
+                       Corrections& corrections) {
+  Json list = ArrayAt(status, {"conditions"});
+  ConditionList conditions(list, !pod.containers.empty(), corrections);
+
+  // A kubelet that reports readiness without this condition is too old to know it.
+  constexpr std::string_view kSandbox = "PodReadyToStartContainers";
+  if (conditions.Has(kSandbox) || !conditions.Has("Ready")) {
+    const cri::Sandbox* sandbox = facts.runtime.sandbox.get();
+    const bool usable =
+        sandbox != nullptr && sandbox->ready && (pod.spec->host_network || !sandbox->ips.empty());
+    conditions.Set(kSandbox, {.holds = usable},
+                   usable ? cri::StampOf(sandbox->created) : TransitionOf({}, pod, facts, false));
+  }
+  const status::PodConditions derived = status::DeriveConditions(pod);
+  conditions.Set("Initialized", derived.initialized,
+                 TransitionOf(derived.initialized, pod, facts, true));
+  conditions.Set("Ready", derived.ready, TransitionOf(derived.ready, pod, facts, false));
+  conditions.Set("ContainersReady", derived.containers_ready,
+                 TransitionOf(derived.containers_ready, pod, facts, false));
+  conditions.Set("PodScheduled", {.holds = true},
+                 model::Earliest(pod.meta.created, facts.runtime.first_created));
+  if (!list.empty()) status["conditions"] = std::move(list);
+
+  for (const model::Symbol& gate : pod.spec->readiness_gates) {
+    corrections.unverified.push_back(fmt::format("status.conditions[{}]", gate.view()));
+  }
+}
+
+}  // namespace truestatus::node

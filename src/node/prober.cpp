@@ -1,0 +1,108 @@
+#include "node/prober.h"
+
+#include <ifaddrs.h>
+#include <netdb.h>
+#include <netinet/in.h>
+
+#include <array>
+#include <cerrno>
+#include <map>
+
+#include "node/curl_handle.h"
+
+namespace truestatus::node {
+namespace {
+
+using model::Truth;
+
+struct Attempt {
+  explicit Attempt(const ProbeOrder& order)
+      : id(order.id),
+        connect_only(order.target.connect_only),
+        handle(order.target.url, order.target.timeout) {}
+
+  ProbeId id;
+  bool connect_only;
+  CurlHandle handle;
+  size_t received = 0;
+};
+
+// Reads as much of a body as the kubelet does, and keeps none.
+size_t DiscardBody(char* /*bytes*/, size_t /*one*/, size_t size, void* attempt) {
+  constexpr size_t kMostRead = 10240;
+  return (static_cast<Attempt*>(attempt)->received += size) > kMostRead ? 0 : size;
+}
+
+Truth OutcomeOf(const Attempt& attempt, CURLcode code) {
+  if (code == CURLE_OK && attempt.connect_only) return Truth::kTrue;
+  if (code == CURLE_OK || code == CURLE_WRITE_ERROR) {
+    const auto status = attempt.handle.Get<CurlLong>(CURLINFO_RESPONSE_CODE);
+    if (status >= 300 && status < 400) return Truth::kUnknown;
+    return model::TruthOf(status >= 200 && status < 300);
+  }
+  // With no route, or with our packets dropped, the fault may well be on our side.
+  const bool reached = attempt.handle.Get<CurlLong>(CURLINFO_OS_ERRNO) == ECONNREFUSED ||
+                       attempt.handle.Get<CurlLong>(CURLINFO_NUM_CONNECTS) > 0;
+  return reached ? Truth::kFalse : Truth::kUnknown;
+}
+
+}  // namespace
+
+struct Prober::State {
+  CURLM* multi = curl_multi_init();
+  std::map<CURL*, std::unique_ptr<Attempt>> attempts;
+};
+
+Prober::Prober() : state_(std::make_unique<State>()) {}
+
+Prober::~Prober() {
+  for (const auto& [easy, attempt] : state_->attempts)
+    curl_multi_remove_handle(state_->multi, easy);
+  curl_multi_cleanup(state_->multi);
+}
+
+void Prober::Start(const ProbeOrder& order) {
+  auto attempt = std::make_unique<Attempt>(order);
+  CurlHandle& handle = attempt->handle;
+  handle.Set(CURLOPT_CONNECT_ONLY, CurlLong{order.target.connect_only ? 1 : 0});
+  // Applications know probes by this prefix, and keep them out of their logs.
+  handle.Set(CURLOPT_USERAGENT, "kube-probe/truestatus");
+  // As the kubelet's: a pod's certificate is not for its address.
+  handle.Set(CURLOPT_SSL_VERIFYPEER, 0L);
+  handle.Set(CURLOPT_SSL_VERIFYHOST, 0L);
+  handle.Set(CURLOPT_WRITEFUNCTION, DiscardBody);
+  handle.Set(CURLOPT_WRITEDATA, attempt.get());
+  for (const std::string& header : order.target.headers) handle.AddHeader(header);
+  curl_multi_add_handle(state_->multi, handle.get());
+  state_->attempts[handle.get()] = std::move(attempt);
+}
+
+std::vector<ProbeOutcome> Prober::Collect(Duration wait) {
+  int remaining = 0;
+  curl_multi_poll(state_->multi, nullptr, 0, static_cast<int>(wait.count()), nullptr);
+  curl_multi_perform(state_->multi, &remaining);
+  std::vector<ProbeOutcome> outcomes;
+  while (const CURLMsg* ended = curl_multi_info_read(state_->multi, &remaining)) {
+    const auto attempt = state_->attempts.extract(ended->easy_handle);
+    outcomes.push_back({attempt.mapped()->id, OutcomeOf(*attempt.mapped(), ended->data.result)});
+    curl_multi_remove_handle(state_->multi, attempt.key());
+  }
+  return outcomes;
+}
+
+std::vector<std::string> LocalAddresses() {
+  ifaddrs* interfaces = nullptr;
+  if (getifaddrs(&interfaces) != 0) return {};
+  std::vector<std::string> addresses;
+  for (const ifaddrs* each = interfaces; each != nullptr; each = each->ifa_next) {
+    std::array<char, NI_MAXHOST> text{};
+    if (each->ifa_addr != nullptr && getnameinfo(each->ifa_addr, sizeof(sockaddr_in6), text.data(),
+                                                 text.size(), nullptr, 0, NI_NUMERICHOST) == 0) {
+      addresses.emplace_back(text.data());
+    }
+  }
+  freeifaddrs(interfaces);
+  return addresses;
+}
+
+}  // namespace truestatus::node

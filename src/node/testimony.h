@@ -1,0 +1,40 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/error.h"
+#include "kube/client.h"
+#include "kube/probes.h"
+#include "model/evidence.h"
+
+// Asking one node about its pods, from outside, by way of the API server's proxies.
+namespace truestatus::node {
+
+using PodsOfNode = std::span<const model::Pod* const>;
+
+struct Testimony {
+  std::vector<model::PodWitness> witnesses;
+  std::vector<model::Pod> static_pods;
+  std::optional<Error> lacking;  // Why it is only partial, if it is.
+  // Not zero if a probe may be failing, which the counters could show this much later.
+  Seconds ask_again_in{0};
+};
+
+// The proxy path of each node's agent, by node. Empty if pods cannot be listed everywhere.
+std::map<std::string, std::string> FindAgents(const kube::Client& api_server);
+
+Result<Testimony> QuestionAgent(const kube::Client& api_server, const std::string& proxy_path,
+                                const std::string& node, PodsOfNode pods);
+
+// The counters are compared with `baseline`, which the first call fills.
+Result<Testimony> QuestionKubelet(const kube::Client& api_server, const std::string& node,
+                                  PodsOfNode pods, std::optional<kube::ProbeSample>& baseline);
+
+// How long the counters are watched, at most: a probe with the defaults takes 30 s to fail.
+inline constexpr Seconds kLongestProbeWatch{35};
+
+}  // namespace truestatus::node

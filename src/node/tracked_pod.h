@@ -1,0 +1,51 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "model/evidence.h"
+#include "node/pod_facts.h"
+#include "node/prober.h"
+#include "node/true_pod.h"
+
+namespace truestatus::node {
+
+// What holds for every pod of the node.
+struct Surroundings {
+  std::string host_ip;
+  bool in_host_network = false;  // We are, so loopback and `host_ip` lead to pods that are.
+  model::Stamp spec_from;        // As in PodFacts.
+  kube::ProbeSample counters;
+  Time counters_sampled;
+  bool counters_down = false;
+};
+
+// One pod over time: its probes, and the true form of it.
+class TrackedPod {
+ public:
+  // Whether the true pod has changed.
+  bool Update(std::shared_ptr<const ListedPod> listed, RuntimePod runtime,
+              const Surroundings& surroundings, Time now);
+
+  void AddDueProbes(const Surroundings& surroundings, Time now, std::vector<ProbeOrder>& orders);
+  void Record(const ProbeOutcome& outcome, Time now);
+
+  // These are good after the first Update.
+  const ListedPod& listed() const { return *listed_; }
+  const TruePod& true_pod() const { return true_pod_; }
+  std::vector<model::ContainerWitness> Testify() const;
+
+ private:
+  void KeepVanishedExits(RuntimePod& runtime) const;
+  void TrackProbes(PodFacts& facts, const Surroundings& surroundings, Time now);
+  std::vector<std::string> OwnAddresses(const Surroundings& surroundings) const;
+
+  std::shared_ptr<const ListedPod> listed_;
+  PodFacts facts_;
+  std::map<ProbeId, ProbeTracker> trackers_;
+  TruePod true_pod_;
+};
+
+}  // namespace truestatus::node

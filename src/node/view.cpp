@@ -1,0 +1,120 @@
+#include "node/view.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+
+namespace truestatus::node {
+
+void View::Hear(KubeletNews news) {
+  if (news.pods) {
+    listed_ = *std::move(news.pods);
+    listed_at_ = news.asked;
+    kubelet_failure_.reset();
+    FindHostAddress();
+  } else {
+    kubelet_failure_ = news.pods.error();
+  }
+  surroundings_.spec_from = kubelet_failure_ ? listed_at_ : model::Stamp();
+  surroundings_.counters_down = !news.counters;
+  if (news.counters) {
+    surroundings_.counters = *std::move(news.counters);
+    surroundings_.counters_sampled = news.asked;
+  }
+}
+
+// A status may name any address, so one that is also ours is believed before the others.
+void View::FindHostAddress() {
+  for (const auto& pod : listed_) {
+    if (pod->host_ip.empty()) continue;
+    surroundings_.host_ip = pod->host_ip;
+    surroundings_.in_host_network = std::ranges::count(local_addresses_, pod->host_ip) > 0;
+    if (surroundings_.in_host_network) return;
+  }
+}
+
+void View::Refresh(RuntimePods runtime, Time now) {
+  auto earlier = std::exchange(pods_, {});
+  bool changed = !pod_list_;
+  std::vector<std::string_view> items;
+  for (const auto& listed : listed_) {
+    const std::string uid = listed->claimed.meta.uid.str();
+    if (pods_.contains(uid)) continue;
+    pods_.insert(earlier.extract(uid));
+    TrackedPod& pod = pods_[uid];
+    changed = pod.Update(listed, std::exchange(runtime[uid], {}), surroundings_, now) || changed;
+    items.push_back(pod.true_pod().json);
+  }
+  unlisted_ = static_cast<size_t>(std::ranges::count_if(runtime, [](const auto& entry) {
+    return entry.second.sandbox && entry.second.sandbox->ready;
+  }));
+  if (changed || !earlier.empty()) {
+    pod_list_ = std::make_shared<const std::string>(JoinPodList(items));
+  }
+}
+
+std::vector<ProbeOrder> View::DueProbes(Time now) {
+  std::vector<ProbeOrder> orders;
+  for (auto& [uid, pod] : pods_) pod.AddDueProbes(surroundings_, now, orders);
+  return orders;
+}
+
+void View::Record(const ProbeOutcome& outcome, Time now) {
+  const auto pod = pods_.find(outcome.id.pod_uid);
+  if (pod != pods_.end()) pod->second.Record(outcome, now);
+}
+
+std::vector<PodEvidence> View::Evidence(const std::set<std::string>& uids) const {
+  std::vector<PodEvidence> evidence;
+  for (const auto& [uid, pod] : pods_) {
+    if (!uids.contains(uid)) continue;
+    const bool kubelet_speaks = IsStatic(pod.listed().claimed) && !kubelet_failure_;
+    evidence.push_back({uid, pod.Testify(), kubelet_speaks ? StatusOnly(pod.listed().json) : ""});
+  }
+  return evidence;
+}
+
+verify::Report View::Judge(const verify::Options& options) const {
+  model::Cluster cluster;
+  cluster.coverage.Listed(model::Kind::kPod, "", model::Extent::kProven);
+  for (const auto& [uid, pod] : pods_) {
+    const model::Pod& claimed = pod.listed().claimed;
+    model::PodWitness witness{KeyOf(claimed), claimed.meta.uid, RuntimeSource(node_),
+                              pod.Testify()};
+    // The kubelet may have changed its word since we last heard it. With no date, a disagreement
+    // is only suspect.
+    if (kubelet_failure_) {
+      for (model::ContainerWitness& container : witness.containers) container.since = {};
+    }
+    cluster.witnesses[KeyOf(claimed)] = std::move(witness);
+    cluster.Put(claimed);
+  }
+  verify::Report report = verify::JudgeAll(cluster, {}, options);
+  if (kubelet_failure_) {
+    report.gaps.push_back(
+        {"Pod", "", "failed", kubelet_failure_->what + ": " + kubelet_failure_->cause});
+    report.notes.push_back(fmt::format("The kubelet's word is from {}. The runtime has {} besides.",
+                                       FormatTime(listed_at_),
+                                       truestatus::Count(static_cast<int64_t>(unlisted_), "pod")));
+  }
+  return report;
+}
+
+Census View::Count() const {
+  Census census{.pods = pods_.size(),
+                .kubelet_answers = !kubelet_failure_,
+                .counters_answer = !surroundings_.counters_down};
+  for (const auto& [uid, pod] : pods_) {
+    census.corrected += pod.true_pod().corrected ? 1 : 0;
+    census.unverified += pod.true_pod().unverified ? 1 : 0;
+  }
+  return census;
+}
+
+std::string RuntimeSource(std::string_view node) {
+  return fmt::format("the container runtime on {}", node);
+}
+
+}  // namespace truestatus::node
