@@ -10,7 +10,7 @@ from pathlib import Path
 from .cases import Case, simpler
 from .checker import Checker, Finding
 from .discoveries import is_stock_fault
-from .dumps import JUDGED, Dump
+from .dumps import Dump
 from .recording import Recording
 from .world import open_world
 
@@ -51,7 +51,7 @@ def compare(checker: Checker, recording: Recording) -> Agreement:
     lasting = {finding.key for finding in report.disagreements()}
     earlier = checker.check_dump(recording.dump("unnudged")).disagreements()
     return Agreement(
-        objects=Counter(item["kind"] for item in settled.items if item["kind"] in JUDGED),
+        objects=Counter(item["kind"] for item in settled.judged()),
         agreed=report.count("ok"), unknown=report.count("unknown"),
         stock_faults=Counter(f.rule for f in report.disagreements() if is_stock_fault(f, settled)),
         mended_by_nudge=Counter(f.rule for f in earlier if f.key not in lasting),

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import subprocess
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -70,11 +71,13 @@ class Checker:
     binary: Path
 
     def check_dump(self, dump: Dump) -> Report:
-        return self.check_file("-", "--now", dump.now, "--grace", "1s", stdin=dump.as_list())
+        with tempfile.TemporaryDirectory() as folder:
+            dump.write_bundle(Path(folder))
+            return self.check_file(folder, "--now", dump.now, "--grace", "1s")
 
-    def check_file(self, path: Path | str, *flags: str, stdin: str = "") -> Report:
+    def check_file(self, path: Path | str, *flags: str) -> Report:
         argv = [str(self.binary), "check", "--from", str(path), "-o", "json", *flags]
-        return Report.of(subprocess.run(argv, input=stdin, capture_output=True, text=True))
+        return Report.of(subprocess.run(argv, capture_output=True, text=True))
 
     def check_live(self, *args: str) -> Report:
         return Report.of(self.run_live("check", "-o", "json", *args))

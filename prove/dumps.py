@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from k8slab.api import Api, Json
+from k8slab.api import API_VERSIONS, Api, Json, plural
 
 from .pods import timestamp
 
@@ -52,6 +52,35 @@ class Dump:
     def as_list(self, indent: int | None = None) -> str:
         """As `kubectl get -o json` prints it."""
         return json.dumps({"apiVersion": "v1", "items": self.items, "kind": "List"}, indent=indent)
+
+    def write_bundle(self, folder: Path) -> None:
+        """As a support bundle, whose files vouch that each list is whole, even an empty one."""
+        lists: dict[tuple[str, str], list[Json]] = {
+            (kind, namespace): [] for namespace in self.namespaces()
+            for kind in KINDS if kind not in CLUSTER_FACTS}
+        for item in self.items:
+            lists.setdefault((item["kind"], namespace_of(item)), []).append(item)
+        for (kind, namespace), items in lists.items():
+            path = (folder / "cluster-resources" / plural(kind) / namespace).with_suffix(".json")
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(json.dumps(
+                {"kind": f"{kind}List", "apiVersion": API_VERSIONS[kind], "items": items}))
+
+    def judged(self) -> list[Json]:
+        """The objects that hold a status which a controller derives."""
+        services = {(namespace_of(item), item["metadata"]["name"]): item["spec"]
+                    for item in self.items if item["kind"] == "Service"}
+
+        def is_derived(item: Json) -> bool:
+            if item["kind"] not in ("Endpoints", "EndpointSlice"):
+                return item["kind"] in JUDGED
+            metadata = item["metadata"]
+            name = metadata.get("labels", {}).get("kubernetes.io/service-name", metadata["name"])
+            service = services[namespace_of(item), name]
+            by_hand = item["kind"] == "Endpoints" and "selector" not in service
+            return service["type"] != "ExternalName" and not by_hand
+
+        return list(filter(is_derived, self.items))
 
     def namespaces(self) -> set[str]:
         return {namespace_of(item) for item in self.items if item["kind"] not in CLUSTER_FACTS}

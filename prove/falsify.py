@@ -203,8 +203,7 @@ def _uncounted_pod(job: Json) -> bool:
 def _in_subset(edit: Edit) -> Edit:
     def on_first(item: Json) -> object:
         subset = (item.get("subsets") or [{}])[0]
-        addresses = subset.get("addresses") or [{}]
-        return "targetRef" in addresses[0] and edit(subset)  # Else a person wrote it.
+        return subset.get("addresses") and edit(subset)
 
     return on_first
 

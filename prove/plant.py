@@ -16,7 +16,8 @@ from .world import World
 def plant_faults(world: World, settled: Dump, random: Random) -> dict[str, str]:
     """Falsifies one field of one object in each namespace. Returns the field by the object."""
     by_kind = defaultdict(list)
-    for item in random.sample(settled.items, len(settled.items)):
+    judged = settled.judged()
+    for item in random.sample(judged, len(judged)):
         by_kind[item["kind"]].append(item)
     world.nodes.silence(nodes.FENCED)
     planted = {f"Node/{nodes.FENCED}": "Node Ready"}

@@ -43,7 +43,10 @@ def record(checker: Checker, version: str, seed: int, cases: dict[str, Case],
         outcome.unnudged.save(folder / "unnudged.json.gz")
         outcome.settled.save(folder / "settled.json.gz")
         print(f"{version}: {len(cases) - outcome.restless} of {len(cases)} cases settled")
-        planted = plant_faults(world, outcome.settled, Random(seed))
+        # Falsifying a status that is false already might make it true.
+        unsound = {f.namespace for f in checker.check_dump(outcome.settled).disagreements()}
+        sound = outcome.settled.only(outcome.settled.namespaces() - unsound)
+        planted = plant_faults(world, sound, Random(seed))
         (folder / "planted.json").write_text(json.dumps(planted, indent=1))
         falsified = Dump.take(world.api).only(outcome.settled.namespaces())
         falsified.save(folder / "falsified.json.gz")

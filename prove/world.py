@@ -177,4 +177,4 @@ def _autoscaler(workload: Workload) -> Json:
     kind, name = workload.manifest["kind"], workload.manifest["metadata"]["name"]
     target = {"apiVersion": API_VERSIONS[kind], "kind": kind, "name": name}
     return {"kind": "HorizontalPodAutoscaler", "metadata": {"name": name},
-            "spec": {"scaleTargetRef": target, "maxReplicas": 20}}
+            "spec": {"scaleTargetRef": target, "maxReplicas": 200}}

@@ -10,8 +10,8 @@ declare -rA packages=(
   [lab]="busybox-static ca-certificates containerd containernetworking-plugins iproute2 iptables
     nftables openssl python3 runc"
   [e2e]="chromium chromium-driver curl fonts-dejavu-core haproxy jq man-db procps prometheus
-    python3-jsonschema python3-pytest python3-selenium python3-yaml zsh"
-  [bench]="jq libbenchmark-dev python3 time"
+    python3-jsonschema python3-pytest python3-selenium python3-yaml zsh zstd"
+  [bench]="curl jq libbenchmark-dev python3 time"
   [lint]="clang-format clang-tidy flake8 mypy python3 shellcheck"
   [package]="binutils dpkg-dev file gcc libc6-dev python3"
 )

@@ -43,10 +43,14 @@ class ApiError(LabError):
         self.status = status
 
 
+def plural(kind: str) -> str:
+    return kind.lower().removesuffix("s") + "s"
+
+
 def path_of(kind: str, name: str = "", namespace: str = "") -> str:
     version = API_VERSIONS[kind]
     parts = ["api" if version == "v1" else "apis", version,
-             namespace and f"namespaces/{namespace}", kind.lower().removesuffix("s") + "s", name]
+             namespace and f"namespaces/{namespace}", plural(kind), name]
     return "/" + "/".join(filter(None, parts))
 
 
