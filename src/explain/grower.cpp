@@ -1,0 +1,142 @@
+#include "explain/grower.h"
+
+#include <algorithm>
+#include <set>
+
+#include "verify/chain.h"
+#include "verify/circumstances.h"
+
+namespace truestatus::explain {
+namespace {
+
+using model::Kind;
+using verify::Verdict;
+
+verify::Options KeepingCompared(verify::Options options) {
+  options.keep_compared = true;
+  return options;
+}
+
+template <typename T>
+const T& Get(const Grower& grower, const model::ObjectKey& key) {
+  return *grower.cluster().Find<T>(key.ns, key.name);
+}
+
+}  // namespace
+
+Grower::Grower(const Subject& subject, bool fold)
+    : options_(KeepingCompared(subject.options)),
+      sightings_(subject.sightings),
+      facts_(verify::Circumstances(subject.cluster, options_)
+                 .FactsAt(options_.now, status::View::kCorrected)),
+      judge_(subject.cluster, options_,
+             options_.now_source == verify::NowSource::kServer ? &sightings_ : nullptr),
+      fold_(fold) {}
+
+const std::vector<verify::Judgement>& Grower::JudgementsOf(const model::ObjectKey& unit) {
+  const auto [entry, added] = by_unit_.try_emplace(unit);
+  if (added) entry->second = judge_(unit).objects;
+  return entry->second;
+}
+
+Branch Grower::Start(const model::ObjectKey& key) {
+  Branch branch{.label = key.str()};
+  for (const verify::Judgement& judgement : JudgementsOf(verify::UnitOf(cluster(), key))) {
+    if (judgement.object.key != key) continue;
+    shown_.emplace(key, &judgement);
+    branch.judgement = judgement;
+  }
+  const model::Meta* meta = cluster().FindMeta(key);
+  if (meta != nullptr && meta->deleting() && key.kind != Kind::kPod) {
+    branch.notes.emplace_back("it is being deleted");
+  }
+  return branch;
+}
+
+void Grower::Settle(Branch& branch, std::string recounted) {
+  bool disputed = false;
+  bool unknown = false;
+  Walk(branch, [&](const Branch& below) {
+    if (!below.judgement) return;
+    disputed = disputed || below.verdict() > Verdict::kUnknown || below.judgement->ignored > 0;
+    // A node that cannot be judged takes nothing from a count of pods.
+    unknown = unknown || (below.verdict() == Verdict::kUnknown &&
+                          (&below == &branch || below.judgement->object.key.kind != Kind::kNode));
+  });
+  if (disputed && branch.verdict() != Verdict::kUnknown) {
+    branch.actual = std::move(recounted);
+  } else {
+    branch.actual = unknown ? kCannotTell : branch.reported;
+  }
+}
+
+bool Grower::Lists(Kind kind, const model::Symbol& ns) const {
+  return cluster().coverage.Of(kind, ns.view()) != model::Extent::kAbsent;
+}
+
+Explanation Grower::Finish(const model::ObjectKey& object, Branch root) && {
+  Explanation explanation{.object = {object, cluster().FindMeta(object)->uid},
+                          .now = options_.now,
+                          .now_source = options_.now_source,
+                          .root = std::move(root)};
+  std::set<model::Gap> gaps;
+  for (const auto& [key, judgement] : shown_) {
+    explanation.verdict = std::max(explanation.verdict, judgement->verdict);
+    if (judgement->verdict != Verdict::kUnknown) ++explanation.judged;
+    explanation.ignored += judgement->ignored;
+    std::ranges::copy(judgement->findings, std::back_inserter(explanation.findings));
+    gaps.insert(judgement->gaps.begin(), judgement->gaps.end());
+  }
+  if (shown_.empty()) explanation.verdict = Verdict::kUnknown;
+  explanation.gaps.assign(gaps.begin(), gaps.end());
+  std::ranges::stable_sort(explanation.findings, [](const auto& one, const auto& other) {
+    return one.verdict != other.verdict ? one.verdict > other.verdict
+                                        : one.object.key < other.object.key;
+  });
+  return explanation;
+}
+
+Branch Grow(Grower& grower, const model::ObjectKey& key) {
+  switch (key.kind) {
+    case Kind::kNode:
+      return GrowNode(grower, Get<model::Node>(grower, key));
+    case Kind::kPod:
+      return GrowPod(grower, Get<model::Pod>(grower, key));
+    case Kind::kReplicaSet:
+      return GrowReplicaSet(grower, Get<model::ReplicaSet>(grower, key), key.kind);
+    case Kind::kReplicationController:
+      return GrowReplicaSet(grower, Get<model::ReplicationController>(grower, key), key.kind);
+    case Kind::kDeployment:
+      return GrowDeployment(grower, Get<model::Deployment>(grower, key));
+    case Kind::kDaemonSet:
+      return GrowDaemonSet(grower, Get<model::DaemonSet>(grower, key));
+    case Kind::kStatefulSet:
+      return GrowStatefulSet(grower, Get<model::StatefulSet>(grower, key));
+    case Kind::kJob:
+      return GrowJob(grower, Get<model::Job>(grower, key));
+    case Kind::kPodDisruptionBudget:
+      return GrowBudget(grower, Get<model::PodDisruptionBudget>(grower, key));
+    case Kind::kHorizontalPodAutoscaler:
+      return GrowAutoscaler(grower, Get<model::HorizontalPodAutoscaler>(grower, key));
+    case Kind::kService:
+      return GrowService(grower, Get<model::Service>(grower, key));
+    case Kind::kEndpoints:
+    case Kind::kEndpointSlice:
+      return GrowBackends(grower, key);
+    default:
+      return grower.Start(key);
+  }
+}
+
+Explanation Explain(const Subject& subject, const model::ObjectKey& object, bool fold) {
+  Grower grower(subject, fold);
+  Branch root = Grow(grower, object);
+  return std::move(grower).Finish(object, std::move(root));
+}
+
+void Walk(const Branch& branch, const std::function<void(const Branch&)>& visit) {
+  visit(branch);
+  for (const Branch& child : branch.children) Walk(child, visit);
+}
+
+}  // namespace truestatus::explain

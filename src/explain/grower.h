@@ -1,0 +1,67 @@
+#pragma once
+
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+#include "explain/tree.h"
+
+namespace truestatus::explain {
+
+// What the branches of one tree are grown from. It asks the Judge once for each unit, and keeps
+// the findings of every object that it hands out, so that folding loses none.
+class Grower {
+ public:
+  Grower(const Subject& subject, bool fold);
+
+  // A branch for the object, with its label and its judgement.
+  Branch Start(const model::ObjectKey& key);
+  // All that was judged together with `unit`: for a Service, its Endpoints and slices.
+  const std::vector<verify::Judgement>& JudgementsOf(const model::ObjectKey& unit);
+
+  // Fills `actual`, once the children are there. Where the Judge found nothing here or below, what
+  // is reported is true. Otherwise `recounted` is.
+  static void Settle(Branch& branch, std::string recounted);
+
+  bool Lists(model::Kind kind, const model::Symbol& ns) const;
+  const model::Cluster& cluster() const { return facts_.cluster; }
+  const status::Facts& facts() const { return facts_; }  // As corrected.
+  bool folds() const { return fold_; }
+
+  Explanation Finish(const model::ObjectKey& object, Branch root) &&;
+
+ private:
+  verify::Options options_;
+  verify::Sightings sightings_;
+  status::Facts facts_;
+  verify::Judge judge_;
+  bool fold_;
+  std::unordered_map<model::ObjectKey, std::vector<verify::Judgement>> by_unit_;
+  std::unordered_map<model::ObjectKey, const verify::Judgement*> shown_;
+};
+
+// One for each kind. Each is defined in the file for its family.
+Branch Grow(Grower& grower, const model::ObjectKey& key);
+Branch GrowNode(Grower& grower, const model::Node& node);
+Branch GrowPod(Grower& grower, const model::Pod& pod);
+Branch GrowReplicaSet(Grower& grower, const model::ReplicaSet& set, model::Kind kind);
+Branch GrowDeployment(Grower& grower, const model::Deployment& deployment);
+Branch GrowDaemonSet(Grower& grower, const model::DaemonSet& set);
+Branch GrowStatefulSet(Grower& grower, const model::StatefulSet& set);
+Branch GrowJob(Grower& grower, const model::Job& job);
+Branch GrowBudget(Grower& grower, const model::PodDisruptionBudget& budget);
+Branch GrowAutoscaler(Grower& grower, const model::HorizontalPodAutoscaler& autoscaler);
+Branch GrowService(Grower& grower, const model::Service& service);
+Branch GrowBackends(Grower& grower, const model::ObjectKey& endpoints_or_slice);
+
+struct PodListing {
+  bool has_revisions = false;   // A pod that is not counted as updated may be outdated.
+  bool knows_revision = false;  // Such a pod is outdated for certain.
+  bool under_node = false;      // Name each pod's namespace, and leave out its node.
+};
+
+// Adds the pods to the branch, those in trouble first, and folds those that are alike.
+void AddPods(Grower& grower, Branch& parent, std::span<const status::Share> shares,
+             PodListing listing = {});
+
+}  // namespace truestatus::explain

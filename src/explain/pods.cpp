@@ -1,0 +1,215 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <tuple>
+
+#include "base/text.h"
+#include "explain/container.h"
+#include "explain/grower.h"
+#include "explain/warnings.h"
+#include "status/pod.h"
+
+namespace truestatus::explain {
+namespace {
+
+using model::Pod;
+using verify::Verdict;
+
+// Two pods in trouble are worth reading one by one. More say the same again.
+constexpr size_t kMostInTrouble = 2;
+constexpr size_t kMostNodesUnderFold = 3;
+
+std::string NodeStateText(model::Truth ready) {
+  if (ready == model::Truth::kTrue) return "Ready";
+  return ready == model::Truth::kFalse ? "NotReady" : "unreachable";
+}
+
+Branch NodeLeaf(Grower& grower, const model::Symbol& name) {
+  const model::Node* node = grower.cluster().FindNode(name);
+  if (node == nullptr) {
+    return {.label = "node/" + name.str(),
+            .remark = grower.Lists(model::Kind::kNode, {}) ? "not found" : "not read"};
+  }
+  Branch branch = grower.Start(model::KeyOf(*node));
+  branch.reported = NodeStateText(node->ready.status);
+  if (std::ranges::any_of(node->taints, [](const model::Taint& taint) {
+        return taint.key == "node.kubernetes.io/unschedulable";
+      })) {
+    branch.remark = "cordoned";
+  }
+  if (branch.judgement) Grower::Settle(branch, "no heartbeat");
+  return branch;
+}
+
+// What the node itself says of the container, if it was asked.
+std::string WitnessText(const Pod& pod, const model::Symbol& name, const model::Cluster& cluster) {
+  const auto witness = cluster.witnesses.find(model::KeyOf(pod));
+  if (witness == cluster.witnesses.end()) return "";
+  for (const model::ContainerWitness& container : witness->second.containers) {
+    if (container.name != name) continue;
+    std::vector<std::string> words;
+    if (container.state) words.emplace_back(model::Name(*container.state));
+    if (container.ready == model::Truth::kTrue) words.emplace_back("ready");
+    if (container.ready == model::Truth::kFalse) words.emplace_back("not ready");
+    return Join(words, ", ");
+  }
+  return "";
+}
+
+void AddContainersAndNode(Grower& grower, Branch& branch, const Pod& pod, PodListing listing) {
+  if (pod.node.empty()) return;
+  for (const model::ContainerSpec& container : pod.spec->containers) {
+    const model::ContainerStatus* state = model::FindStatus(pod.containers, container.name);
+    const bool restarted = state != nullptr && state->restart_count > 0;
+    branch.children.push_back({.part = Part::kContainer,
+                               .label = ContainerLabel(container),
+                               .remark = restarted ? Count(state->restart_count, "restart") : "",
+                               .reported = ContainerStateText(state),
+                               .actual = WitnessText(pod, container.name, grower.cluster())});
+  }
+  if (!listing.under_node) branch.children.push_back(NodeLeaf(grower, pod.node));
+}
+
+std::string PodStateText(const Pod& pod, std::string_view phase, bool ready) {
+  std::string text = ready ? "ready" : "not ready";
+  if (pod.terminating()) return "terminating, " + text;
+  if (phase.empty() || phase == "Running") return text;
+  return ready ? fmt::format("{}, ready", phase) : std::string(phase);
+}
+
+std::string ActualPhase(const Branch& branch, const Pod& pod) {
+  if (branch.judgement) {
+    for (const verify::Field& field : branch.judgement->compared) {
+      if (field.path == "status.phase") return verify::ToText(field.actual);
+    }
+  }
+  return std::string(model::Name(pod.phase));
+}
+
+Branch PodBranch(Grower& grower, const Pod& pod, std::optional<Reason> reason, PodListing listing) {
+  Branch branch = grower.Start(model::KeyOf(pod));
+  if (listing.under_node) branch.label += " in " + pod.meta.ns.str();
+  branch.reason = std::move(reason);
+  branch.reported = PodStateText(pod, model::Name(pod.phase), pod.ready.holds());
+  AddContainersAndNode(grower, branch, pod, listing);
+  Grower::Settle(branch, PodStateText(pod, ActualPhase(branch, pod),
+                                      status::ReadinessOf(pod, grower.facts()).ready));
+  return branch;
+}
+
+bool IsOld(const status::Share& share) {
+  return share.in(status::kTotal) && share.pod->active() && !share.in(status::kUpdated) &&
+         share.shortfall != status::Shortfall::kShadowed;
+}
+
+bool InTrouble(const Branch& pod) {
+  return pod.verdict() > Verdict::kUnknown || (pod.reason && pod.reason->why != Why::kCompleted);
+}
+
+// Pods with equal keys are alike. The order puts the worst first.
+auto Likeness(const Branch& pod) {
+  const bool disputed = pod.judgement && !pod.judgement->findings.empty();
+  return std::tuple(-static_cast<int>(pod.verdict()), !InTrouble(pod),
+                    pod.reason ? pod.reason->why : Why{}, pod.reason ? pod.reason->summary : "",
+                    disputed ? pod.judgement->findings.front().rule : "", pod.outdated,
+                    pod.reported, pod.actual);
+}
+
+struct AlikePods {
+  std::vector<Branch> branches;
+  std::vector<Member> members;
+};
+
+std::string NodesText(std::span<const Member> members) {
+  std::set<std::string> names;
+  for (const Member& member : members) {
+    if (!member.node.empty()) names.insert(member.node.str());
+  }
+  if (names.empty()) return "";
+  if (names.size() > 2) return "on " + Count(std::ssize(names), "node");
+  return "on " + Join(std::vector(names.begin(), names.end()), ", ");
+}
+
+// A fold hides its pods' containers, but not a node that is in trouble.
+void AddAilingNodes(Grower& grower, Branch& fold) {
+  std::set<std::string> seen;
+  for (const Member& member : fold.members) {
+    if (!IsAiling(status::HealthOf(member.node, grower.facts()))) continue;
+    if (!seen.insert(member.node.str()).second) continue;
+    fold.children.push_back(NodeLeaf(grower, member.node));
+    if (fold.children.size() == kMostNodesUnderFold) return;
+  }
+}
+
+Branch Fold(Grower& grower, AlikePods pods, PodListing listing) {
+  Branch fold = std::move(pods.branches.front());
+  fold.part = Part::kFold;
+  fold.count = pods.members.size();
+  fold.label = Count(std::ssize(pods.members), "pod");
+  fold.members = std::move(pods.members);
+  fold.children.clear();
+  if (listing.under_node) return fold;
+  if (const std::string nodes = NodesText(fold.members); !nodes.empty()) {
+    fold.remark = fold.remark.empty() ? nodes : fold.remark + ", " + nodes;
+  }
+  AddAilingNodes(grower, fold);
+  return fold;
+}
+
+}  // namespace
+
+void AddPods(Grower& grower, Branch& parent, std::span<const status::Share> shares,
+             PodListing listing) {
+  std::vector<status::Share> sorted(shares.begin(), shares.end());
+  std::ranges::sort(sorted, [](const status::Share& one, const status::Share& other) {
+    return model::KeyOf(*one.pod) < model::KeyOf(*other.pod);
+  });
+  std::map<decltype(Likeness(parent)), AlikePods> groups;
+  for (const status::Share& share : sorted) {
+    Branch pod = PodBranch(grower, *share.pod, WhyNotCounted(share, grower.facts()), listing);
+    pod.outdated = listing.has_revisions && IsOld(share);
+    if (pod.outdated && listing.knows_revision) pod.remark = "old revision";
+    AlikePods& group = groups[Likeness(pod)];
+    group.members.push_back({model::KeyOf(*share.pod), share.pod->node});
+    group.branches.push_back(std::move(pod));
+  }
+  for (auto& [likeness, group] : groups) {
+    const size_t most = InTrouble(group.branches.front()) ? kMostInTrouble : 1;
+    if (grower.folds() && group.members.size() > most) {
+      parent.children.push_back(Fold(grower, std::move(group), listing));
+    } else {
+      std::ranges::move(group.branches, std::back_inserter(parent.children));
+    }
+  }
+}
+
+Branch GrowPod(Grower& grower, const Pod& pod) {
+  return PodBranch(grower, pod, WhyNotServing(pod, grower.facts()), {});
+}
+
+Branch GrowNode(Grower& grower, const model::Node& node) {
+  Branch branch = NodeLeaf(grower, node.meta.name);
+  const Time now = grower.facts().now;
+  if (!node.ready.holds() && node.ready.since) {
+    branch.notes.push_back(
+        fmt::format("for {}: {}", AgeOf(node.ready.since, now), node.ready.message.view()));
+  }
+  const auto* lease = grower.cluster().Find<model::Lease>(model::Symbol(model::kNodeLeaseNamespace),
+                                                          node.meta.name);
+  if (lease != nullptr && lease->renewed) {
+    branch.notes.push_back(
+        fmt::format("its last heartbeat was {} ago", AgeOf(lease->renewed, now)));
+  }
+  if (!branch.judgement) branch.notes.emplace_back("its Lease was not read, so it is not judged");
+  if (grower.facts().cluster.coverage.Of(model::Kind::kPod, "") == model::Extent::kAbsent) {
+    branch.notes.emplace_back("its pods were not read in every namespace");
+  }
+  std::vector<status::Share> shares;
+  for (const Pod* pod : grower.cluster().PodsOn(node.meta.name)) shares.push_back({.pod = pod});
+  AddPods(grower, branch, shares, {.under_node = true});
+  return branch;
+}
+
+}  // namespace truestatus::explain

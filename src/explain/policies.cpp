@@ -1,0 +1,62 @@
+#include <fmt/core.h>
+
+#include "base/text.h"
+#include "explain/grower.h"
+#include "status/budget.h"
+
+namespace truestatus::explain {
+namespace {
+
+std::string BudgetText(const model::BudgetStatus& status) {
+  return fmt::format("{}/{} healthy, {} may go", status.current_healthy, status.expected,
+                     status.allowed);
+}
+
+void NoteCondition(Branch& branch, const model::Condition& condition) {
+  branch.notes.push_back(fmt::format("{}: {}", condition.reason.view(), condition.message.view()));
+}
+
+}  // namespace
+
+Branch GrowBudget(Grower& grower, const model::PodDisruptionBudget& budget) {
+  Branch branch = grower.Start(model::KeyOf(budget));
+  const status::BudgetRecount recount = status::RecountBudget(budget, grower.facts());
+  branch.reported = BudgetText(budget.status);
+  branch.remark = fmt::format("needs {}", budget.status.desired_healthy);
+  const model::Condition& allowed = model::FindCondition(budget.conditions, "DisruptionAllowed");
+  if (allowed.reason == "SyncFailed") NoteCondition(branch, allowed);
+  if (budget.selector.absent) {
+    branch.notes.emplace_back("it has no selector, so it guards no pod");
+  } else if (recount.pods.empty() && grower.Lists(model::Kind::kPod, budget.meta.ns)) {
+    branch.notes.push_back(fmt::format("its selector, {}, matches no pod", budget.selector.str()));
+  }
+  AddPods(grower, branch, recount.pods);
+  Grower::Settle(branch, BudgetText(recount.status));
+  return branch;
+}
+
+Branch GrowAutoscaler(Grower& grower, const model::HorizontalPodAutoscaler& autoscaler) {
+  Branch branch = grower.Start(model::KeyOf(autoscaler));
+  branch.reported = Count(autoscaler.current_replicas, "replica");
+  branch.remark = fmt::format("wants {}", autoscaler.desired_replicas);
+  for (const model::Condition& condition : autoscaler.conditions) {
+    // ScalingLimited is the one condition for which True is the news.
+    if (condition.holds() == (condition.type == "ScalingLimited")) NoteCondition(branch, condition);
+  }
+  const model::Reference& target = autoscaler.target;
+  const std::optional<model::Kind> kind = target.known_kind();
+  const model::ObjectKey key{kind.value_or(model::Kind::kPod), autoscaler.meta.ns, target.name};
+  const std::optional<int32_t> scale =
+      kind ? status::ScaleOf(key, grower.cluster()) : std::optional<int32_t>();
+  if (scale) {
+    branch.children.push_back(Grow(grower, key));
+  } else {
+    branch.children.push_back(
+        {.label = fmt::format("{}/{}", Lowercase(target.kind.view()), target.name.view()),
+         .remark = kind && grower.Lists(*kind, key.ns) ? "not found" : "not read"});
+  }
+  Grower::Settle(branch, scale ? Count(*scale, "replica") : std::string(kCannotTell));
+  return branch;
+}
+
+}  // namespace truestatus::explain
