@@ -1,0 +1,1 @@
+truestatus_layer(rollout USES explain live)

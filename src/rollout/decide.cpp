@@ -1,0 +1,88 @@
+#include "rollout/decide.h"
+
+#include <algorithm>
+
+#include "report/words.h"
+#include "verify/rules.h"
+
+namespace truestatus::rollout {
+namespace {
+
+namespace rule = verify::rule;
+
+bool IsCountStuck(const Situation& situation) {
+  const std::optional<Proof>& proof = situation.proof;
+  return situation.assessment.pods_done() && proof && proof->assessment &&
+         proof->assessment->pods_done() && std::ranges::any_of(proof->wrong, IsAboutCounts);
+}
+
+// Whether nothing moves until someone puts this right.
+bool Blocks(const verify::Finding& finding, std::span<const Hold> holds) {
+  if (finding.rule == rule::kPodStuckNotReady) {
+    return std::ranges::any_of(
+        holds, [](const Hold& hold) { return hold.reason.why == explain::Why::kStuckNotReady; });
+  }
+  if (finding.rule == rule::kSpecNotObserved || finding.rule == rule::kDeploymentScaleIgnored) {
+    return true;
+  }
+  return finding.cause && (finding.cause->kind == verify::CauseKind::kStaleCache ||
+                           finding.cause->kind == verify::CauseKind::kControllerManagerStopped);
+}
+
+// Empty unless waiting is shown to be useless.
+std::string WhyUseless(const Situation& situation, const Policy& policy) {
+  if (situation.assessment.held_by_pause) return "it is paused";
+  if (situation.proof) {
+    for (const verify::Finding& finding : situation.proof->wrong) {
+      if (!Blocks(finding, situation.holds)) continue;
+      std::string why = finding.object.key.str() + " " + finding.summary;
+      return finding.cause ? why + ": " + finding.cause->summary : why;
+    }
+  }
+  if (situation.assessment.counts.stage == Stage::kUnobserved) {
+    for (const model::StaleCache& cache : situation.stale_caches) {
+      if (cache.staleness != model::Staleness::kLagging) return report::StaleCacheText(cache);
+    }
+    return "";  // The pods are still those of the spec before.
+  }
+  for (const Hold& hold : situation.holds) {
+    if (!hold.reason.hopeless || hold.outdated) continue;
+    // Pods that leave give their quota back, so a refusal counts only once all else stands still.
+    if (!hold.missing || (situation.holds.size() == 1 && situation.unchanged_for >= policy.grace)) {
+      return hold.str();
+    }
+  }
+  return "";
+}
+
+}  // namespace
+
+bool IsAboutCounts(const verify::Finding& finding) {
+  return finding.rule == rule::kReplicaSetStatusWrong ||
+         finding.rule == rule::kDeploymentStatusWrong ||
+         finding.rule == rule::kDaemonSetStatusWrong ||
+         finding.rule == rule::kStatefulSetStatusWrong;
+}
+
+Decision Decide(const Situation& situation, const Policy& policy) {
+  const Assessment& assessment = situation.assessment;
+  const Reading& counts = assessment.counts;
+  if (counts.stage == Stage::kRefused) return {Action::kFail, counts.line};
+  if (counts.stage == Stage::kDone && !assessment.split()) return {Action::kSucceed, counts.line};
+  if (IsCountStuck(situation)) return {Action::kOverrule, assessment.pods->line};
+
+  // Most splits are lag, and end within moments. None is acted on before fresh reads bear it out.
+  const bool unsettled = assessment.split() && !situation.proof;
+  if (counts.stage == Stage::kOverdue && !unsettled) return {Action::kFail, counts.line};
+  if (unsettled && (!policy.watch || counts.stage == Stage::kOverdue)) return {};
+
+  if (policy.fail_fast && !assessment.pods_done()) {
+    if (const std::string why = WhyUseless(situation, policy); !why.empty()) {
+      return {Action::kFail, "waiting is useless: " + why};
+    }
+  }
+  if (policy.watch) return {};
+  return {Action::kLeave, counts.stage == Stage::kDone ? assessment.pods->line : counts.line};
+}
+
+}  // namespace truestatus::rollout

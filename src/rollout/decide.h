@@ -1,0 +1,54 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "rollout/assess.h"
+#include "rollout/holds.h"
+
+// When to stop waiting, and how. It reads neither a clock nor a cluster.
+namespace truestatus::rollout {
+
+struct Policy {
+  bool watch = true;
+  bool fail_fast = false;
+  int64_t revision = 0;
+  Duration timeout{0};  // For each workload; 0 is for ever.
+  Seconds grace{30};
+};
+
+// What reads past every cache showed.
+struct Proof {
+  std::optional<Assessment> assessment;  // Empty if the reads failed.
+  std::vector<verify::Finding> wrong;    // Each has outlasted the grace.
+};
+
+struct Situation {
+  Assessment assessment;
+  std::vector<Hold> holds;
+  Duration unchanged_for{0};   // How long the assessment has been the same.
+  std::optional<Proof> proof;  // Empty if there is none since the assessment last changed.
+  // Caches that are known to hold an old copy of the workload.
+  std::vector<model::StaleCache> stale_caches;
+};
+
+enum class Action : uint8_t {
+  kWait,
+  kSucceed,
+  kOverrule,  // Succeed, although the counts say otherwise.
+  kLeave,     // It is unfinished, and we were told not to watch.
+  kFail,
+};
+
+struct Decision {
+  Action action = Action::kWait;
+  std::string line;  // The last line of standard output, or the error.
+};
+
+Decision Decide(const Situation& situation, const Policy& policy);
+
+// Whether the finding is about the counts of a workload, rather than about a pod or a spec.
+bool IsAboutCounts(const verify::Finding& finding);
+
+}  // namespace truestatus::rollout

@@ -1,0 +1,88 @@
+#include "rollout/feed.h"
+
+#include "kube/read.h"
+
+namespace truestatus::rollout {
+namespace {
+
+using model::Kind;
+
+std::string SelectorOf(const model::Object& object) {
+  return std::visit(
+      []<typename T>(const T& workload) -> std::string {
+        if constexpr (std::is_base_of_v<model::Workload, T>) return workload.selector.str();
+        return "";
+      },
+      object);
+}
+
+Kind RevisionsOf(Kind workload) {
+  return workload == Kind::kDeployment ? Kind::kReplicaSet : Kind::kControllerRevision;
+}
+
+live::MirrorOptions WhatToWatch(const model::Object& workload) {
+  const model::ObjectKey key = model::KeyOf(workload);
+  const Kind revisions = RevisionsOf(key.kind);
+  const live::Selectors children{.labels = SelectorOf(workload)};
+  return {
+      .kinds = {key.kind, revisions, Kind::kPod, Kind::kNode, Kind::kEvent, Kind::kResourceQuota},
+      .ns = key.ns.str(),
+      .only = {{key.kind, {.fields = "metadata.name=" + key.name.str()}},
+               {revisions, children},
+               {Kind::kPod, children}}};
+}
+
+}  // namespace
+
+Feed::Feed(const kube::Client& client, const model::Object& workload, OnVersion on_version)
+    : key_(model::KeyOf(workload)),
+      latest_(model::MetaOf(workload)),
+      on_version_(std::move(on_version)),
+      mirror_(client, WhatToWatch(workload)) {}
+
+void Feed::Wait(Duration timeout) {
+  mirror_.Wait(timeout, this);
+  usable_ = false;
+  if (!mirror_.listed()) return;
+  const model::Cluster& cluster = mirror_.cluster();
+  const std::optional<model::Object> held = cluster.Copy(key_);
+  // An absence in a list may be a stale cache's, so only a GET is believed.
+  if (!held || cluster.coverage.Of(key_.kind, key_.ns.view()) == model::Extent::kAbsent) Poll();
+  if (!held) return;
+  See(&*held);
+  usable_ =
+      !mirror_.Blindness() && model::MetaOf(*held).resource_version >= latest_.resource_version;
+}
+
+void Feed::Compare() {
+  mirror_.Compare({key_, {RevisionsOf(key_.kind), key_.ns, {}}, {Kind::kPod, key_.ns, {}}});
+}
+
+void Feed::Before(const model::ObjectKey& key, const model::Object* next) {
+  const bool watched =
+      mirror_.cluster().coverage.Of(key.kind, key.ns.view()) != model::Extent::kAbsent;
+  if (key == key_ && (watched || next != nullptr)) See(next);
+}
+
+void Feed::See(const model::Object* workload) {
+  if (workload == nullptr) deleted_ = true;
+  if (deleted_ || model::MetaOf(*workload).resource_version <= latest_.resource_version) return;
+  deleted_ = model::MetaOf(*workload).uid != latest_.uid;
+  latest_ = model::MetaOf(*workload);
+  if (!deleted_) on_version_(*workload);
+}
+
+// Also keeps a user going who may get the workload, but not list or watch it.
+void Feed::Poll() {
+  if (const auto read = poll_.Take(); read && *read) {
+    const std::optional<model::Object>& workload = **read;
+    See(workload ? &*workload : nullptr);
+    if (workload) mirror_.cluster().Put(*workload);
+  }
+  if (poll_.out() || !poll_pace_.Due(std::chrono::steady_clock::now())) return;
+  poll_.Start([client = mirror_.client(), key = key_](const std::stop_token& stop) {
+    return kube::Get(client.Cancellable(stop), key);
+  });
+}
+
+}  // namespace truestatus::rollout
