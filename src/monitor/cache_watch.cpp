@@ -1,0 +1,124 @@
+#include "monitor/cache_watch.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/text.h"
+#include "live/mirror_compare.h"
+#include "live/resources.h"
+#include "verify/chain.h"
+
+namespace truestatus::monitor {
+namespace {
+
+// Each resource's probes make a server list no more objects than this a second, on average.
+constexpr size_t kObjectsPerSecond = 2000;
+constexpr Seconds kFollowEvery{1};
+constexpr Seconds kAnswerTimeout{2};
+
+bool Answers(const kube::Client& client) {
+  const auto reply =
+      client.Exchange({.path = "/readyz", .timeout = kAnswerTimeout, .retry = false});
+  return reply && reply->status < 500;
+}
+
+// A cache that lags gets every witness right in the end, so only a new probe can clear it.
+bool Mended(const model::StaleCache& proof, const kube::Client& server) {
+  if (!proof.kind || proof.staleness == model::Staleness::kLagging) return false;
+  const std::vector<std::string_view> parts = Split(proof.witness, '/');
+  const model::ObjectKey key{*proof.kind, model::Symbol(parts.size() > 1 ? parts.front() : ""),
+                             model::Symbol(parts.back())};
+  const Result<live::Version> cached = live::ReadVersion(server, key, "0");
+  return cached && (*cached ? std::to_string(**cached) : "") != proof.cached_version;
+}
+
+}  // namespace
+
+CacheWatch::CacheWatch(CacheWatchOptions options, Diary& diary)
+    : options_(std::move(options)), diary_(diary) {
+  if (options_.interval == Duration::zero()) return;
+  probe_thread_ = std::jthread([this](const std::stop_token& stop) { ProbeRegularly(stop); });
+  proof_thread_ = std::jthread([this](const std::stop_token& stop) { FollowProofs(stop); });
+}
+
+std::shared_ptr<const Freshness> CacheWatch::freshness() const {
+  const std::lock_guard lock(mutex_);
+  return freshness_;
+}
+
+bool CacheWatch::ProbedSince(model::Kind kind, Time since) const {
+  if (options_.interval == Duration::zero()) return true;
+  const std::lock_guard lock(mutex_);
+  const auto in_time = [&](model::Kind feeding) {
+    const auto probed = probed_.find(feeding);
+    return probed == probed_.end() || probed->second > since;
+  };
+  return !probed_.empty() && in_time(kind) &&
+         std::ranges::all_of(verify::KindsFeeding(kind), in_time);
+}
+
+void CacheWatch::ProbeRegularly(const std::stop_token& stop) {
+  do {
+    const Result<> round = ProbeDue(stop);
+    if (!round && !stop.stop_requested()) diary_.Trouble("cannot probe the caches", round.error());
+  } while (kube::SleepFor(options_.interval, stop));
+}
+
+Result<> CacheWatch::ProbeDue(const std::stop_token& stop) {
+  const kube::Client client = options_.client().Cancellable(stop);
+  const Result<live::ApiServers> servers = live::FindApiServers(client, options_.apiservers);
+  RETURN_IF_ERROR(servers);
+  const Result<Time> began = client.Now();
+  RETURN_IF_ERROR(began);
+  Change([&](Freshness& freshness) {
+    servers_ = *servers;
+    freshness.SetServers(*servers);
+  });
+
+  std::vector<kube::Resource> resources = live::ChainResources();
+  std::erase_if(resources, [&](const kube::Resource& resource) {
+    return due_[resource.Name()] > std::chrono::steady_clock::now();
+  });
+  const std::vector<live::CacheResult> results =
+      live::ProbeCaches(*servers, resources, {.ns = options_.ns, .stop = stop});
+  for (const live::CacheResult& result : results) {
+    const auto due = std::chrono::steady_clock::now() + Seconds(result.objects / kObjectsPerSecond);
+    due_[result.resource] = std::max(due_[result.resource], due);
+  }
+  Change([&](Freshness& freshness) {
+    freshness.Record(results);
+    for (const kube::Resource& resource : resources) {
+      if (const auto kind = live::KindServedAt(resource)) probed_[*kind] = *began;
+    }
+  });
+  return {};
+}
+
+void CacheWatch::FollowProofs(const std::stop_token& stop) {
+  while (kube::SleepFor(kFollowEvery, stop)) {
+    const std::vector<model::StaleCache> proofs = freshness()->Proofs();
+    if (proofs.empty()) continue;
+    std::unique_lock lock(mutex_);
+    const live::ApiServers servers = servers_;
+    lock.unlock();
+    for (const live::ApiServer& server : servers.all) {
+      if (!server.client) continue;
+      const kube::Client client = server.client->Cancellable(stop);
+      const bool answers = Answers(client);
+      Change([&](Freshness& freshness) { freshness.SetReachable(server.address, answers); });
+      for (const model::StaleCache& proof : proofs) {
+        if (!answers || proof.server != server.address || !Mended(proof, client)) continue;
+        Change([&](Freshness& freshness) { freshness.Retract(proof); });
+      }
+    }
+  }
+}
+
+void CacheWatch::Change(const std::function<void(Freshness&)>& change) {
+  const std::lock_guard lock(mutex_);
+  auto changed = std::make_shared<Freshness>(*freshness_);
+  change(*changed);
+  freshness_ = std::move(changed);
+}
+
+}  // namespace truestatus::monitor

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <map>
+#include <mutex>
+#include <set>
+#include <string>
+#include <unordered_set>
+
+#include "live/mirror.h"
+#include "monitor/nudger.h"
+#include "serve/log.h"
+#include "serve/metrics.h"
+#include "verify/report.h"
+
+namespace truestatus::monitor {
+
+// Counts and logs what happens to the monitor. Everything is counted, but what repeats is logged
+// only now and then. For any thread.
+class Diary {
+ public:
+  explicit Diary(serve::Log& log);
+
+  void Trouble(std::string_view message, const Error& error);
+  void Survived(live::Mishap mishap, std::optional<model::Kind> kind, const Error& error);
+  void Contradiction(const verify::Finding& finding);
+  void Repair(RepairOutcome outcome, const model::ObjectKey& object);
+  void EventPosted(const Result<>& result);
+  void AddTo(serve::Metrics& metrics) const;
+
+  // Logs what has turned wrong or stale since the last report, and what has ceased to be. Only for
+  // the thread that judges.
+  void Changes(const verify::Report& report);
+
+  serve::Log& log() { return log_; }
+
+ private:
+  using Counts = std::map<std::string_view, int64_t>;
+
+  void Count(Counts& counts, std::string_view label);
+  // Whether the latest lines on this topic leave room for another. Topics must be few.
+  bool MayLog(const std::string& topic, size_t most_per_minute);
+  void WrongChanges(const verify::Report& report);
+  void StaleChanges(const verify::Report& report);
+
+  serve::Log& log_;
+  mutable std::mutex mutex_;
+  Counts mishaps_;
+  Counts contradictions_;
+  Counts repairs_;
+  Counts events_;
+  std::map<std::string, Budget> topics_;
+
+  std::unordered_set<model::ObjectKey> wrong_;
+  std::set<std::pair<std::string, std::string>> stale_;  // Server and resource.
+};
+
+}  // namespace truestatus::monitor

@@ -1,0 +1,146 @@
+#include "monitor/engine.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "verify/chain.h"
+
+namespace truestatus::monitor {
+namespace {
+
+constexpr Seconds kEndlessGrace = std::chrono::years(100);
+constexpr size_t kLeastTouchedLimit = 10000;
+
+bool HasFindings(const verify::Judgement& judgement) { return !judgement.findings.empty(); }
+
+void Doubt(verify::Judgement& judgement) {
+  const auto doubt = [](verify::Verdict& verdict) {
+    verdict = std::min(verdict, verify::Verdict::kSuspect);
+  };
+  doubt(judgement.verdict);
+  for (verify::Finding& finding : judgement.findings) doubt(finding.verdict);
+}
+
+}  // namespace
+
+Engine::Engine(const model::Cluster& cluster, std::string ns, verify::Options options,
+               std::function<void(const verify::Finding&)> on_contradiction)
+    : cluster_(cluster),
+      scope_{.ns = std::move(ns)},
+      options_(std::move(options)),
+      endless_grace_(options_),
+      on_contradiction_(std::move(on_contradiction)) {
+  endless_grace_.grace = kEndlessGrace;
+  endless_grace_.watched = true;
+}
+
+void Engine::Before(const model::ObjectKey& key, const model::Object* next) {
+  change_concerns_others_ = next == nullptr || verify::ConcernsOthers(cluster_, *next);
+  if (change_concerns_others_) TouchAllRestingOn(key);
+}
+
+void Engine::After(const model::ObjectKey& key) {
+  ++changes_;
+  if (change_concerns_others_) {
+    TouchAllRestingOn(key);
+  } else {
+    Touch(verify::UnitOf(cluster_, key));
+  }
+  if (key.kind == model::Kind::kPod || key.kind == model::Kind::kJob) TestForContradiction(key);
+}
+
+void Engine::CoverageChanged(model::Kind /*kind*/) { all_touched_ = true; }
+
+size_t Engine::Judge(Time now) {
+  const std::vector<model::ObjectKey> due = TakeDue(now);
+  options_.now = endless_grace_.now = now;
+  const verify::Judge judge(cluster_, options_, &sightings_);
+  for (const model::ObjectKey& unit : due) {
+    Forget(unit);
+    Keep(unit, judge(unit));
+  }
+  options_.watched = true;
+  return due.size();
+}
+
+verify::Report Engine::MakeReport(const UnitTest& confirmed) const {
+  verify::ReportBuilder builder;
+  tally_.AddTo(builder);
+  for (const auto& [unit, judgements] : troubled_) {
+    const bool certain = confirmed(unit);
+    for (verify::Judgement judgement : judgements) {
+      if (!certain) Doubt(judgement);
+      builder.Add(std::move(judgement));
+    }
+  }
+  return std::move(builder).Finish(cluster_, options_);
+}
+
+void Engine::Touch(const model::ObjectKey& unit) {
+  if (all_touched_ || !scope_.Picks(unit.kind, {.ns = unit.ns})) return;
+  touched_.insert(unit);
+  // While nothing is judged, the names of short-lived objects would pile up without end.
+  if (touched_.size() > units_.size() + kLeastTouchedLimit) all_touched_ = true;
+}
+
+void Engine::TouchAllRestingOn(const model::ObjectKey& key) {
+  if (all_touched_) return;
+  for (const model::ObjectKey& unit : verify::UnitsRestingOn(cluster_, key)) Touch(unit);
+}
+
+// Only a contradiction is wrong whatever the grace.
+void Engine::TestForContradiction(const model::ObjectKey& key) {
+  if (!scope_.Picks(key.kind, {.ns = key.ns})) return;
+  for (const verify::Judgement& object : verify::Judge(cluster_, endless_grace_)(key).objects) {
+    const auto found =
+        std::ranges::find(object.findings, verify::Verdict::kWrong, &verify::Finding::verdict);
+    if (found == object.findings.end()) continue;
+    if (contradicting_.insert(key).second) on_contradiction_(*found);
+    return;
+  }
+  contradicting_.erase(key);
+}
+
+std::vector<model::ObjectKey> Engine::TakeDue(Time now) {
+  // A timer says nothing of an earlier time.
+  if (std::exchange(all_touched_, false) || now < options_.now) {
+    touched_ = {};
+    std::vector<model::ObjectKey> all = verify::UnitsIn(cluster_, scope_);
+    if (units_.empty()) return all;
+    touched_.insert(all.begin(), all.end());
+    for (const auto& [key, unit] : units_) touched_.insert(key);
+  }
+  for (auto timer = timers_.begin(); timer != timers_.end() && timer->first <= now; ++timer) {
+    touched_.insert(timer->second.begin(), timer->second.end());
+  }
+  // A finding tells its age, its cause and whom it affects, and any change can alter those.
+  for (const auto& [key, judgements] : troubled_) touched_.insert(key);
+  const std::unordered_set<model::ObjectKey> due = std::exchange(touched_, {});
+  return {due.begin(), due.end()};
+}
+
+void Engine::Forget(const model::ObjectKey& key) {
+  const auto unit = units_.find(key);
+  if (unit == units_.end()) return;
+  tally_.Remove(unit->second.outcome);
+  if (const auto timer = timers_.find(unit->second.wakes_at); timer != timers_.end()) {
+    timer->second.erase(key);
+    if (timer->second.empty()) timers_.erase(timer);
+  }
+  units_.erase(unit);
+  troubled_.erase(key);
+}
+
+void Engine::Keep(const model::ObjectKey& key, verify::UnitResult result) {
+  if (result.objects.empty() && !result.changes_at) return;
+  const auto quiet = std::ranges::partition(result.objects, HasFindings);
+  Unit& unit = units_[key] = {tally_.Add(quiet)};
+  if (result.changes_at) {
+    unit.wakes_at = *result.changes_at;
+    timers_[unit.wakes_at].insert(key);
+  }
+  result.objects.erase(quiet.begin(), quiet.end());
+  if (!result.objects.empty()) troubled_[key] = std::move(result.objects);
+}
+
+}  // namespace truestatus::monitor

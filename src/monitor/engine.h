@@ -1,0 +1,71 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <unordered_map>
+#include <unordered_set>
+#include <vector>
+
+#include "live/mirror.h"
+#include "monitor/tally.h"
+#include "verify/report.h"
+
+namespace truestatus::monitor {
+
+// Keeps the verdicts on a changing cluster equal to those of verify::JudgeAll, while judging only
+// what a change or the passing of time touches. It does no I/O and reads no clock.
+class Engine : public live::MirrorObserver {
+ public:
+  using Troubled = std::unordered_map<model::ObjectKey, std::vector<verify::Judgement>>;
+  using UnitTest = std::function<bool(const model::ObjectKey& unit)>;
+
+  // Tell it of every change to `cluster`. `ns` is empty for all namespaces. `on_contradiction` is
+  // called when a change makes an object contradict itself, however briefly.
+  Engine(const model::Cluster& cluster, std::string ns, verify::Options options,
+         std::function<void(const verify::Finding&)> on_contradiction);
+
+  void Before(const model::ObjectKey& key, const model::Object* next) override;
+  void After(const model::ObjectKey& key) override;
+  void CoverageChanged(model::Kind kind) override;
+
+  // Brings every verdict up to `now`, and returns how many units it judged.
+  size_t Judge(Time now);
+
+  int64_t changes() const { return changes_; }
+  // The units that have findings.
+  const Troubled& troubled() const { return troubled_; }
+  // As of the latest Judge. What is wrong in a unit that is not `confirmed` is only suspect.
+  verify::Report MakeReport(const UnitTest& confirmed) const;
+
+ private:
+  struct Unit {
+    Tally::Handle outcome;  // Of its objects that have no findings.
+    model::Stamp wakes_at;
+  };
+
+  void Touch(const model::ObjectKey& unit);
+  void TouchAllRestingOn(const model::ObjectKey& key);
+  void TestForContradiction(const model::ObjectKey& key);
+  std::vector<model::ObjectKey> TakeDue(Time now);
+  void Forget(const model::ObjectKey& key);
+  void Keep(const model::ObjectKey& key, verify::UnitResult result);
+
+  const model::Cluster& cluster_;
+  const verify::Scope scope_;
+  verify::Options options_;
+  verify::Options endless_grace_;
+  const std::function<void(const verify::Finding&)> on_contradiction_;
+
+  verify::Sightings sightings_;
+  Tally tally_;
+  std::unordered_map<model::ObjectKey, Unit> units_;
+  Troubled troubled_;
+  std::map<model::Stamp, std::unordered_set<model::ObjectKey>> timers_;
+  std::unordered_set<model::ObjectKey> touched_;
+  std::unordered_set<model::ObjectKey> contradicting_;
+  int64_t changes_ = 0;
+  bool all_touched_ = true;
+  bool change_concerns_others_ = true;  // From Before to After.
+};
+
+}  // namespace truestatus::monitor
