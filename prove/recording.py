@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import time
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
@@ -12,6 +13,8 @@ from .checker import Checker, Report
 from .dumps import Dump
 from .plant import plant_faults
 from .world import open_world
+
+LONGEST_ALLOWANCE_SECONDS = 370
 
 
 @dataclass(frozen=True)
@@ -50,5 +53,15 @@ def record(checker: Checker, version: str, seed: int, cases: dict[str, Case],
         (folder / "planted.json").write_text(json.dumps(planted, indent=1))
         falsified = Dump.take(world.api).only(outcome.settled.namespaces())
         falsified.save(folder / "falsified.json.gz")
+        (folder / "live-report.json").write_text(json.dumps(_final_report(checker, planted).raw))
+
+
+def _final_report(checker: Checker, planted: dict[str, str]) -> Report:
+    """Some controllers are allowed longer than the grace: the autoscaler, a Job in back-off."""
+    deadline = time.monotonic() + LONGEST_ALLOWANCE_SECONDS
+    while True:
         report = checker.check_live("-A", "--grace", "2s")
-        (folder / "live-report.json").write_text(json.dumps(report.raw))
+        early = any(finding.key in planted for finding in report.findings("settling"))
+        if not early or time.monotonic() > deadline:
+            return report
+        time.sleep(3)
