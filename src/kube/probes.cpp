@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "base/text.h"
+#include "kube/failure.h"
 #include "kube/resource.h"
 
 namespace truestatus::kube {
@@ -70,13 +71,20 @@ ProbeCounts CountsIn(const ProbeSample& sample, const ProbeKey& key) {
 Result<ProbeSample> FetchProbes(const Client& client, std::string path, std::string action) {
   // Behind the API server, a kubelet that is cut off would hold the request for half a minute.
   constexpr Seconds kPatience{10};
-  return client
-      .Fetch({.path = std::move(path),
-              .accept = "text/plain, */*",
-              .action = std::move(action),
-              .idle_timeout = kPatience,
-              .retry = false})
-      .map(ParseProbeSample);
+  constexpr size_t kLargestPage = size_t{16} << 20;  // A full node's is about 0.4 MiB.
+  const Request request{.path = std::move(path),
+                        .accept = "text/plain, */*",
+                        .action = std::move(action),
+                        .timeout = 3 * kPatience,
+                        .idle_timeout = kPatience,
+                        .retry = false};
+  std::string page;
+  RETURN_IF_ERROR(client.Stream(request, [&](std::string_view bytes) -> Result<> {
+    page += bytes;
+    if (page.size() <= kLargestPage) return {};
+    return Fail(StrangeReply(client.config(), request, "it is larger than 16 MiB"));
+  }));
+  return ParseProbeSample(page);
 }
 
 }  // namespace

@@ -6,7 +6,6 @@
 #include <array>
 
 #include "base/text.h"
-#include "kube/read.h"
 #include "live/examine.h"
 #include "repair/write.h"
 
@@ -151,8 +150,6 @@ Result<> Executor::Climb(Task& task, const verify::Finding& finding,
     }
     if (evidence.weight != Weight::kEnough) return {};
     attempt.evidence = std::move(evidence.facts);
-  } else if (finding.object.key.kind != model::Kind::kPod && !ControllerListens(task, attempt.at)) {
-    return {};
   }
   return Send(task, finding, std::move(attempt));
 }
@@ -168,21 +165,6 @@ bool Executor::MayWrite(Task& task) const {
   if (Clock::now() >= next_write_) return true;
   task.due = next_write_;
   return false;
-}
-
-bool Executor::ControllerListens(Task& task, Time now) {
-  // Many who may repair a namespace may not read this, and they are not held up.
-  const std::optional<model::Object> lease =
-      kube::Get(reader_, {model::Kind::kLease, model::Symbol(model::kSystemNamespace),
-                          model::Symbol(model::kControllerManagerLease)})
-          .value_or(std::nullopt);
-  const Pulse::State pulse = pulse_.Take(lease ? std::get_if<model::Lease>(&*lease) : nullptr, now);
-  if (pulse == Pulse::State::kStopped) {
-    task.Close(Outcome::kNotRepaired,
-               "the controller manager has stopped renewing its Lease, so a nudge would be in vain",
-               "restart kube-controller-manager");
-  }
-  return pulse == Pulse::State::kBeating && !stop_.stop_requested();
 }
 
 Result<> Executor::Send(Task& task, const verify::Finding& finding, Attempt attempt) {

@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "repair/inquiry.h"
-#include "repair/pulse.h"
 #include "repair/run.h"
 #include "repair/standing.h"
 
@@ -51,8 +50,6 @@ class Executor {
                  const verify::Examination& examination);
   // Whether the limits allow a write now. If not, the task is put off or closed.
   bool MayWrite(Task& task) const;
-  // Likewise, whether a controller is there to be nudged.
-  bool ControllerListens(Task& task, Time now);
   Result<> Send(Task& task, const verify::Finding& finding, Attempt attempt);
   void Await(Task& task, const Attempt& attempt) const;
   Duration HoldFor(const Task& task) const;
@@ -65,7 +62,6 @@ class Executor {
   std::vector<Task> tasks_;
   int64_t writes_ = 0;
   Clock::time_point next_write_;
-  Pulse pulse_;
 };
 
 }  // namespace truestatus::repair

@@ -3,7 +3,6 @@
 #include <gmock/gmock.h>
 
 #include "decode/decoder.h"
-#include "repair/pulse.h"
 #include "verify/rules.h"
 
 namespace truestatus::repair {
@@ -164,21 +163,6 @@ TEST_F(PlanTest, EachPatchIsTiedToWhatWasJudged) {
       patch.body,
       R"({"metadata":{"uid":"stuck","resourceVersion":"7"},"status":{"conditions":[{"type":"Ready",)"
       R"("status":"True","lastTransitionTime":"1970-01-01T00:01:00Z","reason":null,"message":null}]}})");
-}
-
-TEST(PulseTest, WaitsForARenewalOrForTheLeaseToRunOut) {
-  const auto take = [](Pulse& pulse, int renewed, int now) {
-    const model::Lease lease{.renewed = Time{Seconds{renewed}}, .duration = Seconds{15}};
-    return pulse.Take(&lease, Time{Seconds{now}});
-  };
-  Pulse stopping;
-  EXPECT_EQ(stopping.Take(nullptr, {}), Pulse::State::kBeating);
-  EXPECT_EQ(take(stopping, 100, 103), Pulse::State::kBeating);
-  EXPECT_EQ(take(stopping, 100, 104), Pulse::State::kUnclear);
-  EXPECT_EQ(take(stopping, 100, 116), Pulse::State::kStopped);
-  Pulse slow_clock;
-  EXPECT_EQ(take(slow_clock, 100, 200), Pulse::State::kUnclear);
-  EXPECT_EQ(take(slow_clock, 102, 202), Pulse::State::kBeating);
 }
 
 }  // namespace
