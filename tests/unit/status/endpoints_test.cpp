@@ -1,0 +1,73 @@
+#include "status/endpoints.h"
+
+#include <gtest/gtest.h>
+
+#include "support/objects.h"
+
+namespace truestatus::status {
+namespace {
+
+using namespace fixtures;
+using model::Pod;
+using model::Service;
+
+// One letter an entry: r for ready, n for not.
+std::string Letters(const BackendRecount& recount) {
+  std::string letters;
+  for (const WantedBackend& entry : recount.status) letters += entry.backend.ready ? 'r' : 'n';
+  return letters;
+}
+
+TEST(RecountBackendsTest, EndpointsAndSlicesEachHaveTheirOwnRules) {
+  const struct {
+    const char* name;
+    void (*change)(Pod&, Service&);
+    const char* endpoints;
+    const char* slices;
+  } cases[] = {
+      {"unready", [](Pod& pod, Service&) { SetReadiness(pod, false); }, "n", "n"},
+      {"ended", [](Pod& pod, Service&) { End(pod, model::Phase::kFailed); }, "", ""},
+      {"no address", [](Pod& pod, Service&) { pod.ipv4 = {}; }, "", ""},
+      {"terminating", [](Pod& pod, Service&) { pod.meta.deleted = kNow; }, "", "n"},
+      {"node gone", [](Pod& pod, Service&) { pod.node = Symbol("gone"); }, "r", ""},
+      {"published",
+       [](Pod& pod, Service& service) {
+         pod.meta.deleted = kNow;
+         service.publish_not_ready = true;
+       },
+       "r", "r"},
+      {"no such port",
+       [](Pod&, Service& service) { service.ports[0].target_name = Symbol("http"); }, "", "r"},
+      {"dual stack",
+       [](Pod& pod, Service& service) {
+         pod.ipv6 = Symbol("2001:db8::1");
+         service.families = {model::IpFamily::kV6, model::IpFamily::kV4};
+       },
+       "r", "rr"},
+      {"an ExternalName", [](Pod&, Service& service) { service.external_name = true; }, "", ""},
+  };
+  for (const auto& want : cases) {
+    auto service = WorkloadNamed<Service>("web", "web");
+    service.ports = {{.protocol = Symbol("TCP"), .target_number = 8080}};
+    Pod pod = ReadyPod("a", {{"app", "web"}});
+    want.change(pod, service);
+    const model::Cluster cluster = ClusterOf(ReadyNode("node-1"), pod);
+    EXPECT_EQ(Letters(RecountEndpoints(service, {cluster, kNow})), want.endpoints) << want.name;
+    EXPECT_EQ(Letters(RecountSlices(service, {cluster, kNow})), want.slices) << want.name;
+  }
+}
+
+TEST(RecountBackendsTest, ASidecarsNamedPortResolvesFrom133) {
+  auto service = WorkloadNamed<Service>("web", "web");
+  service.ports = {{.protocol = Symbol("TCP"), .target_name = Symbol("http")}};
+  Pod pod = ReadyPod("a", {{"app", "web"}});
+  pod.spec = std::make_shared<model::PodSpec>(
+      model::PodSpec{{{.role = model::ContainerRole::kSidecar,
+                       .named_ports = {{Symbol("http"), Symbol("TCP"), 80}}}}});
+  const model::Cluster cluster = ClusterOf(pod);
+  EXPECT_EQ(Letters(RecountEndpoints(service, {cluster, kNow, View::kReported, 32})), "");
+  EXPECT_EQ(Letters(RecountEndpoints(service, {cluster, kNow, View::kReported, 33})), "r");
+}
+
+}  // namespace
+}  // namespace truestatus::status

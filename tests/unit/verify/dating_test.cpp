@@ -1,0 +1,144 @@
+#include <gtest/gtest.h>
+
+#include "verify/world.h"
+
+namespace truestatus::verify {
+namespace {
+
+using namespace fixtures;
+using model::Extent;
+using model::Kind;
+
+Finding OnlyFinding(const Report& report) {
+  EXPECT_EQ(report.findings.size(), 1) << Digest(report);
+  return report.findings.empty() ? Finding{} : report.findings.front();
+}
+
+// The World as `kubectl get` would dump it, without these kinds.
+model::Cluster DumpWithout(const World& world, std::initializer_list<Kind> kinds) {
+  model::Cluster cluster = world.Build();
+  cluster.coverage = {};
+  for (const model::KindInfo& info : model::AllKinds()) {
+    if (std::ranges::count(kinds, info.kind) == 0) {
+      cluster.coverage.Listed(info.kind, "", Extent::kAssumed);
+      continue;
+    }
+    for (const model::ObjectKey& key : Picked(cluster, {.targets = {{info.kind}}}))
+      cluster.Erase(key);
+  }
+  return cluster;
+}
+
+TEST(DatingTest, TheGraceEndsOnItsBoundary) {
+  World world;
+  world.set.status.ready = 1;
+  SetReadiness(world.second, true, kNow - 29s);
+  EXPECT_EQ(OnlyFinding(world.Check()).verdict, Verdict::kSettling);
+  const model::Cluster cluster = world.Build();
+  EXPECT_EQ(Judge(cluster, world.options)(KeyOf(world.set)).changes_at, kNow + 1s);
+  world.options.now += 1s;
+  EXPECT_EQ(OnlyFinding(world.Check()).verdict, Verdict::kWrong);
+}
+
+TEST(DatingTest, AFreshPodDoesNotHideAnOldMiscount) {
+  World world;
+  world.set.status.ready = 0;
+  SetReadiness(world.first, true, kNow - 10min);
+  SetReadiness(world.second, true, kNow - 1s);
+  const Finding finding = OnlyFinding(world.Check());
+  EXPECT_EQ(finding.verdict, Verdict::kWrong);
+  EXPECT_EQ(finding.since, kNow - 10min);
+}
+
+TEST(DatingTest, AStatusNumberedAfterAFreshWriteIsFresh) {
+  World world;
+  world.set.status.ready = 1;
+  world.set.meta.resource_version = 100;
+  world.AddLease("kube-node-lease", "node-1", kNow - 2s);
+  MetaOf(world.more.back()).resource_version = 101;
+  EXPECT_EQ(OnlyFinding(world.Check()).verdict, Verdict::kWrong);
+  MetaOf(world.more.back()).resource_version = 99;
+  EXPECT_EQ(OnlyFinding(world.Check()).verdict, Verdict::kSettling);
+}
+
+TEST(DatingTest, ANewControllerManagerGetsTheGrace) {
+  World world;
+  world.set.status.ready = 1;
+  world.AddLease("kube-system", "kube-controller-manager", kNow, kNow - 3s);
+  EXPECT_EQ(OnlyFinding(world.Check()).verdict, Verdict::kSettling);
+}
+
+TEST(DatingTest, WhereTheAnswerTurnsOnNowItAsksForIt) {
+  World world;
+  world.options.now_source = NowSource::kNewestEvent;
+  world.daemon.min_ready = 60s;
+  SetReadiness(world.daemon_pod, true, kNow);
+  EXPECT_EQ(Digest(world.Check()), "");
+  world.daemon.status.available = 0;
+  world.daemon.status.unavailable = 1;
+  const Finding finding = OnlyFinding(world.Check());
+  EXPECT_EQ(finding.verdict, Verdict::kSuspect);
+  EXPECT_NE(finding.advice.find("--now"), std::string::npos);
+}
+
+TEST(DatingTest, ASecondLookDatesWhatADumpCannot) {
+  World world;
+  world.deployment.meta.generation = 2;
+  Sightings sightings;
+  const auto look = [&](Seconds later) {
+    world.options.now = kNow + later;
+    return Digest(JudgeAll(world.Build(), {}, world.options, &sightings));
+  };
+  EXPECT_EQ(look(0s), "settling spec-not-observed deployment/web");
+  EXPECT_EQ(look(30s), "wrong spec-not-observed deployment/web");
+  world.deployment.observed_generation = 2;
+  EXPECT_EQ(look(31s), "");
+  EXPECT_TRUE(sightings.by_unit().empty());
+  world.deployment.meta.generation = 3;
+  EXPECT_EQ(look(32s), "settling spec-not-observed deployment/web");
+}
+
+TEST(DatingTest, AControllerThatKeepsMovingIsNotStuck) {
+  World world;
+  world.options.watched = true;
+  Sightings sightings;
+  for (const int ready : {0, 1, 0, 1}) {
+    world.set.status.ready = ready;
+    world.options.now += 20s;
+    EXPECT_EQ(OnlyFinding(JudgeAll(world.Build(), {}, world.options, &sightings)).verdict,
+              Verdict::kSettling);
+  }
+}
+
+TEST(MissingTest, NoPodsAtAllIsUnknownAndFewerIsSuspect) {
+  World world;
+  const Scope set_only{.targets = {{Kind::kReplicaSet}}};
+  const Report none = JudgeAll(DumpWithout(world, {Kind::kPod}), set_only, world.options);
+  EXPECT_EQ(Digest(none), "");
+  EXPECT_EQ(none.count(Verdict::kUnknown), 1);
+  EXPECT_EQ(none.gaps, (std::vector<model::Gap>{{"Pod", "shop", "not-listed"}}));
+
+  world.left_out = {KeyOf(world.second)};
+  EXPECT_EQ(OnlyFinding(JudgeAll(DumpWithout(world, {}), set_only, world.options)).verdict,
+            Verdict::kSuspect);
+}
+
+TEST(MissingTest, WithoutReplicaSetsADeploymentIsHeldAgainstItsPods) {
+  World world;
+  world.deployment.status.ready = 1;
+  EXPECT_EQ(Digest(JudgeAll(DumpWithout(world, {Kind::kReplicaSet}), {}, world.options)),
+            "wrong deployment-status-wrong deployment/web");
+}
+
+TEST(MissingTest, WithoutNodesWhatNeedsNoneIsStillJudged) {
+  World world;
+  world.daemon.status.ready = 0;
+  world.second.ready.status = Truth::kFalse;
+  world.CountSecondUnready();
+  const Report report = JudgeAll(DumpWithout(world, {Kind::kNode}), {}, world.options);
+  EXPECT_EQ(Digest(report), "wrong daemonset-status-wrong daemonset/agent");
+  EXPECT_EQ(report.count(Verdict::kUnknown), 1);
+}
+
+}  // namespace
+}  // namespace truestatus::verify

@@ -1,0 +1,108 @@
+#include "verify/report.h"
+
+#include <gtest/gtest.h>
+
+#include "verify/world.h"
+
+namespace truestatus::verify {
+namespace {
+
+using namespace fixtures;
+using model::Kind;
+using model::Staleness;
+
+TEST(ReportTest, AFindingNamesWhatItAffects) {
+  World world;
+  world.second.ready.status = Truth::kFalse;
+  world.CountSecondUnready();
+  const Finding finding = world.Check().findings.at(0);
+  std::vector<std::string> affects;
+  for (const Affected& one : finding.affects)
+    affects.push_back(one.object.key.str() + " " + one.effect);
+  EXPECT_EQ(Join(affects, "; "),
+            "deployment/web shows 1/2; replicaset/web-1 shows 1/2; poddisruptionbudget/guard does "
+            "not count it as healthy; service/front sends it no traffic");
+  EXPECT_EQ(finding.blame, (Blame{"kubelet", "node-1"}));
+  EXPECT_EQ(finding.fields,
+            (std::vector<Field>{{"status.conditions[Ready].status", "False", "True"}}));
+}
+
+TEST(ReportTest, AStoppedControllerManagerIsOneIncident) {
+  World world;
+  world.options.now_source = NowSource::kServer;
+  world.AddLease("kube-system", "kube-controller-manager", kNow - 2min);
+  EXPECT_EQ(world.Check().notes.size(), 1);
+
+  world.set.status.ready = world.database.status.ready = 0;
+  const Report report = world.Check();
+  ASSERT_EQ(report.incidents.size(), 1);
+  EXPECT_EQ(report.incidents[0].blame, (Blame{"kube-controller-manager", "master-1"}));
+  EXPECT_EQ(report.incidents[0].findings.size(), 2);
+}
+
+TEST(ReportTest, AStaleCacheTakesTheBlameOnlyForWhatItFeeds) {
+  World world;
+  world.set.status.ready = 1;
+  const struct {
+    Kind kind;
+    Staleness staleness;
+    model::ObjectKey differing;
+    std::string_view cause;
+  } cases[] = {
+      {Kind::kPod, Staleness::kFrozen, KeyOf(world.worker), "stale-cache"},
+      {Kind::kJob, Staleness::kFrozen, KeyOf(world.job), ""},
+      {Kind::kPod, Staleness::kHole, KeyOf(world.first), "stale-cache"},
+      {Kind::kPod, Staleness::kHole, KeyOf(world.worker), ""},
+      {Kind::kReplicaSet, Staleness::kHole, KeyOf(world.set), "lost-event"},
+  };
+  for (const auto& want : cases) {
+    model::Cluster cluster = world.Build();
+    cluster.stale_caches = {{.server = "192.0.2.7:6443",
+                             .staleness = want.staleness,
+                             .kind = want.kind,
+                             .differing = {want.differing}}};
+    const Finding finding = JudgeAll(cluster, {}, world.options).findings.at(0);
+    EXPECT_EQ(finding.cause ? Name(finding.cause->kind) : "", want.cause) << want.differing.str();
+    EXPECT_EQ(finding.blame.instance, want.cause.empty() ? "" : "192.0.2.7:6443");
+  }
+}
+
+TEST(ReportTest, AQuotaBlocksOnlyAControllerThatGivesUp) {
+  World world;
+  world.database.replicas = 2;
+  world.database.status.ready = 0;
+  world.more.emplace_back(model::ResourceQuota{MetaNamed("small"), {Symbol("pods")}});
+  model::Cluster cluster = world.Build();
+  EXPECT_TRUE(JudgeAll(cluster, {}, world.options).incidents.empty());
+  cluster.server_version = "v1.23.5";
+  EXPECT_EQ(JudgeAll(cluster, {}, world.options).incidents.at(0).cause, "quota");
+}
+
+TEST(ReportTest, AnIgnoredObjectIsNeitherWrongNorOk) {
+  World world;
+  const size_t all = world.Check().count(Verdict::kOk);
+  world.set.status.ready = world.database.status.ready = world.daemon.status.ready = 0;
+  world.options.ignores = {{"*", "replicaset", "shop", "web-*"}, {"daemonset-*", "*", "other"}};
+  world.database.meta.annotations = {
+      {model::annotation::kIgnore, "pdb-*, statefulset-status-wrong"}};
+  const Report report = world.Check();
+  EXPECT_EQ(Digest(report), "wrong daemonset-status-wrong daemonset/agent");
+  EXPECT_EQ(report.ignored, 2);
+  EXPECT_EQ(report.count(Verdict::kOk), all - 3);
+}
+
+TEST(ReportTest, ATargetBringsTheChainBelowItAndNothingElse) {
+  World world;
+  world.second.ready.status = Truth::kFalse;
+  world.database.status.ready = 0;
+  const model::Cluster cluster = world.Build();
+  const Report report = JudgeAll(cluster, {.targets = {{Kind::kDeployment, "web"}}}, world.options);
+  EXPECT_EQ(Digest(report), "wrong pod-stuck-not-ready pod/web-1-b");
+  EXPECT_EQ(report.count(Verdict::kOk), 3);
+  EXPECT_EQ(Digest(JudgeAll(cluster, {.selector = world.database.selector}, world.options)),
+            "wrong statefulset-status-wrong statefulset/db");
+  EXPECT_EQ(Digest(JudgeAll(cluster, {.ns = "other"}, world.options)), "");
+}
+
+}  // namespace
+}  // namespace truestatus::verify
