@@ -1,0 +1,78 @@
+#include "monitor/announcer.h"
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "monitor/sample.h"
+
+namespace truestatus::monitor {
+namespace {
+
+class AnnouncerTest : public testing::Test {
+ protected:
+  AnnouncerTest() { cluster_.Put(set_); }
+
+  std::string ReasonsAt(int second, std::vector<verify::Finding> findings = {}) {
+    std::string reasons;
+    for (const auto& event : announcer_.Update(ReportAt(second, std::move(findings)), cluster_)) {
+      reasons += event.reason;
+    }
+    return reasons;
+  }
+
+  model::Cluster cluster_ = ListedCluster();
+  const model::ReplicaSet set_ = SampleSet("web");
+  const verify::Finding wrong_ = WrongCount(set_);
+  Announcer announcer_;
+};
+
+TEST_F(AnnouncerTest, TellsOfEachTurnOnce) {
+  verify::Finding settling = wrong_;
+  settling.verdict = verify::Verdict::kSettling;
+  EXPECT_EQ(ReasonsAt(0, {settling}), "");
+  EXPECT_EQ(ReasonsAt(1, {wrong_, wrong_}), "StatusWrong");
+  EXPECT_EQ(ReasonsAt(5000, {wrong_}), "");
+  EXPECT_EQ(ReasonsAt(5001, {settling}), "");
+  EXPECT_EQ(ReasonsAt(5002), "StatusRecovered");
+  EXPECT_EQ(ReasonsAt(5003), "");
+}
+
+TEST_F(AnnouncerTest, NeitherADeletionNorAGapIsARecovery) {
+  ASSERT_EQ(ReasonsAt(0, {wrong_}), "StatusWrong");
+  cluster_.coverage.Failed(model::Kind::kPod, "", "forbidden");
+  EXPECT_EQ(ReasonsAt(1), "");
+  cluster_ = ListedCluster();
+  EXPECT_EQ(ReasonsAt(2), "");
+}
+
+TEST_F(AnnouncerTest, AnObjectThatFlapsIsHeldBackUntilTheWindowHasPassed) {
+  int told = 0;
+  for (int second = 0; second < 600; second += 2) {
+    told += ReasonsAt(second, {wrong_}).empty() ? 0 : 1;
+    told += ReasonsAt(second + 1).empty() ? 0 : 1;
+  }
+  EXPECT_EQ(told, 6);
+  EXPECT_EQ(ReasonsAt(900, {wrong_}), "StatusWrong");
+}
+
+TEST_F(AnnouncerTest, ManyWrongAtOnceAreToldOverTime) {
+  std::vector<verify::Finding> findings;
+  for (int number = 0; number < 40; ++number) {
+    cluster_.Put(SampleSet(std::to_string(number)));
+    findings.push_back(WrongCount(SampleSet(std::to_string(number))));
+  }
+  EXPECT_THAT(announcer_.Update(ReportAt(0, findings), cluster_), testing::SizeIs(30));
+  EXPECT_THAT(announcer_.Update(ReportAt(59, findings), cluster_), testing::IsEmpty());
+  EXPECT_THAT(announcer_.Update(ReportAt(60, findings), cluster_), testing::SizeIs(10));
+}
+
+TEST_F(AnnouncerTest, ANewLeaderDoesNotRepeatAWarningButTellsItsEnd) {
+  model::Event warning{SampleMeta("event"), set_.meta.uid, true, model::Symbol(kWrongReason)};
+  warning.meta.touched = kStart - Seconds(20);
+  cluster_.Put(warning);
+  EXPECT_EQ(ReasonsAt(0, {wrong_}), "");
+  EXPECT_EQ(ReasonsAt(1), "StatusRecovered");
+}
+
+}  // namespace
+}  // namespace truestatus::monitor
