@@ -116,7 +116,7 @@ class PageWriter {
       stale.push_back(StaleCacheText(cache) + ". " + StaleCacheProof(cache));
     }
     std::vector<std::string> notes = report_.notes;
-    if (std::string clock = ClockText(report_); !clock.empty()) notes.push_back(std::move(clock));
+    std::ranges::move(Caveats(report_), std::back_inserter(notes));
     out_ << ListSection("stale", "Stale caches", stale)
          << ListSection("gaps", "Not checked", GapTexts(report_.gaps))
          << ListSection("notes", "Notes", notes);

@@ -43,9 +43,7 @@ void Layout::Command(std::string_view label, std::string_view command) {
   out_ << style_(Tone::kCommand, command) << '\n';
 }
 
-void Layout::Paragraph(std::string_view text, Tone tone) {
-  if (!text.empty()) Wrapped(0, text, tone, "");
-}
+void Layout::Paragraph(std::string_view text, Tone tone) { out_ << style_(tone, text) << '\n'; }
 
 void Layout::Blank() { out_ << '\n'; }
 

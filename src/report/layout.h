@@ -22,7 +22,7 @@ class Layout {
   void Row(std::string_view label, std::string_view text, std::string_view aside = "");
   // Never wrapped, so that it can be pasted.
   void Command(std::string_view label, std::string_view command);
-  // Wrapped, from the left edge.
+  // From the left edge, where the terminal wraps it well enough.
   void Paragraph(std::string_view text, Tone tone = Tone::kPlain);
   void Blank();
 

@@ -40,9 +40,7 @@ std::string Headline(const verify::Report& report) {
   const Outcome outcome = OutcomeOf(report);
   if (outcome == Outcome::kWrong) return WrongHeadline(report);
   if (outcome == Outcome::kNothingJudged) return "Nothing could be checked";
-  if (report.count(Verdict::kSuspect) > 0) {
-    return SomeAre(report.count(Verdict::kSuspect), "status", "statuses") + " in doubt";
-  }
+  if (report.count(Verdict::kSuspect) > 0) return "Nothing is proven wrong, but there is doubt";
   if (outcome == Outcome::kUnsure) return "No wrong status among those that could be checked";
   if (report.ignored > 0) return "No status is wrong, but for what is ignored";
   return report.count(Verdict::kSettling) > 0 ? "No status is wrong so far" : "No status is wrong";

@@ -92,8 +92,11 @@ std::string RulesText(Findings findings) {
   return fmt::format("[{}{}]", findings.front()->rule, more);
 }
 
-std::string EvidenceText(const Finding& finding) {
-  return Sentence(Join(AtMost(finding.evidence, kMostItems), "; "));
+std::string BottomLine(const verify::Report& report) {
+  const std::string tally = Tally(report);
+  if (tally.empty()) return Headline(report) + ".";
+  const bool tally_says_all = report.count(Verdict::kWrong) > 0 && report.stale_caches.empty();
+  return (tally_says_all ? "" : Headline(report) + ": ") + tally + ".";
 }
 
 class TextWriter {
@@ -147,16 +150,14 @@ class TextWriter {
 
   void Summary(const verify::Report& report) {
     constexpr std::array kByOutcome{Tone::kBad, Tone::kCaution, Tone::kCaution, Tone::kGood};
-    const std::string tally = Tally(report);
-    layout_.Paragraph(Headline(report) + (tally.empty() ? "." : " (" + tally + ")."),
-                      kByOutcome.at(static_cast<size_t>(OutcomeOf(report))));
+    layout_.Paragraph(BottomLine(report), kByOutcome.at(static_cast<size_t>(OutcomeOf(report))));
     for (const std::string& gap : AtMost(GapTexts(report.gaps), kMostRemarks)) {
       layout_.Paragraph("Not checked: " + gap + ".");
     }
     for (const std::string& note : AtMost(report.notes, kMostRemarks)) {
       layout_.Paragraph(Sentence(note));
     }
-    layout_.Paragraph(ClockText(report));
+    for (const std::string& caveat : Caveats(report)) layout_.Paragraph(caveat, Tone::kQuiet);
   }
 
  private:
@@ -169,18 +170,21 @@ class TextWriter {
                      ? Statement(first)
                      : fmt::format("{} findings, one cause: {}", group.findings.size(),
                                    group.incident->summary),
-                 AgeText(*oldest, now_));
+                 first.verdict == Verdict::kSettling ? "" : AgeText(*oldest, now_));
+  }
+
+  void Rows(std::string_view label, std::vector<std::string> items) {
+    for (const std::string& item : AtMost(std::move(items), kMostItems)) {
+      layout_.Row(std::exchange(label, ""), item);
+    }
   }
 
   void Details(const Finding& finding) {
-    layout_.Body(EvidenceText(finding));
+    Rows("because", finding.evidence);
     if (finding.fields.size() > 1) {
       std::vector<std::string> fields;
       std::ranges::transform(finding.fields, std::back_inserter(fields), FieldText);
-      std::string_view label = "fields";
-      for (const std::string& field : AtMost(std::move(fields), kMostItems)) {
-        layout_.Row(std::exchange(label, ""), field);
-      }
+      Rows("fields", std::move(fields));
     }
     if (finding.cause) layout_.Row("cause", finding.cause->summary);
   }
@@ -194,7 +198,6 @@ class TextWriter {
     if (findings.size() > kMostItems) {
       layout_.Body(fmt::format("- and {} more", findings.size() - kMostItems));
     }
-    layout_.Row("first", EvidenceText(*findings.front()));
   }
 
   void LeftOut(std::span<const Group> groups) {

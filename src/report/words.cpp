@@ -140,13 +140,25 @@ std::string Tally(const verify::Report& report) {
   return Join(parts, ", ");
 }
 
-std::string ClockText(const verify::Report& report) {
-  const bool turns_on_time = report.count(Verdict::kSuspect) + report.count(Verdict::kSettling) > 0;
-  if (report.now_source != verify::NowSource::kNewestEvent || !turns_on_time) return "";
-  return fmt::format(
-      "The dump does not say when it was taken, so it is judged as of its last event, {}. If it "
-      "was taken later, say when with --now.",
-      FormatTime(report.now));
+std::vector<std::string> Caveats(const verify::Report& report) {
+  const auto some_are = [&](Verdict verdict) {
+    return std::ranges::count(report.findings, verdict, &verify::Finding::verdict) > 0;
+  };
+  std::vector<std::string> caveats;
+  if (some_are(Verdict::kSuspect)) {
+    caveats.emplace_back(
+        "Suspect: it disagrees, but the input cannot show since when, or may be partial.");
+  }
+  if (some_are(Verdict::kSettling)) {
+    caveats.emplace_back(
+        "Settling: it disagrees, but for less than the grace, as is normal after a change.");
+  }
+  if (!caveats.empty() && report.now_source == verify::NowSource::kNewestEvent) {
+    caveats.push_back(
+        fmt::format("Judged as of the dump's last event, {}. If it was taken later, pass --now.",
+                    FormatTime(report.now)));
+  }
+  return caveats;
 }
 
 }  // namespace truestatus::report

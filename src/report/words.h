@@ -39,7 +39,7 @@ std::vector<std::string> GapTexts(std::span<const model::Gap> gaps);
 // "1 wrong, 35 ok, 2 not checked"
 std::string Tally(const verify::Report& report);
 
-// What follows from the clock that the report was judged by, where the reader should know it.
-std::string ClockText(const verify::Report& report);
+// What its `suspect` and `settling` mean, and how to get an answer in their place.
+std::vector<std::string> Caveats(const verify::Report& report);
 
 }  // namespace truestatus::report

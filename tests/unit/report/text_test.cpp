@@ -31,13 +31,14 @@ TEST(TextTest, TellsTheWholeStoryOfAFinding) {
   report.gaps = {{"EndpointSlice", "shop", "forbidden"}};
   EXPECT_EQ(TextOf(report, {.origin = Prod(), .width = 80}),
             R"(WRONG    pod/web-1 in shop says Ready=False, but it is ready           for 2h47m
-         All 3 containers are ready; node-1 is Ready.
+         because  all 3 containers are ready
+                  node-1 is Ready
          blame    the kubelet on node-1                    [pod-stuck-not-ready]
          affects  deployment/web shows 2/3
          advice   Restart the kubelet.
          next     truestatus repair --context prod --write-ready -n shop pod/web-1
 
-1 status is wrong (1 wrong, 35 ok).
+1 wrong, 35 ok.
 Not checked: you may not list EndpointSlices in shop.
 )");
 }
@@ -84,7 +85,7 @@ TEST(TextTest, StaysShortWhenThousandsAreWrong) {
   EXPECT_LT(std::ranges::count(text, '\n'), 120);
   EXPECT_THAT(text, HasSubstr("- and 995 more"));
   EXPECT_THAT(text, HasSubstr("and 1971 more of pod-stuck-not-ready"));
-  EXPECT_THAT(text, HasSubstr("3000 statuses are wrong"));
+  EXPECT_THAT(text, HasSubstr("3000 wrong, 35 ok."));
 }
 
 TEST(TextTest, GivesWhatIsSettlingOneLine) {

@@ -1,0 +1,174 @@
+"""The manifests and the chart, run in the lab from the image, under their own accounts."""
+
+import contextlib
+import filecmp
+import json
+import os
+import shutil
+import subprocess
+
+import pytest
+import yaml
+
+from k8slab import binaries
+from packages import package
+from rig import ROOT, Namespace, wait_until
+
+DEPLOY = ROOT / "deploy"
+NODES = ("node-1", "node-2")
+GRACE = "--grace=3s"
+# The lab has no kube-proxy, so the address of the Service "kubernetes" leads nowhere.
+API_SERVER = {"KUBERNETES_SERVICE_HOST": "10.77.0.1", "KUBERNETES_SERVICE_PORT": "6443"}
+
+
+@pytest.fixture(scope="module")
+def helm():
+    found = shutil.which("helm") or binaries.CACHE / "helm" / "bin" / "helm"
+    if not os.path.exists(found):
+        if not shutil.which("micromamba"):
+            give_up = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+            give_up("this machine lacks helm, and micromamba to get it with")
+        subprocess.run(["micromamba", "create", "-qy", "-p", binaries.CACHE / "helm",
+                        "-c", "conda-forge", "kubernetes-helm"], check=True)
+    return found
+
+
+def rendered(host, helm, *settings):
+    result = host.run(helm, "template", "x", DEPLOY / "chart", *(f"--set={s}" for s in settings))
+    assert result.returncode == 0, result
+    return [item for item in yaml.safe_load_all(result.stdout) if item]
+
+
+def writes(items):
+    return {(verb, resource) for item in items for rule in item.get("rules", [])
+            for verb in rule["verbs"] for resource in rule["resources"]
+            if verb not in ("get", "list", "watch")}
+
+
+def test_the_manifests_are_the_charts(host, helm, tmp_path):
+    path = f"{os.path.dirname(helm)}:{os.environ['PATH']}"
+    assert host.run(DEPLOY / "render", tmp_path, env={"PATH": path}).returncode == 0
+    fresh = [str(file.relative_to(tmp_path)) for file in tmp_path.rglob("*.yaml")]
+    assert fresh and filecmp.cmpfiles(tmp_path, DEPLOY, fresh, shallow=False)[0] == fresh, (
+        "run deploy/render")
+    assert host.run(helm, "lint", "--strict", DEPLOY / "chart").returncode == 0
+
+
+def test_the_chart_is_of_this_version(truestatus):
+    chart = yaml.safe_load((DEPLOY / "chart/Chart.yaml").read_text())
+    assert truestatus("--version").stdout == f"truestatus {chart['appVersion']}\n"
+
+
+def test_rights_to_write_are_few_and_can_be_turned_off(host, helm):
+    reviews = {("create", "tokenreviews"), ("create", "subjectaccessreviews")}
+    default = writes(rendered(host, helm))
+    assert default == reviews | {("create", "events"), ("create", "leases"), ("update", "leases")}
+    assert writes(rendered(host, helm, "monitor.events=false")) == reviews
+    repairing = rendered(host, helm, "monitor.repair=true")
+    assert {verb for verb, _ in writes(repairing) - default} == {"patch"}
+    resources = {resource for item in repairing for rule in item.get("rules", [])
+                 for resource in rule["resources"]}
+    assert not resources & {"*", "secrets", "configmaps", "nodes/proxy"}
+
+
+def test_every_container_is_confined_and_probed(host, helm):
+    pods = [item["spec"]["template"]["spec"] for item in rendered(host, helm, "node.runAsUser=1000")
+            if item["kind"] in ("Deployment", "DaemonSet")]
+    assert len(pods) == 2
+    for pod in pods:
+        (container,) = pod["containers"]
+        assert pod["securityContext"]["runAsUser"] > 0
+        assert container["securityContext"]["readOnlyRootFilesystem"]
+        assert container["securityContext"]["capabilities"] == {"drop": ["ALL"]}
+        assert container["resources"]["requests"].keys() == {"cpu", "memory"}
+        assert container["livenessProbe"] and container["readinessProbe"]
+
+
+@pytest.fixture
+def nodes_prepared(lab):
+    """Each node has the image, and its runtime's socket where containerd's usually is."""
+    socket = "/run/containerd/containerd.sock"
+    lab.load_image(package("*.oci.tar"))
+    for node in NODES:
+        mount = f"touch {socket} && mount --bind {lab.dir}/{node}/containerd.sock {socket}"
+        assert lab.run("sh", "-c", mount, node=node).returncode == 0
+    yield
+    for node in NODES:
+        lab.run("umount", socket, node=node)
+
+
+@contextlib.contextmanager
+def running(lab, namespace):
+    """Waits for both workloads, and prints their logs if the test fails."""
+    try:
+        for workload in ("deployment/truestatus-monitor", "daemonset/truestatus-node"):
+            lab.kubectl("-n", namespace, "rollout", "status", workload, "--timeout=100s")
+        yield
+    except Exception:
+        for view in (["get", "pods,events"], ["logs", "--prefix", "-l", "app.kubernetes.io/name"]):
+            print(lab.run("kubectl", "-n", namespace, *view))
+        raise
+
+
+def wrong_objects(lab, namespace):
+    pods = lab.api.items("Pod", namespace, "app.kubernetes.io/component=monitor")
+    pod = next(pod for pod in pods if "deletionTimestamp" not in pod["metadata"])
+    _, body = lab.http_get(9770, "/report", host=pod["status"]["podIP"])
+    return {(finding["object"]["namespace"], finding["object"]["name"])
+            for finding in json.loads(body).get("findings", []) if finding["verdict"] == "wrong"}
+
+
+def assert_agents_serve_pods(lab, namespace):
+    for node in NODES:
+        served = lab.run("curl", "--fail", "--unix-socket", "/run/truestatus/node.sock",
+                         "http://localhost/pods", node=node).json()
+        assert {pod["spec"]["nodeName"] for pod in served["items"]} == {node}
+        assert namespace in {pod["metadata"]["namespace"] for pod in served["items"]}
+
+
+def overlay(folder, base):
+    """What a user of the lab would write over our manifests."""
+    env = [{"name": name, "value": value} for name, value in API_SERVER.items()]
+    container = "/spec/template/spec/containers/0"
+    patches = {
+        "Deployment": [{"op": "add", "path": f"{container}/env", "value": env},
+                       {"op": "add", "path": f"{container}/args/-", "value": GRACE}],
+        "DaemonSet": [{"op": "add", "path": f"{container}/env/-", "value": item} for item in env]}
+    (folder / "kustomization.yaml").write_text(json.dumps({
+        "resources": [os.path.relpath(base, folder)],
+        "patches": [{"target": {"kind": kind}, "patch": json.dumps(patch)}
+                    for kind, patch in patches.items()]}))
+    return folder
+
+
+@pytest.mark.fault("lost-availability")
+def test_the_manifests_find_a_fault(lab, fault, nodes_prepared, tmp_path):
+    lab.kubectl("apply", "-k", overlay(tmp_path, DEPLOY))
+    try:
+        with running(lab, "truestatus"):
+            assert wait_until(lambda: wrong_objects(lab, "truestatus")) == {(fault.name, "agent")}
+            wait_until(lambda: any("truestatus" in json.dumps(event)
+                                   for event in fault.items("Event")), "the monitor's Event")
+            assert_agents_serve_pods(lab, "truestatus")
+            assert fault.get("DaemonSet", "agent")["status"]["numberAvailable"] == 1
+        lab.kubectl("apply", "--dry-run=server", "-k", DEPLOY / "repair")
+    finally:
+        lab.kubectl("delete", "--wait=false", "-k", tmp_path)
+        lab.delete_namespace(Namespace("truestatus"))
+
+
+@pytest.mark.fault("lost-availability", ends=True)
+def test_the_chart_finds_a_fault_and_repairs_it(lab, fault, nodes_prepared, helm, namespace):
+    assert fault.get("DaemonSet", "agent")["status"]["numberAvailable"] == 1
+    values = {"env": API_SERVER, "monitor": {"repair": True, "extraArgs": [GRACE]}}
+    installed = lab.run(helm, "install", "truestatus", DEPLOY / "chart", "-n", namespace.name,
+                        "--values", "-", stdin=json.dumps(values))
+    assert installed.returncode == 0, installed
+    try:
+        with running(lab, namespace.name):
+            fault.until("DaemonSet", "agent", numberAvailable=2)
+            annotations = fault.get("DaemonSet", "agent")["metadata"]["annotations"]
+            assert any(name.startswith("truestatus") for name in annotations)
+            assert_agents_serve_pods(lab, namespace.name)
+    finally:
+        lab.run(helm, "uninstall", "truestatus", "-n", namespace.name)
