@@ -28,10 +28,12 @@ Result<> RefuseMixedSources(const ExamineFlags& flags) {
 }
 
 Result<Examined> ExamineLive(const ExamineFlags& flags, live::Request request) {
+  // A mistake on the command line is told before any in the kubeconfig.
+  Result<verify::Scope> scope = flags.scope.ToScope("");
+  RETURN_IF_ERROR(scope);
   const Result<kube::Client> client = flags.connection.Connect();
   RETURN_IF_ERROR(client);
-  const Result<verify::Scope> scope = flags.scope.ToScope(client->config().ns);
-  RETURN_IF_ERROR(scope);
+  if (scope->ns.empty() && !flags.scope.all_namespaces) scope->ns = client->config().ns;
   request.scope = *scope;
   request.grace = flags.judging.ToOptions().grace;
   request.ignores = flags.judging.ignores;

@@ -61,6 +61,7 @@ Result<Targets> ParseTargets(std::span<const std::string> arguments) {
 
 // Without this, a forgotten --from reads as a misspelt type.
 Result<> RefusePath(std::string_view argument) {
+  if (model::KindSpelled(Split(argument, '/').front())) return {};
   constexpr std::array kDumpEndings{".json", ".yaml", ".yml", ".gz", ".tgz", ".zip", ".zst", ".xz"};
   const auto ends = [&](const char* ending) { return argument.ends_with(ending); };
   if (!argument.starts_with('/') && !argument.starts_with('.') && !argument.ends_with('/') &&

@@ -43,7 +43,9 @@ function applyFilter(form, groups) {
 const form = document.getElementById("filter");
 if (form) {
   const groups = [...document.querySelectorAll(".group")].map(readGroup);
-  form.addEventListener("input", () => applyFilter(form, groups));
+  for (const type of ["input", "change"]) {
+    form.addEventListener(type, () => applyFilter(form, groups));
+  }
   form.addEventListener("submit", (event) => event.preventDefault());
   form.hidden = false;
   applyFilter(form, groups);

@@ -108,7 +108,7 @@ def test_a_dump_gets_advice_but_no_command(truestatus):
     (["all", "-nstuck-not-ready"], True),
     (["-l", "app in (server, other)"], True),
     (["pod", "-l", "!nothing"], True),
-    (["nodes"], False),
+    (["nodes", "node-2"], False),
 ])
 def test_the_scope_chooses_what_is_judged(truestatus, scope, found):
     result = truestatus("-o=json", *CHECK_STUCK, *scope)

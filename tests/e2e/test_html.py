@@ -106,7 +106,7 @@ def test_fits_a_phone(browser, show):
 
 
 def test_shows_what_was_not_checked(browser, show):
-    show("--from", ROOT / "tests/cases/look-alikes-dump/cluster")
+    show("--from", next(ROOT.glob("tests/cases/look-alikes-dump/cluster*")))
     photograph(browser, "gaps")
     assert "could be checked" in texts(browser, "h1")[0]
     assert "EndpointSlices" in texts(browser, "#gaps")[0]
