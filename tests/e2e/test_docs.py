@@ -64,7 +64,7 @@ COMMANDS = [command for command in dict.fromkeys(shown_commands()) if command.in
 
 
 def each(commands):
-    return pytest.mark.parametrize("command", commands, ids=lambda command: command.line)
+    return pytest.mark.parametrize("command", commands, ids=[command.line for command in commands])
 
 
 def run_shown(runner, command, folder):
