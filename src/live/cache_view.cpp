@@ -76,8 +76,7 @@ void CacheView::AskForProgress() const {
   const kube::ListOptions nothing = ListOfNothing();
   std::ignore = client_.Exchange({.path = resource_.Path(nothing.ns),
                                   .query = {{"fieldSelector", nothing.field_selector}},
-                                  .timeout = kProgressTimeout,
-                                  .retry = false});
+                                  .timeout = kProgressTimeout});
 }
 
 Result<uint64_t> CacheView::List(kube::ListOptions options, const Sink& sink) {

@@ -60,9 +60,7 @@ class Examiner {
     }
     RETURN_IF_ERROR(Judge({}));
     RETURN_IF_ERROR(Settle());
-    RETURN_IF_ERROR(FindCauses());
-    if (!caveat_.empty()) result_.report.notes.push_back(caveat_);
-    return {};
+    return FindCauses();
   }
 
  private:
@@ -112,13 +110,20 @@ class Examiner {
     return Judge(keys);
   }
 
+  Result<> Pause(Clock::duration time) const {
+    kube::SleepFor(std::chrono::ceil<Duration>(time), request_.stop);
+    if (request_.stop.stop_requested())
+      return Fail({ErrorCode::kCancelled, "the check was stopped"});
+    return {};
+  }
+
   Result<> Settle() {
     const Clock::time_point start = Clock::now();
     if (!request_.one_look) RETURN_IF_ERROR(WaitOut(start));
     if (const Units wrong = With({Verdict::kWrong}); !wrong.empty()) {
       inquiry_.Begin(LeadsFrom(wrong));
       // Two looks in the same instant would confirm nothing.
-      kube::SleepFor(std::chrono::ceil<Duration>(start + kUsualPause - Clock::now()));
+      RETURN_IF_ERROR(Pause(start + kUsualPause - Clock::now()));
       if (!request_.one_look) RETURN_IF_ERROR(WaitForLease());
     }
     return Confirm();
@@ -150,7 +155,7 @@ class Examiner {
                                     Count(std::ssize(open), "disagreement"),
                                     FormatAge(request_.grace), FormatAge(waited)));
       if (waited >= kProbeAfter) inquiry_.Begin(LeadsFrom(Doubted()));
-      kube::SleepFor(std::chrono::ceil<Duration>(pause));
+      RETURN_IF_ERROR(Pause(pause));
 
       const Clock::time_point look_start = Clock::now();
       RETURN_IF_ERROR(LookAgain(Undecided(), Depth::kGlance));
@@ -158,6 +163,12 @@ class Examiner {
       pause = std::clamp<Clock::duration>(Clock::now() - look_start, kUsualPause, kLongestPause);
     }
     return {};
+  }
+
+  bool BlamesAController() const {
+    return std::ranges::any_of(result_.report.findings, [](const verify::Finding& finding) {
+      return finding.verdict == Verdict::kWrong && verify::IsControllersFault(finding);
+    });
   }
 
   // Whether a controller is blamed, and its manager has missed renewals but is not yet known to
@@ -168,18 +179,15 @@ class Examiner {
     if (lease == nullptr || !lease->renewed) return false;
     const Time now = result_.options.now;
     const Seconds left = verify::LeaseExpiry(*lease).time() - now;
-    const bool blamed = std::ranges::any_of(result_.report.findings, [](const auto& finding) {
-      return finding.verdict == Verdict::kWrong && verify::IsControllersFault(finding);
-    });
     const bool overdue = now - lease->renewed.time() > lease->duration / 4;
-    return blamed && overdue && left > Seconds(0) && left <= kLongestLeaseWait;
+    return BlamesAController() && overdue && left > Seconds(0) && left <= kLongestLeaseWait;
   }
 
   Result<> WaitForLease() {
     const Clock::time_point deadline = Clock::now() + kLongestLeaseWait;
     while (LeaseInDoubt() && Clock::now() < deadline) {
       request_.progress("waiting to see whether the controller manager renews its Lease");
-      kube::SleepFor(kUsualPause);
+      RETURN_IF_ERROR(Pause(kUsualPause));
       RETURN_IF_ERROR(LookAgain(Doubted(), Depth::kGlance));
     }
     return {};
@@ -209,10 +217,14 @@ class Examiner {
     inquiry_.Begin(leads);
     if (!request_.always_read_blockers) ReadBlockersOfWrong();
     request_.progress("probing the API servers' caches");
+    const std::stop_callback on_stop(request_.stop, [this] { inquiry_.Stop(); });
     CacheEvidence evidence = inquiry_.Conclude(leads);
+    RETURN_IF_ERROR(Pause({}));
     if (evidence.proofs.empty()) {
-      caveat_ = std::move(evidence.caveat);
       JudgeAsRead();
+      if (BlamesAController() && !evidence.caveat.empty()) {
+        result_.report.notes.push_back(std::move(evidence.caveat));
+      }
       return {};
     }
     result_.cluster.stale_caches = std::move(evidence.proofs);
@@ -250,7 +262,6 @@ class Examiner {
   verify::Examination& result_;
   Reader reader_;
   CacheInquiry inquiry_;
-  std::string caveat_;
 };
 
 }  // namespace

@@ -16,7 +16,7 @@ void Leads::AddStatus(const model::ObjectKey& object) {
 void Leads::AddListed(const model::ObjectKey& object) {
   kinds.insert(object.kind);
   namespaces.insert(object.ns.str());
-  objects.push_back(object);
+  objects.insert(object);
 }
 
 CacheInquiry::CacheInquiry(const kube::Client& client, std::vector<std::string> api_servers,
@@ -33,11 +33,21 @@ void CacheInquiry::Begin(const Leads& leads) {
 
 CacheEvidence CacheInquiry::Conclude(const Leads& leads) {
   std::vector<CacheResult> results = results_.valid() ? results_.get() : decltype(results)();
+  const bool looked_there = begun_.ns().empty() || begun_.ns() == leads.ns();
+  const auto answered = [&](model::Kind kind) {
+    const bool proven = std::ranges::any_of(
+        results, [&](const CacheResult& one) { return one.proof && one.proof->kind == kind; });
+    const bool new_suspect = std::ranges::any_of(leads.objects, [&](const model::ObjectKey& key) {
+      return key.kind == kind && !begun_.objects.contains(key);
+    });
+    return begun_.kinds.contains(kind) && looked_there && (proven || !new_suspect);
+  };
   Leads left = leads;
-  if (begun_.ns().empty() || begun_.ns() == leads.ns()) {
-    for (const model::Kind kind : begun_.kinds) left.kinds.erase(kind);
-  } else {
-    results.clear();
+  std::erase_if(left.kinds, answered);
+  for (const model::Kind kind : left.kinds) {
+    std::erase_if(results, [name = kube::ResourceOf(kind).Name()](const CacheResult& one) {
+      return one.resource == name;
+    });
   }
   if (!left.kinds.empty()) std::ranges::move(Probe(left), std::back_inserter(results));
   return {Proofs(results), Caveat(results)};
@@ -52,7 +62,7 @@ std::vector<CacheResult> CacheInquiry::Probe(const Leads& leads) {
                      {.ns = leads.ns(),
                       .patience = patience_,
                       .stop = stop_.get_token(),
-                      .suspects = leads.objects});
+                      .suspects = {leads.objects.begin(), leads.objects.end()}});
 }
 
 std::string CacheInquiry::Caveat(std::span<const CacheResult> results) const {

@@ -16,7 +16,7 @@ namespace truestatus::live {
 struct Leads {
   std::set<model::Kind> kinds;
   std::set<std::string> namespaces;
-  std::vector<model::ObjectKey> objects;
+  std::set<model::ObjectKey> objects;
 
   // That the status of `object` is not right.
   void AddStatus(const model::ObjectKey& object);
@@ -37,12 +37,14 @@ class CacheInquiry {
   CacheInquiry(const kube::Client& client, std::vector<std::string> api_servers, Seconds patience);
   CacheInquiry(const CacheInquiry&) = delete;
   CacheInquiry& operator=(const CacheInquiry&) = delete;
-  ~CacheInquiry() { stop_.request_stop(); }
+  ~CacheInquiry() { Stop(); }
 
   // Returns at once. Only the first call does anything.
   void Begin(const Leads& leads);
   // Waits for what was begun, and probes whatever that did not cover.
   CacheEvidence Conclude(const Leads& leads);
+  // From any thread.
+  void Stop() { stop_.request_stop(); }
 
  private:
   std::vector<CacheResult> Probe(const Leads& leads);

@@ -12,7 +12,7 @@ namespace truestatus::live {
 namespace {
 
 // Shared among the resources.
-constexpr Duration kSamplingTime{8000};
+constexpr Duration kSamplingTime{6000};
 constexpr Duration kFollowPause{500};
 
 }  // namespace

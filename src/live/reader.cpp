@@ -141,24 +141,48 @@ Result<> Reader::GetOne(const ObjectKey& key) {
     object = *std::move(decoded);
   }
 
-  const std::scoped_lock lock(mutex_);
-  const model::Meta* held = cluster_.FindMeta(key);
+  const bool was_listed = cluster_.coverage.Of(key.kind, key.ns.view()) == model::Extent::kProven;
   if (!object) {
-    if (held == nullptr) return {};
-    // A pod that has just been deleted is far likelier than a cache that lost the deletion.
-    if (key.kind != Kind::kPod && !held->deleting()) mislisted_.push_back(key);
-    gone_[key] = held->uid;
-    Erase(key);
+    if (Forget(key) && was_listed && StillListed(key)) {
+      const std::scoped_lock lock(mutex_);
+      mislisted_.push_back(key);
+    }
     return {};
   }
+  const std::scoped_lock lock(mutex_);
+  const model::Meta* held = cluster_.FindMeta(key);
   const uint64_t version = model::MetaOf(*object).resource_version;
   if (held != nullptr && version != 0 && version == held->resource_version) return {};
-  const bool was_listed = cluster_.coverage.Of(key.kind, key.ns.view()) == model::Extent::kProven;
+
   if (was_listed && version != 0 && version <= first_listed_at_[static_cast<size_t>(key.kind)]) {
     mislisted_.push_back(key);
   }
   Put(*std::move(object), **json);
   return {};
+}
+
+bool Reader::Forget(const ObjectKey& key) {
+  const std::scoped_lock lock(mutex_);
+  const model::Meta* held = cluster_.FindMeta(key);
+  if (held == nullptr) return false;
+  gone_[key] = held->uid;
+  Erase(key);
+  return true;
+}
+
+// Tells a cache that lost a deletion from a deletion since the list.
+bool Reader::StillListed(const ObjectKey& key) const {
+  bool listed = false;
+  std::ignore = kube::ListJson(client_, kube::ResourceOf(key.kind),
+                               {.ns = key.ns.str(),
+                                .field_selector = "metadata.name=" + key.name.str(),
+                                .resource_version = "0",
+                                .metadata_only = true},
+                               [&](std::string_view /*json*/) -> Result<> {
+                                 listed = true;
+                                 return {};
+                               });
+  return listed;
 }
 
 void Reader::Put(model::Object object, std::string_view json) {

@@ -69,7 +69,7 @@ void ResourceProbe::Compare(Clock::duration sampling_time) {
   const auto working = [](const Cache& cache) { return cache.view.has_value(); };
   if (std::ranges::count_if(caches_, working) == 1) {
     Cache& only = *std::ranges::find_if(caches_, working);
-    if (!only.view->CanListEtcd() && only.suspicions.empty()) Sample(only, sampling_time);
+    if (!only.view->CanListEtcd()) Sample(only, sampling_time);
   }
   compared_at_ = Clock::now();
   latest_ = {};
@@ -136,7 +136,9 @@ std::vector<ObjectKey> ResourceProbe::Candidates() const {
 // In a random order, so that repeated probes cover what one cannot.
 void ResourceProbe::Sample(Cache& cache, Clock::duration time) {
   std::vector<ObjectKey> keys;
-  for (const auto& [key, revision] : cache.listed) keys.push_back(key);
+  for (const auto& [key, revision] : cache.listed) {
+    if (std::ranges::count(cache.suspicions, key, &Suspicion::key) == 0) keys.push_back(key);
+  }
   std::shuffle(keys.begin(), keys.end(), std::mt19937(std::random_device()()));
   const Clock::time_point deadline = Clock::now() + time;
   size_t sampled = 0;
@@ -144,7 +146,7 @@ void ResourceProbe::Sample(Cache& cache, Clock::duration time) {
          Examine(keys[sampled])) {
     ++sampled;
   }
-  cache.result.sampled = sampled;
+  cache.result.sampled = cache.listed.size() - keys.size() + sampled;
 }
 
 bool ResourceProbe::Examine(const ObjectKey& key) {
