@@ -18,15 +18,19 @@ bool IsKubeletCopy(const decode::FoundObject& found) {
 
 }  // namespace
 
-bool Assembly::Add(decode::FoundObject found) {
+bool Assembly::Add(decode::FoundObject found, bool second_copy) {
   if (IsKubeletCopy(found)) {
     AddKubeletCopy(std::get<model::Pod>(std::move(found.object)));
     return false;
   }
+  AllowForRedaction(model::KindOf(found.object), model::MetaOf(found.object));
   const model::ObjectKey key = model::KeyOf(found.object);
   const uint64_t version = model::MetaOf(found.object).resource_version;
   const model::Meta* const held = dump_.cluster.FindMeta(key);
-  if (held != nullptr && version != 0 && version < held->resource_version) return true;
+  if (held != nullptr && version != 0) {
+    if (version < held->resource_version) return true;
+    if (version == held->resource_version && second_copy) return true;
+  }
   if (const auto deleted = deleted_at_.find(key);
       deleted != deleted_at_.end() && version != 0 && version <= deleted->second) {
     return true;
@@ -49,6 +53,18 @@ void Assembly::AddKubeletCopy(model::Pod pod) {
     dump_.cluster.static_pods[key] = pod;
   }
   kubelet_copies_[key] = std::move(pod);
+}
+
+void Assembly::AllowForRedaction(model::Kind kind, model::Meta& meta) {
+  if (model::IsRedacted(meta.uid.view()) || model::IsRedacted(meta.owner.uid.view())) {
+    redacted_uids_.emplace(kind, meta.ns.view());
+  }
+  // Nodes that are named by their address all end up with one name.
+  if (!model::IsRedacted(meta.name.view())) return;
+  const model::Meta* const namesake = dump_.cluster.FindMeta({kind, meta.ns, meta.name});
+  if (namesake != nullptr && namesake->uid != meta.uid) {
+    meta.name = model::Symbol(meta.name.str() + "-" + meta.uid.str());
+  }
 }
 
 void Assembly::AddPage(model::Kind kind, const decode::FoundList& page, const std::string& file) {
@@ -82,6 +98,9 @@ Dump Assembly::Finish() && {
         cluster.FindMeta(key) != nullptr || deleted_at_.contains(key) ||
         cluster.coverage.Of(key.kind, key.ns.view()) == model::Extent::kProven;
     if (!api_has_spoken) cluster.Put(std::move(pod));
+  }
+  for (const auto& [kind, ns] : redacted_uids_) {
+    cluster.coverage.Failed(kind, ns, "redacted", "their UIDs do not tell who owns them");
   }
   for (const auto& [list, file] : paged_lists_) {
     if (file.empty()) continue;

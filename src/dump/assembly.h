@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <unordered_map>
 #include <utility>
@@ -16,7 +17,8 @@ namespace truestatus::dump {
 class Assembly {
  public:
   // Returns false if it is a kubelet's copy of a pod, which says nothing of what the API lists.
-  bool Add(decode::FoundObject found);
+  // A `second_copy` yields to one of the same version.
+  bool Add(decode::FoundObject found, bool second_copy);
 
   // One page of a paged list. The pages of one list share a resourceVersion.
   void AddPage(model::Kind kind, const decode::FoundList& page, const std::string& file);
@@ -32,13 +34,15 @@ class Assembly {
 
  private:
   void AddKubeletCopy(model::Pod pod);
+  void AllowForRedaction(model::Kind kind, model::Meta& meta);
 
   Dump dump_;
   std::unordered_map<model::ObjectKey, uint64_t> deleted_at_;  // The resourceVersion.
   std::unordered_map<model::ObjectKey, model::Pod> kubelet_copies_;
   // The file of an earlier page; empty once the last page has been seen.
   std::map<std::pair<model::Kind, std::string>, std::string> paged_lists_;
-  std::map<Seconds, Time> suggested_times_;  // The earliest for each tolerance.
+  std::set<std::pair<model::Kind, std::string>> redacted_uids_;  // By namespace.
+  std::map<Seconds, Time> suggested_times_;                      // The earliest for each tolerance.
 };
 
 }  // namespace truestatus::dump

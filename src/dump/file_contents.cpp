@@ -31,7 +31,7 @@ void FileContents::OnObject(decode::FoundObject found) {
   recognised_ = true;
   const Kind kind = model::KindOf(found.object);
   const model::Symbol ns = model::MetaOf(found.object).ns;
-  if (!assembly_.Add(std::move(found))) return;
+  if (!assembly_.Add(std::move(found), slot_.purpose == Purpose::kSecondCopy)) return;
   // Having no namespace must not read as covering them all.
   if (ns.empty() && model::Info(kind).namespaced) return;
   Remember(seen_[static_cast<size_t>(kind)], ns.view());
@@ -94,6 +94,7 @@ Error FileContents::WhyNothing(const Surroundings& surroundings) const {
 
 bool FileContents::expected_objects() const {
   return objects_ > 0 || slot_.purpose == Purpose::kBundleList ||
+         slot_.purpose == Purpose::kSecondCopy ||
          (slot_.purpose == Purpose::kNamedList && !has_manifest_);
 }
 

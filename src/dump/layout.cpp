@@ -108,6 +108,7 @@ Slot SlotOf(std::string_view path) {
   if (place.up(1) == "cluster-resources" || place.up(2) == "cluster-resources") {
     return TroubleshootSlot(place);
   }
+  if (place.up(4) == "namespaces" && place.up(2) == "pods") return {Purpose::kSecondCopy};
   if (place.up(3) == "namespaces" || place.up(2) == "cluster-scoped-resources") {
     const std::optional<model::Kind> kind = KindInGroup(place.up(1), place.stem());
     if (kind) return ListSlot(Purpose::kBundleList, kind, place.up(2));

@@ -14,6 +14,7 @@ enum class Purpose : uint8_t {
   kUnknown,         // Only its content can tell.
   kBundleList,      // A collector's list of `kind` in `ns`.
   kNamedList,       // Named as by cluster-info dump; it is that list if its content agrees.
+  kSecondCopy,      // must-gather's own file for a pod that its list has too.
   kFailedList,      // A collector's note that it could not list `kind`.
   kGatherTime,      // must-gather's `timestamp`.
   kDate,            // The output of `date`.

@@ -247,16 +247,14 @@ def test_cluster_info_on_standard_output(check, render):
     assert result.named() == CLUSTER.wrong, result
 
 
-def test_a_missing_pod_is_a_fault_only_where_the_list_is_proven(check, tmp_path):
-    files = cluster_info_folder()
-    pods = CLUSTER.raw("Pod")
-    owner = pods["items"].pop()["metadata"]["ownerReferences"][0]
-    counter = f"{owner['kind']}/{NS}/{owner['name']}"
-    later = ("--now", (CLUSTER.time + timedelta(hours=1)).isoformat())
-    files[f"{NS}/pods.json"] = json.dumps(pods)
-    assert counter in check(write(tmp_path / "bundle", files), *later).named()
-    files[f"{NS}/pods.json"] = json.dumps(kubectl_list(pods["items"]))
-    assert counter in check(write(tmp_path / "kubectl", files), *later).named("suspect")
+def test_an_empty_list_counts_only_where_it_is_proven(check, tmp_path):
+    def doubted(pods):
+        files = cluster_info_folder() | {f"{NS}/pods.json": json.dumps(pods)}
+        result = check(write(tmp_path, files))
+        return {name.split("/")[0] for name in result.named() | result.named("suspect")}
+
+    assert doubted(CLUSTER.raw("Pod") | {"items": []}) == {"ReplicaSet"}
+    assert doubted(kubectl_list([])) == set()
 
 
 @pytest.mark.parametrize("packing", PACKED)

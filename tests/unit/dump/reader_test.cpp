@@ -135,6 +135,23 @@ TEST(ReaderTest, TheNewestCopyWinsInEitherOrder) {
   }
 }
 
+TEST(ReaderTest, AListOutranksAPodsOwnFileOfTheSameVersion) {
+  const std::string listed = RawList(RawPod("a", "shop", 1, R"(, "generation": 7)"));
+  const Dump dump = ReadFolder(
+      {{"namespaces/shop/core/pods.yaml", listed}, {"namespaces/shop/pods/a/a.yaml", RawPod("a")}});
+  EXPECT_EQ(PodIn(dump, "a")->meta.generation, 7);
+}
+
+TEST(ReaderTest, RedactionNeitherMergesObjectsNorAssignsOwners) {
+  const auto node = [](const std::string& uid) {
+    return R"({"kind": "Node", "metadata": {"name": "***HIDDEN***", "uid": ")" + uid + "\"}}";
+  };
+  EXPECT_EQ(ReadFolder({{"a", node("1") + node("2") + node("2")}}).cluster.Count(Kind::kNode), 2);
+  const std::string owner = R"(, "ownerReferences": [{"controller": true, "uid": "***HIDDEN***"}])";
+  const Dump dump = ReadFolder({{"shop/pods.json", RawList(RawPod("a", "shop", 1, owner))}});
+  EXPECT_EQ(dump.cluster.coverage.GapIn(Kind::kPod, "shop").reason, "redacted");
+}
+
 TEST(ReaderTest, AKubeletsCopyNeverStandsForTheApis) {
   const auto from = [](const std::string& source) {
     return R"(, "annotations": {"kubernetes.io/config.source": ")" + source + "\"}";

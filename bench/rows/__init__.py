@@ -1,0 +1,1 @@
+"""The rows of the benchmark. Each runs truestatus beside its baseline, and checks the answer."""

@@ -1,0 +1,183 @@
+"""Decides what runs where."""
+
+from __future__ import annotations
+
+import random
+import time
+import uuid
+from dataclasses import dataclass, field
+from typing import Any
+
+
+Object = dict[str, Any]
+
+BORN = 1764547200  # 2025-12-01T00:00:00Z. Everything happens in the three weeks that follow.
+DAY = 86400
+NOW = "2026-01-01T00:00:00Z"
+REPLICAS = {1: 20, 2: 25, 3: 20, 5: 12, 10: 10, 25: 7, 60: 4, 150: 1.6, 450: 0.4}  # Size: weight.
+rng = random.Random()
+
+
+@dataclass
+class Node:
+    name: str
+    ip: str
+    subnet: str
+    zone: str
+    pods: int = 0
+
+
+@dataclass(slots=True)
+class Pod:
+    name: str
+    uid: str
+    node: Node
+    ip: str
+    ready: bool
+
+
+@dataclass
+class Workload:
+    kind: str
+    namespace: str
+    name: str
+    uid: str
+    hash: str
+    revision_uid: str  # Of its current ReplicaSet or ControllerRevision.
+    service_uid: str
+    containers: int
+    started: int
+    pods: list[Pod] = field(default_factory=list)
+    ready: int = 0  # What its status says, which --plant falsifies.
+    budgeted: bool = False  # It has a PodDisruptionBudget.
+    stuck: bool = False  # Its pods say Ready=False, whatever their containers say.
+
+    @property
+    def labels(self) -> Object:
+        return {"app": self.name}
+
+    @property
+    def revision(self) -> str:
+        return f"{self.name}-{self.hash}"
+
+
+def new_uid() -> str:
+    return str(uuid.UUID(int=rng.getrandbits(128), version=4))
+
+
+def suffix(length: int = 5, alphabet: str = "bcdfghjklmnpqrstvwxz2456789") -> str:
+    return "".join(rng.choices(alphabet, k=length))
+
+
+def stamp(seconds: int) -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
+
+
+class Plan:
+    """What runs where. One pod in a hundred has failed its readiness probe since its rollout."""
+
+    def __init__(self, nodes: int) -> None:
+        self.nodes = [
+            Node(
+                f"node-{i:05}",
+                f"10.0.{i // 250}.{i % 250 + 1}",
+                f"10.{128 + i // 256}.{i % 256}",
+                f"zone-{i % 3}",
+            )
+            for i in range(nodes)
+        ]
+        self.workloads: list[Workload] = []
+
+    def add(self, kind: str, namespace: str, name: str, hosts: list[Node]) -> Workload:
+        w = Workload(
+            kind,
+            namespace,
+            name,
+            new_uid(),
+            suffix(10, "456789bcdf"),
+            new_uid(),
+            new_uid(),
+            rng.choices([1, 2, 3], [75, 20, 5])[0],
+            BORN + DAY + rng.randrange(19 * DAY),
+        )
+        stem = w.revision if kind == "Deployment" else name
+        names: set[str] = set()
+        while len(names) < len(hosts):
+            names.add(f"{stem}-{len(names) if kind == 'StatefulSet' else suffix()}")
+        for pod, node in zip(sorted(names), hosts):
+            node.pods += 1
+            w.pods.append(
+                Pod(pod, new_uid(), node, f"{node.subnet}.{node.pods + 1}", rng.random() >= 0.01)
+            )
+        w.ready = sum(pod.ready for pod in w.pods)
+        self.workloads.append(w)
+        return w
+
+    def plant(self, count: int, seed: int) -> list[str]:
+        """Makes the ready count of some ReplicaSets wrong by one, and names them."""
+        deployments = [w for w in self.workloads if w.kind == "Deployment"]
+        chosen = random.Random(seed).sample(deployments, count)  # Nothing else may change.
+        for w in chosen:
+            w.ready += -1 if w.ready else 1
+        return [f"ReplicaSet/{w.namespace}/{w.revision}" for w in chosen]
+
+
+def typical(pods: int) -> Plan:
+    """Three DaemonSets, some StatefulSets, and Deployments of 1 to 450 pods."""
+    plan = Plan(pods // 30)
+    for name in ("cni", "logs", "metrics"):
+        pods -= len(plan.add("DaemonSet", "kube-system", name, plan.nodes).pods)
+    while pods:
+        number = len(plan.workloads)
+        if number % 50 == 4:
+            kind, stem, size = "StatefulSet", "db", 3
+        else:
+            kind, stem = "Deployment", "web"
+            size = rng.choices(list(REPLICAS), list(REPLICAS.values()))[0]
+        hosts = rng.choices(plan.nodes, k=min(size, pods))
+        pods -= len(plan.add(kind, f"team-{number // 50:03}", f"{stem}-{number:05}", hosts).pods)
+    plan.workloads.sort(key=lambda w: (w.namespace, w.name))
+    return plan
+
+
+def one_namespace(pods: int) -> Plan:
+    """A Service and a PodDisruptionBudget for every 30 pods, all in one namespace."""
+    plan = Plan(pods // 30)
+    for number in range(pods // 30):
+        plan.add(
+            "Deployment", "all", f"web-{number:05}", rng.choices(plan.nodes, k=30)
+        ).budgeted = True
+    return plan
+
+
+def daemon_sets(pods: int) -> Plan:
+    """100 DaemonSets on every node."""
+    plan = Plan(pods // 100)
+    for number in range(100):
+        plan.add("DaemonSet", "kube-system", f"agent-{number:02}", plan.nodes)
+    return plan
+
+
+def one_service(pods: int) -> Plan:
+    plan = Plan(pods // 30)
+    plan.add("Deployment", "all", "web", rng.choices(plan.nodes, k=pods))
+    return plan
+
+
+def all_wrong(pods: int) -> Plan:
+    """Every pod is stuck at Ready=False, and everything above it goes on counting it as ready."""
+    plan = typical(pods)
+    for w in plan.workloads:
+        w.stuck, w.ready = True, len(w.pods)
+        for pod in w.pods:
+            pod.ready = True
+    return plan
+
+
+SHAPES = {
+    "typical": typical,
+    "one-namespace": one_namespace,
+    "daemon-sets": daemon_sets,
+    "one-service": one_service,
+    "all-wrong": all_wrong,
+}
