@@ -9,7 +9,8 @@ namespace {
 
 constexpr int kRestPerListing = 10;  // Regular audits spend at most a tenth of the time in lists.
 constexpr Duration kLeastAuditRest{500};
-constexpr Seconds kAuditRetry{2};
+constexpr Seconds kFirstAuditRetry{1};
+constexpr Seconds kLongestAuditRetry{8};
 // With more, one list of all namespaces is cheaper.
 constexpr size_t kMostNamespacesToList = 5;
 
@@ -66,9 +67,10 @@ void MirrorAuditor::ServeOrders(const std::stop_token& stop) {
 }
 
 Duration MirrorAuditor::Audit(const AuditOrders::Order& order, const std::stop_token& stop) {
-  while (!stop.stop_requested()) {
+  for (Seconds retry = kFirstAuditRetry; !stop.stop_requested();
+       retry = std::min(retry * 2, kLongestAuditRetry)) {
     if (const std::optional<Duration> took = TryAudit(order, stop)) return *took;
-    kube::SleepFor(kAuditRetry, stop);
+    kube::SleepFor(retry, stop);
   }
   return {};
 }

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "kube/read.h"
+#include "live/reader.h"
 #include "model/index.h"
 
 namespace truestatus::live {
@@ -54,7 +55,7 @@ Result<> Comparison::AddList(size_t feed, const kube::Collection& collection) {
                                   .start_over = [&] { ids.clear(); }};
   const Result<std::string> list = kube::List(client_, collection.kind, options, note);
   // The feed will find out for itself that the kind has become a gap.
-  if (!list && list.error().code == ErrorCode::kForbidden) return {};
+  if (!list && GapReason(list.error())) return {};
   RETURN_IF_ERROR(list);
 
   std::ranges::sort(ids);

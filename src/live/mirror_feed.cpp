@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "kube/read.h"
+#include "live/reader.h"
 
 namespace truestatus::live {
 namespace {
@@ -12,8 +13,8 @@ using WatchState = kube::Watch::State;
 
 // A watch that breaks after this long was working. Load balancers cut such watches all the time.
 constexpr Seconds kSteadyWatch{5};
-constexpr Duration kFirstPause{100};
-constexpr Seconds kLongestPause{3};
+constexpr Duration kFirstFeedPause{100};
+constexpr Seconds kLongestFeedPause{3};
 constexpr Seconds kLongestPauseInGap{30};
 // An API server that is starting refuses everyone until it has read the RBAC rules.
 constexpr int kRefusalsToBelieve = 6;
@@ -60,7 +61,7 @@ void MirrorFeed::Run() {
     if (!step && (!steady || step.error().code == ErrorCode::kExpired)) {
       Recover(step.error());
     } else if (watching && !steady) {
-      Pause(kLongestPause);
+      Pause(kLongestFeedPause);
     }
   }
 }
@@ -69,7 +70,7 @@ void MirrorFeed::Recover(const Error& error) {
   const model::Kind kind = watch_.collection().kind;
   if (watch_.state() == WatchState::kSuspended) return Pause(kLongestPauseInGap);
 
-  const bool refused = error.code == ErrorCode::kForbidden || error.code == ErrorCode::kNotFound;
+  const bool refused = GapReason(error).has_value();
   refusals_ = refused ? refusals_ + 1 : 0;
   if (refused && (!has_watched_ || refusals_ >= kRefusalsToBelieve)) {
     on_mishap_(Mishap::kGap, kind, error);
@@ -79,12 +80,13 @@ void MirrorFeed::Recover(const Error& error) {
     on_mishap_(error.code == ErrorCode::kExpired ? Mishap::kExpired : Mishap::kFailed, kind, error);
     Tell(news::Interrupted{error});
   }
-  Pause(kLongestPause);
+  Pause(kLongestFeedPause);
 }
 
 void MirrorFeed::Pause(Duration longest) {
   constexpr int kMostDoublings = 10;
-  kube::SleepFor(std::min(longest, kFirstPause * (1U << static_cast<unsigned>(setbacks_))), stop_);
+  kube::SleepFor(std::min(longest, kFirstFeedPause * (1U << static_cast<unsigned>(setbacks_))),
+                 stop_);
   setbacks_ = std::min(setbacks_ + 1, kMostDoublings);
 }
 

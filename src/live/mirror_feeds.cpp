@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/json.h"
+#include "live/reader.h"
 #include "live/servers.h"
 
 namespace truestatus::live {
@@ -20,10 +21,7 @@ Result<news::Pulse> AskForPulse(const kube::Client& client) {
                                                   .timeout = kPulseTimeout,
                                                   .retry = false});
   // A refusal is a sign of life too.
-  const ErrorCode code = reply ? ErrorCode::kRefused : reply.error().code;
-  if (!reply && code != ErrorCode::kForbidden && code != ErrorCode::kNotFound) {
-    return Fail(reply.error());
-  }
+  if (!reply && !GapReason(reply.error())) return Fail(reply.error());
   const Result<Time> now = client.Now();
   RETURN_IF_ERROR(now);
   const Json version = ParseJson(reply.value_or("")).value_or(Json());

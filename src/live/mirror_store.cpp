@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "live/reader.h"
 #include "model/index.h"
 
 namespace truestatus::live {
@@ -190,9 +191,8 @@ void MirrorStore::SwapIn(Feed& feed) {
 void MirrorStore::SetRefusal(Feed& feed, std::optional<Error> refusal) {
   const kube::Collection& collection = feed.collection;
   if (refusal) {
-    const bool forbidden = refusal->code == ErrorCode::kForbidden;
     cluster_.coverage.Failed(collection.kind, collection.ns,
-                             forbidden ? "forbidden" : "not-served");
+                             GapReason(*refusal).value_or("failed"));
   } else {
     cluster_.coverage.Listed(collection.kind, collection.ns, model::Extent::kProven);
   }

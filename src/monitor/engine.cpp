@@ -133,13 +133,13 @@ void Engine::Forget(const model::ObjectKey& key) {
 
 void Engine::Keep(const model::ObjectKey& key, verify::UnitResult result) {
   if (result.objects.empty() && !result.changes_at) return;
-  const auto quiet = std::ranges::partition(result.objects, HasFindings);
-  Unit& unit = units_[key] = {tally_.Add(quiet)};
+  const auto quiet = std::partition(result.objects.begin(), result.objects.end(), HasFindings);
+  Unit& unit = units_[key] = {tally_.Add({quiet, result.objects.end()})};
   if (result.changes_at) {
     unit.wakes_at = *result.changes_at;
     timers_[unit.wakes_at].insert(key);
   }
-  result.objects.erase(quiet.begin(), quiet.end());
+  result.objects.erase(quiet, result.objects.end());
   if (!result.objects.empty()) troubled_[key] = std::move(result.objects);
 }
 
