@@ -20,15 +20,19 @@ std::optional<int32_t> FindNamedPort(const model::Pod& pod, const model::Service
   return std::nullopt;
 }
 
+// The releases from which each controller looks for a named port in sidecars too.
+constexpr int kEndpointsReadSidecarsFrom = 32;
+constexpr int kSlicesReadSidecarsFrom = 33;
+
 std::vector<model::Port> ResolvePorts(const model::Pod& pod, const model::Service& service,
-                                      const Facts& facts) {
+                                      const Facts& facts, int sidecars_from) {
   std::vector<model::Port> ports;
   for (const model::ServicePort& port : service.ports) {
     std::optional<int32_t> number = port.target_number;
     if (!port.target_name.empty()) {
       number = FindNamedPort(pod, port, model::ContainerRole::kRegular);
     }
-    if (!number && facts.minor.value_or(33) >= 33) {
+    if (!number && facts.minor.value_or(sidecars_from) >= sidecars_from) {
       number = FindNamedPort(pod, port, model::ContainerRole::kSidecar);
     }
     if (number) ports.push_back({port.name, port.protocol, *number});
@@ -66,7 +70,8 @@ Share AddBackends(WantedBackend entry, std::span<const IpFamily> families,
 Share AddToEndpoints(const model::Pod& pod, const model::Service& service, const Facts& facts,
                      std::vector<WantedBackend>& wanted) {
   if (pod.meta.deleting() && !service.publish_not_ready) return {&pod, 0, Shortfall::kTerminating};
-  WantedBackend entry{.pod = &pod, .ports = ResolvePorts(pod, service, facts)};
+  WantedBackend entry{.pod = &pod,
+                      .ports = ResolvePorts(pod, service, facts, kEndpointsReadSidecarsFrom)};
   if (entry.ports.empty() && !(service.ports.empty() && service.headless)) {
     return {&pod, 0, Shortfall::kNoPort};
   }
@@ -81,7 +86,8 @@ Share AddToSlices(const model::Pod& pod, const model::Service& service, const Fa
       facts.cluster.FindNode(pod.node) == nullptr &&
       facts.cluster.coverage.Of(model::Kind::kNode, "") == model::Extent::kProven;
   if (node_gone && !service.publish_not_ready) return {&pod, 0, Shortfall::kNodeGone};
-  WantedBackend entry{.pod = &pod, .ports = ResolvePorts(pod, service, facts)};
+  WantedBackend entry{.pod = &pod,
+                      .ports = ResolvePorts(pod, service, facts, kSlicesReadSidecarsFrom)};
   const bool serving = ReadinessOf(pod, facts).ready;
   entry.backend.serving = model::TruthOf(serving);
   entry.backend.terminating = model::TruthOf(pod.meta.deleting());
@@ -93,9 +99,15 @@ template <typename Add>
 BackendRecount RecountBackends(const model::Service& service, const Facts& facts, Add add) {
   BackendRecount recount;
   if (!HasManagedBackends(service)) return recount;
+  // Up to 1.24, whether a pod that has ended stays listed turns on its restart policy.
+  const bool may_list_ended = facts.minor.value_or(25) < 25;
   for (const model::Pod* pod : facts.cluster.PodsMatching(service.meta.ns, service.selector)) {
-    recount.pods.push_back(pod->terminal() ? Share{pod, 0, Shortfall::kEnded}
-                                           : add(*pod, service, facts, recount.status));
+    if (!pod->terminal()) {
+      recount.pods.push_back(add(*pod, service, facts, recount.status));
+      continue;
+    }
+    recount.pods.push_back({pod, 0, Shortfall::kEnded});
+    if (may_list_ended) add(*pod, service, facts, recount.status);
   }
   return recount;
 }

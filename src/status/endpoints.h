@@ -12,6 +12,9 @@ struct WantedBackend {
   model::IpFamily family = model::IpFamily::kV4;
   model::Backend backend;
   std::vector<model::Port> ports;
+
+  // An old controller may keep a pod that has ended. If it does, the entry must be right.
+  bool optional() const { return pod->terminal(); }
 };
 
 using BackendRecount = Recount<std::vector<WantedBackend>>;

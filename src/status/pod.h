@@ -50,7 +50,7 @@ bool IsStranded(const model::Pod& pod, const Facts& facts);
 // Whether Ready=False was written by the node lifecycle controller: the kubelet gives a reason.
 bool IsMarkedByNodeController(const model::Pod& pod);
 
-// The containers that the pod calls running or ready, and its node does not.
+// The containers on which the pod and its node disagree: whether they run, or that they are ready.
 std::vector<const model::ContainerWitness*> ContradictedContainers(const model::Pod& pod,
                                                                    const Facts& facts);
 

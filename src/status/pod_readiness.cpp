@@ -96,9 +96,9 @@ std::vector<const model::ContainerWitness*> ContradictedContainers(const model::
   if (!same_pod) return contradicted;
   for (const model::ContainerWitness& seen : witness.containers) {
     const model::ContainerStatus* said = model::FindStatus(pod.containers, seen.name);
-    if (said == nullptr || said->state != model::ContainerState::kRunning) continue;
-    const bool stopped = seen.state && seen.state != model::ContainerState::kRunning;
-    if (stopped || (said->ready && seen.ready == model::Truth::kFalse)) {
+    const bool said_running = said != nullptr && said->state == model::ContainerState::kRunning;
+    const bool runs = seen.state ? seen.state == model::ContainerState::kRunning : said_running;
+    if (runs != said_running || (runs && said->ready && seen.ready == model::Truth::kFalse)) {
       contradicted.push_back(&seen);
     }
   }

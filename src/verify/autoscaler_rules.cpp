@@ -28,6 +28,9 @@ void JudgeAutoscaler(const model::HorizontalPodAutoscaler& autoscaler, Inquiry& 
   const Tally tally{"status.currentReplicas", autoscaler.current_replicas, *replicas};
   inquiry.Compared(tally.AsField());
   if (tally.reported == tally.actual) return;
+  const model::Stamp next_report = autoscaler.last_scaled.After(kTwoPasses);
+  inquiry.WakeAt(next_report);
+  if (autoscaler.desired_replicas == *replicas && next_report > inquiry.now()) return;
   const model::Meta& scaled = *inquiry.cluster().FindMeta(target);
   // New metrics rewrite the autoscaler all the time, so its own last write dates nothing.
   const model::Stamp since =

@@ -165,12 +165,9 @@ class BackendComparison {
     faults.back().holder = holder;
   }
 
-  bool IsTolerated(const status::Share& share) const {
-    // Up to 1.24, whether a pod that has ended stays listed turns on its restart policy.
-    const bool lax_release = inquiry_.circumstances().minor.value_or(25) < 25;
-    // The controller does not wake for a node that is deleted; Pod GC ends such a pod soon.
-    return (share.shortfall == Shortfall::kEnded && lax_release) ||
-           share.shortfall == Shortfall::kNodeGone || model::IsRedacted(share.pod->ipv4.view());
+  // The controller does not wake for a node that is deleted; Pod GC ends such a pod soon.
+  static bool IsTolerated(const status::Share& share) {
+    return share.shortfall == Shortfall::kNodeGone || model::IsRedacted(share.pod->ipv4.view());
   }
 
   void AddMissing(const WantedBackend& wanted, std::span<const HeldBackends> held) {
@@ -179,7 +176,7 @@ class BackendComparison {
     // Before 1.22, slices drop a pod as soon as it is being deleted.
     const bool dropped_early =
         pod.meta.deleting() && inquiry_.circumstances().minor.value_or(22) < 22;
-    if (dropped_early || model::IsRedacted(pod.meta.name.view())) return;
+    if (wanted.optional() || dropped_early || model::IsRedacted(pod.meta.name.view())) return;
     const auto holder = std::ranges::find(held, wanted.family, &HeldBackends::family);
     Add(holder == held.end() ? 0 : holder->holder, wanted,
         {EntryPath(wanted.backend, ""), Value(), wanted.backend.ip.str()},
@@ -206,10 +203,15 @@ std::string SummarizeFault(const Field& field) {
     return fmt::format("leaves out {}", entry);
   }
   if (std::holds_alternative<std::monostate>(field.actual)) {
-    return fmt::format("lists {}, which does not belong there", entry);
+    return fmt::format("still lists {}", entry);
   }
-  return fmt::format("says {}={} of {}, but it should be {}", field.path.substr(close + 2),
-                     ToText(field.reported), entry, ToText(field.actual));
+  const std::string_view property = std::string_view(field.path).substr(close + 2);
+  if (const bool* said = std::get_if<bool>(&field.reported)) {
+    return fmt::format("calls {} {}{}, but it is{}", entry, *said ? "" : "not ", property,
+                       *said ? " not" : "");
+  }
+  return fmt::format("gives {} the {} {}, but it should be {}", entry, property,
+                     ToText(field.reported), ToText(field.actual));
 }
 
 }  // namespace

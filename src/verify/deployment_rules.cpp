@@ -14,6 +14,10 @@ namespace {
 using model::Deployment;
 using status::DeploymentRecount;
 
+constexpr std::string_view kDeploymentAdvice =
+    "Any annotation on one of its ReplicaSets (a nudge, as `truestatus repair` makes) has the "
+    "controllers count again. No pod needs to restart.";
+
 Tallies TallyPodCounts(const model::DeploymentStatus& said, const model::DeploymentStatus& actual) {
   return {{"status.replicas", said.replicas, actual.replicas, status::kTotal},
           {"status.readyReplicas", said.ready, actual.ready, status::kReady},
@@ -119,6 +123,7 @@ void CheckRolloutConditions(const Deployment& deployment, const DeploymentRecoun
                             const Headcount& headcount, Inquiry& inquiry) {
   if (deployment.paused || deployment.meta.deleting() || recount.new_set == nullptr) return;
   Finding finding = DescribeMiscounts(rule::kDeploymentStatusWrong, {}, {}, inquiry);
+  finding.advice = kDeploymentAdvice;
   Dating dating;
   CheckProgressing(deployment, recount, finding, dating, inquiry);
   CheckReplicaFailure(deployment, recount, finding);
@@ -172,6 +177,7 @@ void JudgeByPodsAlone(const Deployment& deployment, Inquiry& inquiry) {
   if (miscounts.empty()) return;
   Finding finding =
       DescribeMiscounts(rule::kDeploymentStatusWrong, miscounts, recount.pods, inquiry);
+  finding.advice = kDeploymentAdvice;
   finding.evidence.emplace_back(
       "the input has no ReplicaSets, so the first wrong hop may be one of those");
   inquiry.Allege(std::move(finding),
@@ -195,8 +201,10 @@ void JudgeDeployment(const Deployment& deployment, Inquiry& inquiry) {
   const Headcount headcount{model::Kind::kReplicaSet, recount.status.replicas,
                             deployment.status.replicas, deployment.replicas,
                             recount.replica_sets.empty()};
-  const bool proven = inquiry.CoverageOf(model::Kind::kReplicaSet) == model::Extent::kProven;
-  if (recount.replica_sets.empty() && !proven) return JudgeByPodsAlone(deployment, inquiry);
+  const model::Extent sets = inquiry.CoverageOf(model::Kind::kReplicaSet);
+  const bool sets_missing = sets == model::Extent::kAbsent ||
+                            (sets == model::Extent::kAssumed && deployment.status.replicas != 0);
+  if (recount.replica_sets.empty() && sets_missing) return JudgeByPodsAlone(deployment, inquiry);
   if (!HasChildren(headcount, inquiry)) return;
 
   const bool pods_known = inquiry.CoverageOf(model::Kind::kPod) != model::Extent::kAbsent;
@@ -209,6 +217,7 @@ void JudgeDeployment(const Deployment& deployment, Inquiry& inquiry) {
   if (!miscounts.empty()) {
     Finding finding = DescribeMiscounts(rule::kDeploymentStatusWrong, miscounts, {}, inquiry);
     finding.evidence = {SumsEvidence(recount)};
+    finding.advice = observed ? kDeploymentAdvice : kUnobservedAdvice;
     inquiry.Allege(std::move(finding),
                    DateByPods(deployment, recount, miscounts, headcount, inquiry));
   } else if (observed && CheckScale(deployment, recount, inquiry) &&

@@ -70,7 +70,7 @@ void Inquiry::WakeAt(model::Stamp time) {
 void Inquiry::Decide(Finding& finding, Dating dating, std::optional<Time> seen_since) {
   const Options& options = circumstances_.options;
   if (dating.contradiction) {
-    finding.since = finding.since ? finding.since : seen_since;
+    finding.since = finding.since.value_or(seen_since.value_or(now()));
     finding.verdict = Verdict::kWrong;
     return;
   }

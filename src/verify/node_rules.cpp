@@ -48,30 +48,36 @@ void CheckStaticPod(const model::Pod& mirror, const model::Pod& listed, Inquiry&
                  {std::max({mirror.meta.created, mirror.status_changed, listed.status_changed})});
 }
 
+void AddContradiction(const model::ContainerWitness& seen, const model::ContainerStatus& said,
+                      std::string_view source, Finding& finding) {
+  const std::string_view name = seen.name.view();
+  const model::ContainerState state = seen.state.value_or(said.state);
+  const std::string path = fmt::format("status.containerStatuses[{}]", name);
+  if (state != said.state) {
+    finding.fields.push_back(
+        {path + ".state", std::string(model::Name(said.state)), std::string(model::Name(state))});
+  }
+  if (said.ready && said.state == model::ContainerState::kRunning) {
+    finding.fields.push_back({path + ".ready", true, false});
+  }
+  const std::string_view truth = state == said.state ? "fails its readiness probe"
+                                 : state == model::ContainerState::kRunning ? "is running"
+                                                                            : "is not running";
+  if (finding.summary.empty()) {
+    finding.summary = fmt::format("calls container {} {}, but it {}", name,
+                                  said.ready ? "ready" : model::Name(said.state), truth);
+  }
+  finding.evidence.push_back(fmt::format("by {}, container {} {}", source, name, truth));
+}
+
 void CheckWitness(const model::Pod& pod, const model::PodWitness& witness, Inquiry& inquiry) {
   Finding finding{.rule = rule::kContainerStateStale,
                   .blame = {std::string(kKubelet), pod.node.str()}};
   model::Stamp oldest;
   for (const model::ContainerWitness* seen : status::ContradictedContainers(pod, inquiry.facts())) {
-    const std::string_view name = seen->name.view();
-    const model::ContainerStatus& said = *model::FindStatus(pod.containers, seen->name);
-    const model::ContainerState state = seen->state.value_or(said.state);
-    const bool stopped = state != said.state;
-    if (stopped) {
-      finding.fields.push_back({fmt::format("status.containerStatuses[{}].state", name),
-                                std::string(model::Name(said.state)),
-                                std::string(model::Name(state))});
-    }
-    if (said.ready) {
-      finding.fields.push_back(
-          {fmt::format("status.containerStatuses[{}].ready", name), true, false});
-    }
-    const std::string_view truth = stopped ? "is not running" : "fails its readiness probe";
-    if (finding.summary.empty()) {
-      finding.summary = fmt::format("calls container {} {}, but it {}", name,
-                                    said.ready ? "ready" : "running", truth);
-    }
-    finding.evidence.push_back(fmt::format("by {}, container {} {}", witness.source, name, truth));
+    const model::ContainerStatus* said = model::FindStatus(pod.containers, seen->name);
+    AddContradiction(*seen, said != nullptr ? *said : model::ContainerStatus{}, witness.source,
+                     finding);
     oldest = model::Earliest(oldest, seen->since);
   }
   if (finding.fields.empty()) return;

@@ -10,8 +10,7 @@ constexpr bool kNoNudge = false;
 constexpr auto kRules = std::to_array<Rule>({
     {rule::kNodeReadyWithoutHeartbeat, "A node is called Ready long after its last heartbeat",
      kNoNudge},
-    {rule::kContainerStateStale,
-     "A container is called running or ready, and its node says otherwise", kNoNudge},
+    {rule::kContainerStateStale, "A container's status is not what its node sees", kNoNudge},
     {rule::kPodStuckNotReady, "A healthy pod is left Ready=False on a node that is back"},
     {rule::kPodReadyOnDeadNode, "A pod is left Ready on a node that is not", kNoNudge},
     {rule::kPodTerminalButReady, "A pod that has ended is still Ready"},

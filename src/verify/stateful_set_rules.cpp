@@ -28,6 +28,29 @@ Tallies TallyStatefulSet(const StatefulSetStatus& said, const StatefulSetStatus&
   return tallies;
 }
 
+// Older controllers replace a failed pod without waiting for it to go, fail on its name, and give
+// up.
+std::optional<Cause> FindLingeringMember(std::span<const status::Share> members,
+                                         const Inquiry& inquiry) {
+  if (inquiry.circumstances().minor.value_or(0) >= 32) return std::nullopt;
+  std::string_view first;
+  for (const status::Share& member : members) {
+    const std::string_view name = member.pod->meta.name.view();
+    const bool lingers =
+        member.in(status::kTotal) && member.pod->terminal() && member.pod->meta.deleting();
+    if (lingers && (first.empty() || name < first)) first = name;
+  }
+  if (first.empty()) return std::nullopt;
+  return Cause{
+      CauseKind::kCreateRefused, "",
+      fmt::format("pod/{} has ended but is not gone, so its successor cannot have its name, and "
+                  "the controller gives up",
+                  first),
+      fmt::format(
+          "Find what holds pod/{}, such as a finalizer. The status follows once the pod is gone.",
+          first)};
+}
+
 void CheckRevisions(const StatefulSetStatus& said, const StatefulSetStatus& actual,
                     Finding& finding, Inquiry& inquiry) {
   const auto check = [&](const char* path, const model::Symbol& reported,
@@ -49,8 +72,8 @@ void CheckRevisions(const StatefulSetStatus& said, const StatefulSetStatus& actu
 void JudgeStatefulSet(const StatefulSet& set, Inquiry& inquiry) {
   const auto recount = status::RecountStatefulSet(set, inquiry.facts());
   const bool short_of_pods = recount.status.replicas < set.replicas;
-  const std::optional<Cause> refusal =
-      short_of_pods ? FindCreateRefusal(set.meta, inquiry.circumstances()) : std::nullopt;
+  std::optional<Cause> refusal = FindLingeringMember(recount.pods, inquiry);
+  if (!refusal && short_of_pods) refusal = FindCreateRefusal(set.meta, inquiry.circumstances());
   const bool observed = CheckObserved(set.meta, set.observed_generation, inquiry, refusal);
   const Headcount headcount{model::Kind::kPod, recount.status.replicas, set.status.replicas,
                             set.replicas, recount.pods.empty()};

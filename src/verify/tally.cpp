@@ -70,11 +70,11 @@ std::string_view Adjective(status::Counter counter) {
     case status::kTerminating:
       return "terminating";
     case status::kMisscheduled:
-      return "on a node where it should not run";
+      return "misscheduled";
     case status::kTotal:
       break;
   }
-  return "to be counted";
+  return "counted";
 }
 
 std::string CountEvidence(status::Counter counter, std::span<const Share> pods) {
@@ -83,11 +83,20 @@ std::string CountEvidence(status::Counter counter, std::span<const Share> pods) 
     if (share.in(counter)) names.push_back(share.pod->meta.name.str());
   }
   std::ranges::sort(names);
+  const std::string_view adjective = Adjective(counter);
   if (pods.empty()) return "it has no pods";
-  return fmt::format("{} of its {} {} {}{}{}",
-                     names.empty() ? "none" : std::to_string(names.size()),
-                     Count(std::ssize(pods), "pod"), names.size() > 1 ? "are" : "is",
-                     Adjective(counter), names.empty() ? "" : ": ", NameSome(names));
+  if (counter == status::kTotal) {
+    return names.empty() ? "none of its pods counts"
+                         : fmt::format("it should count {}", NameSome(names));
+  }
+  if (names.empty()) return fmt::format("none of its pods is {}", adjective);
+  if (pods.size() == 1) return fmt::format("its pod {} is {}", names.front(), adjective);
+  const std::string how_many = names.size() < pods.size()
+                                   ? fmt::format("{} of its {}", names.size(), pods.size())
+                               : pods.size() == 2 ? "both its"
+                                                  : fmt::format("all {} of its", pods.size());
+  return fmt::format("{} pods {} {}: {}", how_many, names.size() > 1 ? "are" : "is", adjective,
+                     NameSome(names));
 }
 
 std::string AvailabilityEvidence(std::span<const Share> pods, Time now) {
@@ -182,7 +191,9 @@ void AddField(Finding& finding, Field field) {
 Finding DescribeMiscounts(std::string_view rule, const Tallies& miscounts,
                           std::span<const Share> pods, const Inquiry& inquiry) {
   Finding finding{.rule = rule, .blame = {ControllerOf(inquiry.subject().key.kind)}};
-  finding.advice = "A nudge makes its controller count again. No pod needs to restart.";
+  finding.advice =
+      "Any annotation on it (a nudge, as `truestatus repair` makes) has its controller count "
+      "again. No pod needs to restart.";
   const auto add_evidence = [&](std::string sentence) {
     if (!sentence.empty() && std::ranges::count(finding.evidence, sentence) == 0) {
       finding.evidence.push_back(std::move(sentence));
@@ -250,8 +261,7 @@ bool CheckObserved(const model::Meta& meta, int32_t observed, Inquiry& inquiry,
        .evidence = {fmt::format("its spec is generation {}, and its status is of generation {}",
                                 meta.generation, observed)},
        .cause = std::move(cause),
-       .advice = "If a nudge does not help, the controller manager is stopped, or reads through an "
-                 "API server whose cache is stale; `truestatus caches` tells which."},
+       .advice = std::string(kUnobservedAdvice)},
       dating);
   return !behind;
 }

@@ -62,6 +62,10 @@ std::string ControllerOf(model::Kind kind);
 void DoubtAvailability(std::string_view rule, model::Stamp changes_at, Inquiry& inquiry,
                        const Retally& retally);
 
+inline constexpr std::string_view kUnobservedAdvice =
+    "If a nudge does not help, the controller manager is stopped, or reads through an API server "
+    "whose cache is stale; `truestatus caches` tells which.";
+
 // Alleges spec-not-observed if observedGeneration is behind. Returns whether the status is of the
 // present spec.
 bool CheckObserved(const model::Meta& meta, int32_t observed, Inquiry& inquiry,

@@ -57,16 +57,19 @@ TEST(RecountBackendsTest, EndpointsAndSlicesEachHaveTheirOwnRules) {
   }
 }
 
-TEST(RecountBackendsTest, ASidecarsNamedPortResolvesFrom133) {
+TEST(RecountBackendsTest, EachControllerLearnedOfSidecarPortsInItsOwnRelease) {
   auto service = WorkloadNamed<Service>("web", "web");
   service.ports = {{.protocol = Symbol("TCP"), .target_name = Symbol("http")}};
   Pod pod = ReadyPod("a", {{"app", "web"}});
   pod.spec = std::make_shared<model::PodSpec>(
       model::PodSpec{{{.role = model::ContainerRole::kSidecar,
                        .named_ports = {{Symbol("http"), Symbol("TCP"), 80}}}}});
-  const model::Cluster cluster = ClusterOf(pod);
-  EXPECT_EQ(Letters(RecountEndpoints(service, {cluster, kNow, View::kReported, 32})), "");
-  EXPECT_EQ(Letters(RecountEndpoints(service, {cluster, kNow, View::kReported, 33})), "r");
+  const model::Cluster cluster = ClusterOf(ReadyNode("node-1"), pod);
+  const auto in_release = [&](int minor) { return Facts{cluster, kNow, View::kReported, minor}; };
+  EXPECT_EQ(Letters(RecountEndpoints(service, in_release(31))), "");
+  EXPECT_EQ(Letters(RecountEndpoints(service, in_release(32))), "r");
+  EXPECT_EQ(RecountSlices(service, in_release(32)).status.at(0).ports.size(), 0);
+  EXPECT_EQ(RecountSlices(service, in_release(33)).status.at(0).ports.size(), 1);
 }
 
 }  // namespace

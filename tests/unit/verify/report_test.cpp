@@ -78,6 +78,15 @@ TEST(ReportTest, AQuotaBlocksOnlyAControllerThatGivesUp) {
   EXPECT_EQ(JudgeAll(cluster, {}, world.options).incidents.at(0).cause, "quota");
 }
 
+TEST(ReportTest, AFailedMemberThatLingersBlocksAnOldStatefulSetController) {
+  World world;
+  End(world.member, model::Phase::kFailed);
+  world.member.meta.deleted = kLongAgo;
+  EXPECT_TRUE(world.Check().incidents.empty());
+  world.version = "v1.29.4";
+  EXPECT_EQ(world.Check().incidents.at(0).cause, "create-refused");
+}
+
 TEST(ReportTest, AnIgnoredObjectIsNeitherWrongNorOk) {
   World world;
   const size_t all = world.Check().count(Verdict::kOk);

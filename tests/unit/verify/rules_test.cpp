@@ -142,6 +142,18 @@ TEST(RulesTest, TheRuntimeOutranksTheKubelet) {
   EXPECT_EQ(Digest(JudgeAll(cluster, {}, world.options)), "wrong container-state-stale pod/task-a");
 }
 
+TEST(RulesTest, AContainerThatRunsIsNotPending) {
+  model::Pod pod = ReadyPod("etcd");
+  pod = {.meta = pod.meta, .spec = pod.spec, .node = pod.node, .phase = Phase::kPending};
+  model::Cluster cluster = ClusterOf(pod);
+  cluster.witnesses[KeyOf(pod)] = {
+      KeyOf(pod),
+      pod.meta.uid,
+      "the runtime",
+      {{Symbol("main"), model::ContainerState::kRunning, Truth::kUnknown, kLongAgo}}};
+  EXPECT_EQ(Digest(JudgeAll(cluster, {}, {kNow})), "wrong container-state-stale pod/etcd");
+}
+
 TEST(RulesTest, ReplicaSetsAndDeployments) {
   ExpectCases({
       {"a set undercounts", [](World& w) { w.set.status.ready = 1; },
@@ -194,6 +206,12 @@ TEST(RulesTest, ReplicaSetsAndDeployments) {
          w.deployment.meta.spec_written = kLongAgo;
        },
        "wrong hpa-count-stale horizontalpodautoscaler/auto"},
+      {"but has only just scaled",
+       [](World& w) {
+         w.autoscaler.current_replicas = 5;
+         w.autoscaler.last_scaled = kNow - 10s;
+       },
+       ""},
       {"but says that it cannot scale",
        [](World& w) {
          w.autoscaler.current_replicas = 5;
@@ -292,6 +310,16 @@ TEST(RulesTest, Jobs) {
   });
 }
 
+// A pod of the Service that has failed, and is still in its slice.
+void ListFailedPod(World& world, const char* version, bool ready) {
+  model::Pod pod = ReadyPod("failed", {{"app", "web"}}, "192.0.2.3");
+  End(pod, Phase::kFailed);
+  world.slice.group.backends.push_back({pod.ipv4, pod.meta.name, pod.meta.uid, ready});
+  world.more.emplace_back(pod);
+  world.budget.status.expected = 3;
+  world.version = version;
+}
+
 void MirrorTheSlice(World& world) {
   world.service.selector = {.absent = true};
   world.slice.meta.labels = World::SliceLabels("endpointslicemirroring-controller.k8s.io");
@@ -328,6 +356,11 @@ TEST(RulesTest, Backends) {
          w.more.emplace_back(other);
        },
        ""},
+      {"a failed pod stays", [](World& w) { ListFailedPod(w, "v1.34.3", false); },
+       "wrong endpointslice-wrong endpointslice/front-x"},
+      {"as it may on 1.23", [](World& w) { ListFailedPod(w, "v1.23.5", false); }, ""},
+      {"but never as ready", [](World& w) { ListFailedPod(w, "v1.23.5", true); },
+       "wrong endpointslice-wrong endpointslice/front-x"},
       {"a faithful mirror", MirrorTheSlice, ""},
       {"a mirror that is not",
        [](World& w) {

@@ -30,6 +30,7 @@ struct World {
   model::Pod worker = PodOf(job, "task-a");
   std::vector<model::Object> more;
   std::vector<model::ObjectKey> left_out;
+  std::string version = "v1.34.3";
   verify::Options options{kNow, verify::NowSource::kFlag};
 
   World() {
@@ -88,7 +89,7 @@ struct World {
                   endpoints, slice, first, second, daemon_pod, member, worker);
     for (const model::Object& object : more) cluster.Put(object);
     for (const model::ObjectKey& key : left_out) cluster.Erase(key);
-    cluster.server_version = "v1.34.3";
+    cluster.server_version = version;
     return cluster;
   }
 
