@@ -1,12 +1,10 @@
 #include "node/agent.h"
 
-#include <malloc.h>
-
-#include <algorithm>
 #include <filesystem>
 
 #include "base/json.h"
 #include "node/endpoints.h"
+#include "node/footprint.h"
 #include "node/grpc.h"
 #include "node/observer.h"
 #include "serve/server.h"
@@ -39,16 +37,11 @@ Gatekeeper::Review ReviewAt(kube::Client api_server) {
   };
 }
 
-// By default each thread keeps a heap of its own, and freed replies stay in it.
-void KeepTheHeapSmall() {
-  mallopt(M_ARENA_MAX, 1);                // NOLINT(concurrency-mt-unsafe): there is no thread yet.
-  mallopt(M_MMAP_THRESHOLD, 256 * 1024);  // NOLINT(concurrency-mt-unsafe)
-}
-
 }  // namespace
 
 Result<> RunAgent(const AgentOptions& options, const ConnectToCluster& connect) {
   KeepTheHeapSmall();
+  ReleaseStartupPages();
   serve::ServerOptions local;
   serve::ServerOptions remote{.tls = options.tls};
   for (const serve::Address& address : options.listen) {
@@ -88,6 +81,7 @@ Result<> RunAgent(const AgentOptions& options, const ConnectToCluster& connect) 
     RETURN_IF_ERROR(server);
     servers.push_back(*std::move(server));
   }
+  ReleaseStartupPages();
   shutdown.Wait();
   log.Info("stopping");
   return {};

@@ -7,6 +7,17 @@
 #include "base/text.h"
 
 namespace truestatus::node {
+namespace {
+
+bool IsReadyUnseen(const model::Pod& claimed, const model::PodWitness& witness) {
+  return std::ranges::any_of(witness.containers, [&](const model::ContainerWitness& seen) {
+    const model::ContainerStatus* said = model::FindStatus(claimed.containers, seen.name);
+    return said != nullptr && said->ready && said->state == model::ContainerState::kRunning &&
+           seen.ready == model::Truth::kUnknown;
+  });
+}
+
+}  // namespace
 
 void View::Hear(KubeletNews news) {
   if (news.pods) {
@@ -78,7 +89,10 @@ std::vector<PodEvidence> View::Evidence(const std::set<std::string>& uids) const
 
 verify::Report View::Judge(const verify::Options& options) const {
   model::Cluster cluster;
-  cluster.coverage.Listed(model::Kind::kPod, "", model::Extent::kProven);
+  // What the API server makes of this node is not the agent's question, so no Node is missed.
+  for (const model::Kind kind : {model::Kind::kPod, model::Kind::kNode}) {
+    cluster.coverage.Listed(kind, "", model::Extent::kProven);
+  }
   for (const auto& [uid, pod] : pods_) {
     const model::Pod& claimed = pod.listed().claimed;
     model::PodWitness witness{KeyOf(claimed), claimed.meta.uid, RuntimeSource(node_),
@@ -87,6 +101,11 @@ verify::Report View::Judge(const verify::Options& options) const {
     // is only suspect.
     if (kubelet_failure_) {
       for (model::ContainerWitness& container : witness.containers) container.since = {};
+    }
+    if (IsReadyUnseen(claimed, witness)) {
+      cluster.coverage.Note(
+          {"Pod", claimed.meta.ns.str(), "partial",
+           "no probe result confirms that " + claimed.meta.name.str() + " is ready"});
     }
     cluster.witnesses[KeyOf(claimed)] = std::move(witness);
     cluster.Put(claimed);
