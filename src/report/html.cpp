@@ -53,10 +53,15 @@ std::string SelectHtml(std::string_view name, const std::set<std::string_view>& 
   return html + "</select>";
 }
 
-// Findings that no incident explains are gathered by the component to blame.
+std::string SectionTitle(const Finding& finding) {
+  return finding.cause ? finding.cause->summary
+                       : "Blamed on " + BlameText({finding.blame.component});
+}
+
+// Findings that are in no incident are gathered by their cause, or else by the component to blame.
 std::vector<Group> SectionsOf(const verify::Report& report) {
   std::vector<Group> sections;
-  std::map<std::string, size_t> position_by_blame;
+  std::map<std::string, size_t> position_by_title;
   for (Group& group : GroupByIncident(report)) {
     if (group.incident != nullptr) {
       sections.push_back(std::move(group));
@@ -64,7 +69,7 @@ std::vector<Group> SectionsOf(const verify::Report& report) {
     }
     const Finding* finding = group.findings.front();
     const auto [entry, added] =
-        position_by_blame.try_emplace(finding->blame.component, sections.size());
+        position_by_title.try_emplace(SectionTitle(*finding), sections.size());
     if (added) sections.emplace_back();
     sections[entry->second].findings.push_back(finding);
   }
@@ -97,9 +102,10 @@ class PageWriter {
   void Header() {
     constexpr std::array kClassByOutcome{"wrong", "unknown", "suspect", "ok"};
     const std::string source = !origin_ ? "a dump" : "a live cluster " + CodeHtml(origin_->flags);
-    out_ << fmt::format("<header class={}><h1>{}</h1><p>Checked in {} as of {}<ul class=tally>",
-                        kClassByOutcome.at(static_cast<size_t>(OutcomeOf(report_))),
-                        Escaped(Headline(report_)), source, FormatTime(report_.now));
+    out_ << fmt::format(
+        "<header class={}><h1>{}</h1><p>Checked in {} as of <time>{}</time><ul class=tally>",
+        kClassByOutcome.at(static_cast<size_t>(OutcomeOf(report_))), Escaped(Headline(report_)),
+        source, FormatTime(report_.now));
     for (const Verdict verdict : {Verdict::kWrong, Verdict::kSuspect, Verdict::kSettling,
                                   Verdict::kOk, Verdict::kUnknown}) {
       const size_t count = report_.count(verdict);
@@ -141,8 +147,7 @@ class PageWriter {
   void Section(const Group& section) {
     const verify::Incident* incident = section.incident;
     const std::string title =
-        incident != nullptr ? incident->summary
-                            : "Written by " + BlameText({section.findings[0]->blame.component});
+        incident != nullptr ? incident->summary : SectionTitle(*section.findings.front());
     const bool open = section.findings.size() <= kMostUnfolded ||
                       section.findings.size() == report_.findings.size();
     out_ << fmt::format(

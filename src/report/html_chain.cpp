@@ -20,14 +20,12 @@ int HeightInChain(Kind kind) {
       return 0;
     case Kind::kPod:
       return 1;
-    case Kind::kReplicaSet:
-    case Kind::kEndpoints:
-    case Kind::kEndpointSlice:
-      return 2;
+    case Kind::kDeployment:
+      return 3;
     case Kind::kHorizontalPodAutoscaler:
       return 4;
     default:
-      return 3;
+      return 2;  // Straight above pods.
   }
 }
 

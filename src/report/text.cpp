@@ -38,33 +38,27 @@ std::vector<std::string> AtMost(std::vector<std::string> items, size_t most) {
   return items;
 }
 
-bool NeedsReadyWritten(std::string_view rule) {
-  return rule == verify::rule::kPodStuckNotReady || rule == verify::rule::kPodReadyOnDeadNode ||
-         rule == verify::rule::kPodTerminalButReady;
-}
-
 bool CanBeRepaired(const Finding& finding) {
   if (finding.verdict != Verdict::kWrong) return false;
   if (finding.cause && finding.cause->blocks_nudge()) return false;
+  // No nudge helps here, but the plan shows what --write-ready would do.
+  if (finding.rule == verify::rule::kPodReadyOnDeadNode) return true;
   const verify::Rule* rule = verify::FindRule(finding.rule);
-  return NeedsReadyWritten(finding.rule) || (rule != nullptr && rule->nudge_helps);
+  return rule != nullptr && rule->nudge_helps;
 }
 
 // It only plans, so where there are too many objects to name, a wider scope does no harm.
 std::string RepairCommand(Findings findings, const Origin& origin) {
   std::set<std::string> namespaces;
   std::set<std::string> objects;
-  bool write_ready = false;
   for (const Finding* finding : findings) {
     if (!CanBeRepaired(*finding)) continue;
     namespaces.insert(finding->object.key.ns.str());
     objects.insert(finding->object.key.str());
-    write_ready |= NeedsReadyWritten(finding->rule);
   }
   if (objects.empty()) return "";
   std::string command = origin.program + " repair";
   if (!origin.flags.empty()) command += " " + origin.flags;
-  if (write_ready) command += " --write-ready";
   if (namespaces.size() > 1) return command + " -A";
   if (!namespaces.begin()->empty()) command += " -n " + ShellWord(*namespaces.begin());
   if (objects.size() > kMostItems) return command;

@@ -126,6 +126,12 @@ def assert_agents_serve_pods(lab, namespace):
         assert namespace in {pod["metadata"]["namespace"] for pod in served["items"]}
 
 
+def assert_reading_is_enough_for_check(lab, namespace):
+    result = lab.truestatus("check", "-n", namespace, GRACE, "-o", "json",
+                            "--as", "system:serviceaccount:truestatus:truestatus-monitor")
+    assert (result.named(), result.json()["gaps"]) == ({f"DaemonSet/{namespace}/agent"}, [])
+
+
 def overlay(folder, base):
     """What a user of the lab would write over our manifests."""
     env = [{"name": name, "value": value} for name, value in API_SERVER.items()]
@@ -150,6 +156,7 @@ def test_the_manifests_find_a_fault(lab, fault, nodes_prepared, tmp_path):
             wait_until(lambda: any("truestatus" in json.dumps(event)
                                    for event in fault.items("Event")), "the monitor's Event")
             assert_agents_serve_pods(lab, "truestatus")
+            assert_reading_is_enough_for_check(lab, fault.name)
             assert fault.get("DaemonSet", "agent")["status"]["numberAvailable"] == 1
         lab.kubectl("apply", "--dry-run=server", "-k", DEPLOY / "repair")
     finally:

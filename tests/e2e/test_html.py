@@ -87,7 +87,7 @@ def test_leads_with_the_verdict_and_marks_the_wrong_hop(browser, show, scheme):
     assert texts(browser, ".chain .fault b") == ["pod/server-74f7444c6b-rj6kp"]
     assert texts(browser, ".fault .reported, .fault .actual") == ["False", "True"]
     assert texts(browser, ".fault ~ li b") == [
-        "replicaset/server-74f7444c6b", "deployment/server", "service/server"]
+        "replicaset/server-74f7444c6b", "service/server", "deployment/server"]
     background = luminance(browser, ".group", "background-color")
     assert (background > 0.5) == (scheme == "light")
     for selector in ("h1", ".statement", ".age", ".reported", ".actual"):

@@ -36,7 +36,7 @@ TEST(TextTest, TellsTheWholeStoryOfAFinding) {
          blame    the kubelet on node-1                    [pod-stuck-not-ready]
          affects  deployment/web shows 2/3
          advice   Restart the kubelet.
-         next     truestatus repair --context prod --write-ready -n shop pod/web-1
+         next     truestatus repair --context prod -n shop pod/web-1
 
 1 wrong, 35 ok.
 Not checked: you may not list EndpointSlices in shop.
@@ -67,7 +67,7 @@ TEST(TextTest, ShowsAnIncidentAsOneBlock) {
   const std::string text = TextOf(report);
   EXPECT_THAT(text, testing::StartsWith("WRONG    2 findings, one cause: node-1 is deaf"));
   EXPECT_THAT(text, HasSubstr("- pod/b in other says"));
-  EXPECT_THAT(text, HasSubstr("repair --context prod --write-ready -A\n"));
+  EXPECT_THAT(text, HasSubstr("repair --context prod -A\n"));
   EXPECT_THAT(text, HasSubstr("WRONG    pod/a in shop"));
   EXPECT_THAT(text, Not(HasSubstr("WRONG    pod/c")));
 }
