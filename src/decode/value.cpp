@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <cmath>
 #include <utility>
 
@@ -34,6 +33,17 @@ std::string ParseFailure(simdjson::error_code code) {
 }
 
 }  // namespace
+
+// The hottest function of the decoding. Without flatten, each of simdjson's steps is a call.
+[[gnu::flatten]] Value Value::Peek(std::string_view key) const {
+  if (is_object()) {
+    const simdjson::dom::object members = element_.get_object().value_unsafe();
+    for (auto member = members.begin(), end = members.end(); member != end; ++member) {
+      if (member.key_equals(key)) return {member.value(), key, *reading_};
+    }
+  }
+  return {key, *reading_};
+}
 
 void Value::Reject(std::string_view expected) const {
   if (!reading_->fault.empty()) return;
@@ -86,8 +96,9 @@ std::optional<int32_t> Value::OptionalCount() const {
 
 model::Stamp Value::When() const {
   const std::string_view text = Text();
+  if (text.empty()) return {};
   if (const std::optional<Time> time = ParseTime(text)) return *time;
-  if (!text.empty() && !model::IsRedacted(text)) Reject("a time such as 2026-03-01T10:00:00Z");
+  if (!model::IsRedacted(text)) Reject("a time such as 2026-03-01T10:00:00Z");
   return {};
 }
 
@@ -109,7 +120,7 @@ Result<Value> Parser::Parse(std::string_view json) {
   if (padded_.size() < json.size() + simdjson::SIMDJSON_PADDING) {
     padded_.resize(json.size() + simdjson::SIMDJSON_PADDING);
   }
-  std::ranges::copy(json, padded_.begin());
+  json.copy(padded_.data(), json.size());
   simdjson::dom::element root;
   if (const auto code = parser_.parse(padded_.data(), json.size(), false).get(root)) {
     return Malformed(ParseFailure(code));

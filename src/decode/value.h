@@ -41,13 +41,7 @@ class Value {
   Value operator[](std::string_view key) const {
     return Expect(Type::OBJECT, "an object") ? Peek(key) : Value(key, *reading_);
   }
-  Value Peek(std::string_view key) const {
-    simdjson::dom::element member;
-    if (!is_object() || element_.at_key(key).get(member) != simdjson::SUCCESS) {
-      return {key, *reading_};
-    }
-    return {member, key, *reading_};
-  }
+  Value Peek(std::string_view key) const;
 
   // Numbers and booleans are spelled out, since YAML writers may leave strings unquoted.
   std::string_view Text() const {
