@@ -42,7 +42,7 @@ std::string_view WhyLeftOut(Shortfall shortfall) {
 
 class BackendComparison {
  public:
-  BackendComparison(const status::BackendRecount& wanted, const Inquiry& inquiry)
+  BackendComparison(const status::BackendRecount& wanted, Inquiry& inquiry)
       : wanted_(wanted), inquiry_(inquiry), seen_(wanted.status.size()) {
     by_name_.reserve(wanted.status.size());
     for (size_t at = 0; at < wanted.status.size(); ++at) {
@@ -131,7 +131,7 @@ class BackendComparison {
     }
     const auto check = [&](std::string_view field, Truth reported, Truth actual, bool disputable) {
       if (reported == Truth::kAbsent || actual == Truth::kAbsent || reported == actual) return;
-      if (disputable && IsReadinessDisputed(*wanted.pod)) return;
+      if (disputable && IsReadinessDisputed(*wanted.pod)) return inquiry_.WakeSoon();
       Add(holder, wanted,
           {EntryPath(said, field), reported == Truth::kTrue, actual == Truth::kTrue},
           DescribeState(wanted));
@@ -189,7 +189,7 @@ class BackendComparison {
   }
 
   const status::BackendRecount& wanted_;
-  const Inquiry& inquiry_;
+  Inquiry& inquiry_;
   std::vector<Seen> seen_;  // One for each wanted entry.
   std::unordered_multimap<uint32_t, size_t> by_name_;
   std::unordered_map<uint32_t, const status::Share*> shares_;
@@ -222,7 +222,7 @@ bool IsControllersSlice(const model::EndpointSlice* slice) {
 
 std::vector<BackendFault> CompareBackends(std::span<const HeldBackends> held,
                                           const status::BackendRecount& wanted, bool truncated,
-                                          const Inquiry& inquiry) {
+                                          Inquiry& inquiry) {
   BackendComparison comparison(wanted, inquiry);
   for (const HeldBackends& one : held) comparison.CheckHeld(one);
   comparison.CheckWanted(held, truncated);

@@ -30,7 +30,7 @@ struct BackendFault {
 // missing is put down to the first holder of its family.
 std::vector<BackendFault> CompareBackends(std::span<const HeldBackends> held,
                                           const status::BackendRecount& wanted, bool truncated,
-                                          const Inquiry& inquiry);
+                                          Inquiry& inquiry);
 
 // Why a listed pod should not be, with the date of that. `share` is null if it is not selected.
 BackendFault ExplainSurplus(const model::Backend& backend, const status::Share* share,

@@ -46,6 +46,9 @@ class Inquiry {
   // `finding` needs neither its object, verdict, since nor affects.
   void Allege(Finding finding, Dating dating);
   void WakeAt(model::Stamp time);
+  // For a disagreement that is excused. An excuse comes and goes with heartbeats and clocks, and
+  // is too rare to be worth an exact timer.
+  void WakeSoon() { WakeAt(now() + Seconds{1}); }
 
   UnitResult Close(const model::ObjectKey& unit, Sightings* sightings) &&;
 

@@ -66,8 +66,8 @@ model::Stamp StatusDate(const Pod& pod, const Inquiry& inquiry) {
 
 void JudgeEnded(const Pod& pod, NodeHealth health, Inquiry& inquiry) {
   // Pod GC fails the pods of a lost node, and leaves ContainersReady as it was.
-  const bool containers_wrong =
-      pod.containers_ready.holds() && (pod.ready.holds() || health == NodeHealth::kReady);
+  const bool node_is_up = health == NodeHealth::kReady || health == NodeHealth::kSilent;
+  const bool containers_wrong = pod.containers_ready.holds() && (pod.ready.holds() || node_is_up);
   if (inquiry.keeps_compared() && pod.ready.status != Truth::kAbsent) {
     inquiry.Compared(PodConditionField("Ready", pod.ready, false));
   }
@@ -137,6 +137,9 @@ bool ShouldBeReady(const Pod& pod, const status::PodConditions& derived, NodeHea
   if (!derived.ready.holds || pod.ready.holds()) return derived.ready.holds;
   if (health == NodeHealth::kUnknown && !pod.meta.deleting()) {
     inquiry.CannotTellWithout(model::Kind::kNode);
+  }
+  if (const model::Node* node = inquiry.cluster().FindNode(pod.node)) {
+    inquiry.WakeAt(status::HeartbeatDue(*node, inquiry.cluster()));
   }
   return status::ReadinessOf(pod, inquiry.facts(status::View::kCorrected)).ready;
 }

@@ -147,9 +147,12 @@ Tallies FindMiscounts(const Tallies& tallies, Inquiry& inquiry, const Retally& r
   for (size_t at = 0; at < tallies.size(); ++at) {
     const auto [least, most] =
         std::minmax({tallies[at].actual, others[0][at].actual, others[1][at].actual});
-    if (Differs(tallies[at]) && (tallies[at].reported < least || tallies[at].reported > most)) {
-      miscounts.push_back(tallies[at]);
-    }
+    const Tally& tally = tallies[at];
+    if (!Differs(tally)) continue;
+    const bool excused = least <= tally.reported && tally.reported <= most;
+    if (!excused) miscounts.push_back(tally);
+    if (excused || (tally.counter == status::kAvailable && tally.reported > most))
+      inquiry.WakeSoon();
   }
   return miscounts;
 }
