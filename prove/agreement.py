@@ -66,10 +66,12 @@ def keep(finding: Finding, dump: Dump, version: str, folder: Path) -> Path:
     """Saves the finding's namespace as a case that can be moved to tests/cases."""
     case = folder / f"{finding.rule}-{finding.namespace or 'nodes'}"
     case.mkdir(parents=True, exist_ok=True)
-    (case / "cluster.json").write_text(dump.only([finding.namespace]).as_list(indent=1))
+    small = dump.only([finding.namespace])
+    (case / "cluster.json").write_text(small.as_list(indent=1))
     (case / "expect.json").write_text(json.dumps({
         "about": f"The stock controllers settled on this. It once gave: {finding}",
-        "kubernetes": version, "origin": "natural", "now": dump.now, "wrong": []}, indent=1))
+        "kubernetes": version, "origin": "natural", "now": dump.now, "wrong": [],
+        "at_least": {"ok": len(small.judged())}}, indent=1))
     return case
 
 

@@ -4,7 +4,8 @@
 declare -rA packages=(
   [build]="g++ cmake ninja-build ccache pkg-config libarchive-dev libcli11-dev libcpp-httplib-dev
     libcurl4-openssl-dev libexpected-dev libfmt-dev libprotozero-dev libsimdjson-dev libssl-dev
-    libyaml-dev nlohmann-json3-dev prometheus-cpp-dev zlib1g-dev"
+    libyaml-dev nlohmann-json3-dev prometheus-cpp-dev
+    libbz2-dev liblzma-dev libzstd-dev nettle-dev zlib1g-dev"
   [unit]="libgmock-dev libgtest-dev librapidcheck-dev mold python3"
   [fuzz]="clang libclang-rt-14-dev python3"
   [lab]="busybox-static ca-certificates containerd containernetworking-plugins iproute2 iptables
