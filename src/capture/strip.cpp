@@ -40,7 +40,10 @@ constexpr std::string_view kAllowList = R"({
 
 "Node": {
   "spec": {"taints": 1},
-  "status": {"conditions": "conditions", "nodeInfo": {"kubeletVersion": 1}}},
+  "status": {
+    "nodeInfo": {"kubeletVersion": 1},
+    "conditions": {
+      "type": 1, "status": 1, "reason": 1, "lastTransitionTime": 1, "lastHeartbeatTime": 1}}},
 "Pod": {
   "spec": {
     "nodeName": 1, "restartPolicy": 1, "hostNetwork": 1, "readinessGates": 1,

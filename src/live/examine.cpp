@@ -112,20 +112,15 @@ class Examiner {
 
   Result<> Pause(Clock::duration time) const {
     kube::SleepFor(std::chrono::ceil<Duration>(time), request_.stop);
-    if (request_.stop.stop_requested())
-      return Fail({ErrorCode::kCancelled, "the check was stopped"});
-    return {};
+    if (!request_.stop.stop_requested()) return {};
+    return Fail({ErrorCode::kCancelled, "the check was stopped"});
   }
 
   Result<> Settle() {
-    const Clock::time_point start = Clock::now();
-    if (!request_.one_look) RETURN_IF_ERROR(WaitOut(start));
-    if (const Units wrong = With({Verdict::kWrong}); !wrong.empty()) {
-      inquiry_.Begin(LeadsFrom(wrong));
-      // Two looks in the same instant would confirm nothing.
-      RETURN_IF_ERROR(Pause(start + kUsualPause - Clock::now()));
-      if (!request_.one_look) RETURN_IF_ERROR(WaitForLease());
-    }
+    confirmed_.clear();
+    if (!request_.one_look) RETURN_IF_ERROR(WaitOut());
+    inquiry_.Begin(LeadsFrom(With({Verdict::kWrong})));
+    if (!request_.one_look) RETURN_IF_ERROR(WaitForLease());
     return Confirm();
   }
 
@@ -136,15 +131,17 @@ class Examiner {
     for (const verify::Finding& finding : result_.report.findings) {
       const ObjectKey unit = verify::UnitOf(result_.cluster, finding.object.key);
       const bool old_enough = finding.since.value_or(now - request_.grace) <= latest;
-      if (finding.verdict != Verdict::kWrong && old_enough && units.contains(unit))
+      if (finding.verdict != Verdict::kWrong && old_enough && units.contains(unit)) {
         open.insert(unit);
+      }
     }
     return open;
   }
 
   // Looks until each disagreement that it began with has ended or is wrong. One that begins
   // meanwhile is not waited for, or a busy cluster would never be answered.
-  Result<> WaitOut(Clock::time_point start) {
+  Result<> WaitOut() {
+    const Clock::time_point start = Clock::now();
     const Time latest = result_.options.now + kSameDisagreement;
     const Clock::time_point deadline = start + request_.grace + kLongestAllowance;
     Clock::duration pause = kFirstPause;
@@ -193,21 +190,27 @@ class Examiner {
     return {};
   }
 
-  // Leaves nothing wrong that etcd has not confirmed. Reading one unit's facts can make another
-  // unit, which was read earlier, seem to disagree, so those are read too.
+  Units Unconfirmed(Units units) const {
+    std::erase_if(units, [&](const ObjectKey& unit) { return confirmed_.contains(unit); });
+    return units;
+  }
+
+  // Leaves nothing wrong but what was wrong at one look, and again a second later by etcd's word.
+  // Reading one unit's facts can make another, which was read earlier, seem to disagree, so those
+  // are read too.
   Result<> Confirm() {
-    Units confirmed;
-    const auto unconfirmed = [&](Units units) {
-      std::erase_if(units, [&](const ObjectKey& unit) { return confirmed.contains(unit); });
-      return units;
-    };
     for (int look = 0;; ++look) {
-      Units units = unconfirmed(Doubted());
-      const bool required = !unconfirmed(With({Verdict::kWrong})).empty();
-      if (units.empty() || (!required && look >= kMostTidyingLooks)) return {};
-      request_.progress(fmt::format("confirming {}", Count(std::ssize(units), "disagreement")));
-      RETURN_IF_ERROR(LookAgain(units, Depth::kConfirm));
-      confirmed.merge(units);
+      const Units doubted = Unconfirmed(Doubted());
+      const Units accused = Unconfirmed(With({Verdict::kWrong}));
+      if (doubted.empty() || (accused.empty() && look >= kMostTidyingLooks)) return {};
+      request_.progress(fmt::format("confirming {}", Count(std::ssize(doubted), "disagreement")));
+      if (!accused.empty()) RETURN_IF_ERROR(Pause(kUsualPause));
+      RETURN_IF_ERROR(LookAgain(doubted, accused.empty() ? Depth::kGlance : Depth::kConfirm));
+      const Units wrong = With({Verdict::kWrong});
+      std::erase_if(confirmed_, [&](const ObjectKey& unit) { return !wrong.contains(unit); });
+      for (const ObjectKey& unit : accused) {
+        if (wrong.contains(unit)) confirmed_.insert(unit);
+      }
     }
   }
 
@@ -262,6 +265,7 @@ class Examiner {
   verify::Examination& result_;
   Reader reader_;
   CacheInquiry inquiry_;
+  Units confirmed_;
 };
 
 }  // namespace
@@ -278,11 +282,6 @@ Result<> Reread(const kube::Client& client, std::span<const ObjectKey> units,
   Reader reader(client, examination.cluster);
   RETURN_IF_ERROR(TakeNextLook(reader, units, Depth::kConfirm));
   return ReadClock(reader, examination.options);
-}
-
-void ReadBlockers(const kube::Client& client, const std::string& ns, model::Cluster& cluster) {
-  Reader reader(client, cluster);
-  ListBlockers(reader, ns);
 }
 
 }  // namespace truestatus::live

@@ -44,8 +44,4 @@ Result<verify::Examination> Examine(const kube::Client& client, const Request& r
 Result<> Reread(const kube::Client& client, std::span<const model::ObjectKey> units,
                 verify::Examination& examination);
 
-// Reads the warning Events and the quotas of one namespace, or of all. They only explain, so a
-// refusal is no error.
-void ReadBlockers(const kube::Client& client, const std::string& ns, model::Cluster& cluster);
-
 }  // namespace truestatus::live
