@@ -1,0 +1,80 @@
+#include "capture/strip.h"
+
+#include <gmock/gmock.h>
+
+#include "base/json.h"
+#include "decode/decoder.h"
+
+namespace truestatus::capture {
+namespace {
+
+using model::Kind;
+using testing::HasSubstr;
+using testing::Not;
+
+constexpr std::string_view kLeakyPodSpec = R"({
+  "volumes": [{"name": "v", "secret": {"secretName": "PRIVATE"}}],
+  "ephemeralContainers": [{"name": "debug", "command": ["PRIVATE"]}],
+  "initContainers": [{"name": "init", "args": ["PRIVATE"]}],
+  "containers": [{
+    "name": "main", "image": "PRIVATE", "command": ["PRIVATE"],
+    "env": [{"name": "PRIVATE", "value": "PRIVATE"}],
+    "lifecycle": {"preStop": {"exec": {"command": ["PRIVATE"]}}},
+    "readinessProbe": {"httpGet": {"httpHeaders": [{"name": "Key", "value": "PRIVATE"}]}}}]})";
+
+// An object with something private wherever any kind could have it.
+Json LeakyObject() {
+  Json object = ParseJson(R"({
+    "metadata": {
+      "name": "web",
+      "annotations": {"note": "PRIVATE", "deployment.kubernetes.io/revision": "2",
+                      "control-plane.alpha.kubernetes.io/leader": "PRIVATE",
+                      "endpoints.kubernetes.io/last-change-trigger-time": "PRIVATE"},
+      "managedFields": [{"fieldsV1": {"f:spec": {"k:{\"name\":\"PRIVATE\"}": {}}}}]},
+    "message": "exec: PRIVATE not found", "fieldOfTomorrow": "PRIVATE",
+    "status": {
+      "message": "PRIVATE", "conditions": [{"type": "Ready", "message": "PRIVATE"}],
+      "containerStatuses": [{"name": "main", "state": {"waiting": {"message": "PRIVATE"}},
+                             "lastState": {"terminated": {"message": "PRIVATE"}}}]}})")
+                    .value();
+  const Json spec = ParseJson(kLeakyPodSpec).value();
+  object["spec"] = spec;
+  object["spec"]["template"] = {{"metadata", {{"annotations", {{"note", "PRIVATE"}}}}},
+                                {"spec", spec}};
+  object["data"] = {{"password", "PRIVATE"}, {"spec", {{"template", object["spec"]["template"]}}}};
+  return object;
+}
+
+std::string Stripped(Kind kind, const Json& object) {
+  return DumpJson(Strip(kind, DumpJson(object)).value());
+}
+
+TEST(StripTest, KeepsNothingPrivateOfAnyKind) {
+  for (const model::KindInfo& info : model::AllKinds()) {
+    const std::string text = Stripped(info.kind, LeakyObject());
+    EXPECT_THAT(text, Not(HasSubstr("PRIVATE"))) << info.name;
+    EXPECT_THAT(text, HasSubstr(R"("deployment.kubernetes.io/revision":"2")")) << info.name;
+  }
+}
+
+TEST(StripTest, ATemplateKeepsItsDigest) {
+  const auto digest = [](const std::string& json) {
+    const model::Object object = decode::Decoder().Object(json, Kind::kReplicaSet).value();
+    return std::get<model::ReplicaSet>(object).pod_template.digest;
+  };
+  Json one = LeakyObject();
+  one["metadata"].erase("annotations");
+  Json other = one;
+  other["spec"]["template"]["spec"]["containers"][0]["env"][0]["value"] = "another";
+  EXPECT_EQ(digest(Stripped(Kind::kReplicaSet, one)), digest(DumpJson(one)));
+  EXPECT_NE(digest(Stripped(Kind::kReplicaSet, one)), digest(Stripped(Kind::kReplicaSet, other)));
+}
+
+TEST(StripTest, OfAMessageOnlyAQuotasRefusalStays) {
+  const Json event{{"message", "create Pod db-1 failed: exceeded quota: small, requested: cpu=1"}};
+  EXPECT_THAT(Stripped(Kind::kEvent, event),
+              HasSubstr(R"("message":"exceeded quota: small, requested: cpu=1")"));
+}
+
+}  // namespace
+}  // namespace truestatus::capture
