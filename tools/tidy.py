@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-FOLDERS = ("src", "tests", "fuzz", "bench")
+FOLDERS = ("src", "tests", "fuzz", "bench", "packaging")
 
 
 @dataclass
@@ -30,7 +30,7 @@ def jobs(build: Path) -> list[Job]:
         sources = [Path(source) for source in included if not Path(source).is_relative_to(build)]
         found.append(Job(sources, ["-p", str(build), str(unit)]))
     built = {source for job in found for source in job.sources}
-    # Fuzzers and benchmarks have builds of their own.
+    # These have builds of their own.
     apart = {path for folder in FOLDERS for path in (ROOT / folder).rglob("*.cpp")} - built
     flags = ["-std=c++20", f"-I{ROOT}", f"-I{ROOT}/src", f"-I{ROOT}/tests/unit"]
     return found + [Job([path], [str(path), "--", *flags]) for path in sorted(apart)]
