@@ -10,6 +10,8 @@
 namespace truestatus::monitor {
 namespace {
 
+constexpr Seconds kDatingSlack{2};  // Two replicas may date one finding this far apart.
+
 std::string WarningText(const verify::Finding& finding) {
   return fmt::format("{} {} [{}]. {}", finding.object.key.str(), finding.summary, finding.rule,
                      finding.cause ? finding.cause->summary : finding.advice);
@@ -20,7 +22,8 @@ bool AlreadyWarned(const verify::Finding& finding, const model::Cluster& cluster
   const model::Meta* meta = cluster.FindMeta(finding.object.key);
   if (meta == nullptr || !finding.since) return false;
   return std::ranges::any_of(cluster.WarningsAbout(*meta), [&](const model::Event* event) {
-    return event->reason == kWrongReason && event->meta.touched.time() > *finding.since;
+    return event->reason == kWrongReason &&
+           event->meta.touched.time() + kDatingSlack >= *finding.since;
   });
 }
 

@@ -173,7 +173,7 @@ def test_haproxy_ends_stale_watch_unaided(lab, tmp_path):
 @contextlib.contextmanager
 def free_and_tied(lab, space, server, *args):
     """Two monitors that start on one server. The second knows of no other to move to."""
-    args = ("-n", space.name, QUIET, "--probe-interval=0", f"--server=https://{server}", *args)
+    args = ("-n", space.name, QUIET, f"--server=https://{server}", *args)
     with monitor(lab, *args) as free, monitor(lab, *args, f"--apiserver=https://{server}") as tied:
         yield free, tied
 
@@ -201,7 +201,8 @@ def test_it_outlives_a_stopped_and_restarted_server_and_a_compaction(lab, namesp
 
 def test_it_finds_out_that_its_own_watch_is_frozen(lab, namespace):
     add_failed_but_ready(namespace, "before")
-    with free_and_tied(lab, namespace, SERVER_2, "--compare-interval=1s") as (free, tied):
+    eager = ("--compare-interval=1s", "--probe-interval=1s")
+    with free_and_tied(lab, namespace, SERVER_2, *eager) as (free, tied):
         tied.until("findings", verdict="wrong")
         with lab.frozen_watch("pods"):
             namespace.api.delete("Pod", "before", namespace.name)
@@ -211,8 +212,8 @@ def test_it_finds_out_that_its_own_watch_is_frozen(lab, namespace):
             assert tied.logged("own watch was stale") and not tied.logged("moved")
 
 
-@pytest.mark.parametrize("end", [signal.SIGKILL,
-                                 pytest.param(signal.SIGSTOP, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("end", [pytest.param(signal.SIGKILL, id="killed"),
+                                 pytest.param(signal.SIGSTOP, id="hung", marks=pytest.mark.slow)])
 def test_only_the_leader_writes_and_the_other_takes_over(lab, namespace, end):
     def holder():
         return namespace.get("Lease", "truestatus-monitor")["spec"].get("holderIdentity")

@@ -42,7 +42,7 @@ class Handler(BaseHTTPRequestHandler):
             body = {"metadata": {"resourceVersion": "1"}, "items": list(pods.values())}
         self.send_response(200 if body else 404)
         self.end_headers()
-        self.wfile.write(json.dumps(body).encode())
+        self.wfile.write(json.dumps(body or {"kind": "Status", "reason": "NotFound"}).encode())
 
     def log_message(self, *_):
         pass

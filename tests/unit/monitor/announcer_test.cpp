@@ -68,7 +68,7 @@ TEST_F(AnnouncerTest, ManyWrongAtOnceAreToldOverTime) {
 
 TEST_F(AnnouncerTest, ANewLeaderDoesNotRepeatAWarningButTellsItsEnd) {
   model::Event warning{SampleMeta("event"), set_.meta.uid, true, model::Symbol(kWrongReason)};
-  warning.meta.touched = kStart - Seconds(20);
+  warning.meta.touched = kStart - Seconds(60);  // The very second of the finding.
   cluster_.Put(warning);
   EXPECT_EQ(ReasonsAt(0, {wrong_}), "");
   EXPECT_EQ(ReasonsAt(1), "StatusRecovered");
