@@ -93,23 +93,32 @@ Result<ExitCode> RunVerb(const Invocation& invocation, std::ostream& out) {
   }
 }
 
-Result<ExitCode> RefuseUnknownVerb(std::span<const Command> commands,
-                                   const std::vector<std::string>& words) {
+// Either word of "rollout status" stands for both.
+std::optional<std::string> NearestVerb(const std::string& word,
+                                       const std::vector<std::string>& verbs) {
+  if (std::optional<std::string> nearest = Nearest(word, verbs)) return nearest;
+  for (const std::string& verb : verbs) {
+    const std::vector<std::string_view> parts = Split(verb, ' ');
+    if (Nearest(word, std::vector<std::string>(parts.begin(), parts.end()))) return verb;
+  }
+  return std::nullopt;
+}
+
+Result<ExitCode> RefuseUnknownVerb(std::span<const Command> commands, const CommandLine& line) {
   std::vector<std::string> verbs;
   for (const Command& command : commands) {
     if (!command.hidden) verbs.push_back(command.name);
   }
-  for (const std::string& word : words) {
-    for (const std::string& verb : verbs) {
-      // "rollout" and "status" each stand for "rollout status".
-      const std::vector<std::string_view> parts = Split(verb, ' ');
-      const std::vector<std::string> candidates(parts.begin(), parts.end());
-      if (!Nearest(word, candidates)) continue;
-      return Misuse(fmt::format("'{}' is not a verb", word), "",
-                    fmt::format("did you mean '{}'?", Nearest(word, verbs).value_or(verb)));
+  const std::string choice = "the verbs are " + Join(verbs, ", ");
+  for (const std::string& word : line.words) {
+    const std::string what = fmt::format("'{}' is not a verb", word);
+    if (const std::optional<std::string> verb = NearestVerb(word, verbs)) {
+      return Misuse(what, "", fmt::format("did you mean '{}'?", *verb));
     }
+    // Behind a flag, a word may be its value, and even a credential.
+    if (line.unknown_flags.empty()) return Misuse(what, choice);
   }
-  return Misuse("no verb was given", "the verbs are " + Join(verbs, ", "));
+  return Misuse("no verb was given", choice);
 }
 
 Result<ExitCode> RunWithoutVerb(std::span<const Command> commands,
@@ -120,7 +129,7 @@ Result<ExitCode> RunWithoutVerb(std::span<const Command> commands,
   } else if (line.help) {
     out << ProgramHelp(commands);
   } else {
-    return RefuseUnknownVerb(commands, line.words);
+    return RefuseUnknownVerb(commands, line);
   }
   return ExitCode::kOk;
 }

@@ -1,6 +1,9 @@
 #include "cli/examine_flags.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <set>
 
 #include "base/text.h"
 #include "capture/capture.h"
@@ -16,6 +19,9 @@ Result<> RefuseMixedSources(const ExamineFlags& flags) {
   if (flags.from.empty() && flags.judging.now) {
     return Misuse("--now is only for dumps", "a live cluster is judged by its API server's clock",
                   "leave out --now, or name a dump with --from");
+  }
+  if (std::ranges::count(flags.from, "") > 0) {
+    return Misuse("--from got an empty path", "a shell variable may be unset");
   }
   if (!flags.from.empty() && flags.nodes) {
     return Misuse("--nodes needs a live cluster", "",
@@ -90,7 +96,23 @@ Result<Examined> ExamineFiles(const ExamineFlags& flags, const Progress& progres
   RETURN_IF_ERROR(RequireNamedObjects(cluster, examined->scope));
   progress("judging");
   report = verify::JudgeAll(cluster, examined->scope, options, captured ? &sightings : nullptr);
+  if (const Time newest = cluster.newest_event().time();
+      flags.judging.now && options.now + options.grace < newest) {
+    report.notes.push_back(fmt::format(
+        "--now is {} before the dump's last event, so what is wrong may pass for settling",
+        FormatAge(newest - options.now)));
+  }
   return examined;
+}
+
+std::string WhereElseToLook(const model::Cluster& cluster, const std::string& ns) {
+  if (ns.empty()) return "widen what is read or judged";
+  std::set<std::string> namespaces;
+  cluster.ForEachMeta(model::Kind::kPod,
+                      [&](const model::Meta& pod) { namespaces.insert(pod.ns.str()); });
+  const std::string guess =
+      namespaces.contains(ns) ? "" : DidYouMean(ns, {namespaces.begin(), namespaces.end()});
+  return guess.empty() ? "choose another namespace with -n, or all with -A" : guess;
 }
 
 }  // namespace
@@ -128,8 +150,7 @@ Error NothingJudged(const Examined& examined) {
     error.cause = "there is no object to check";
     if (!scope.ns.empty()) error.cause += " in namespace '" + scope.ns + "'";
     if (scope.selector) error.cause += " with the labels " + scope.selector->str();
-    error.next_step = scope.ns.empty() ? "widen what is read or judged"
-                                       : "choose another namespace with -n, or all with -A";
+    error.next_step = WhereElseToLook(examined.examination.cluster, scope.ns);
   }
   return error;
 }

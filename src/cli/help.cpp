@@ -6,6 +6,7 @@
 #include <array>
 
 #include "base/text.h"
+#include "report/words.h"
 #include "report/wrap.h"
 
 namespace truestatus::cli {
@@ -39,8 +40,7 @@ std::string FlagLabel(const Flag& flag) {
 }
 
 std::string FlagText(const Flag& flag) {
-  std::string text = flag.help;
-  if (!text.ends_with('.')) text += '.';
+  std::string text = report::Sentence(flag.help);
   if (!flag.choices.empty()) text += " One of " + Join(flag.choices, ", ") + ".";
   if (!flag.default_value.empty()) text += " Default: " + flag.default_value + ".";
   return text;
@@ -117,7 +117,8 @@ std::string ProgramHelp(std::span<const Command> commands) {
   std::string help =
       fmt::format("{}\n\nUsage:\n  {} VERB [flags]\n\nVerbs:\n", kPurpose, ProgramName());
   for (const Command& command : commands) {
-    if (!command.hidden) help += HelpRow(command.name, command.summary, kVerbColumn);
+    if (!command.hidden)
+      help += HelpRow(command.name, report::Sentence(command.summary), kVerbColumn);
   }
   help += "\nExit codes:\n";
   for (const auto& [code, meaning] : kExitCodes) help += HelpRow(code, meaning, 5);

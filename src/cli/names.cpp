@@ -20,7 +20,9 @@ Result<model::Kind> JudgedKind(std::string_view spelling) {
     if (!info.short_name.empty()) spellings.emplace_back(info.short_name);
   }
   const std::string lower = Lowercase(spelling);
-  std::string next_step = kind ? "" : DidYouMean(Split(lower, '.').front(), spellings);
+  const std::string_view word = Split(lower, '.').front();
+  // Every short name is close to every other: "cm" is no misspelt "rc".
+  std::string next_step = kind || word.size() <= 3 ? "" : DidYouMean(word, spellings);
   if (next_step.empty()) next_step = "choose from " + Join(JudgedPlurals(), ", ");
   return Misuse(fmt::format("'{}' is not a type whose status can be checked", spelling), "",
                 next_step);

@@ -22,7 +22,9 @@ std::vector<std::string> InCli11Spelling(const Command& command,
       respelled.push_back(flag->LongName());
       respelled.push_back(argument.substr(equals + 1));
     } else {
-      respelled.push_back(flag->LongName() + argument.substr(equals));
+      // CLI11 takes no value for true, and "--apply=$UNSET" must not turn anything on.
+      respelled.push_back(flag->LongName() +
+                          (argument.ends_with('=') ? "= " : argument.substr(equals)));
     }
   }
   std::ranges::reverse(respelled);  // CLI11 reads from the back.

@@ -41,10 +41,12 @@ std::vector<std::string> AtMost(std::vector<std::string> items, size_t most) {
 bool CanBeRepaired(const Finding& finding) {
   if (finding.verdict != Verdict::kWrong) return false;
   if (finding.cause && finding.cause->blocks_nudge()) return false;
-  // No nudge helps here, but the plan shows what --write-ready would do.
-  if (finding.rule == verify::rule::kPodReadyOnDeadNode) return true;
   const verify::Rule* rule = verify::FindRule(finding.rule);
-  return rule != nullptr && rule->nudge_helps;
+  if (rule != nullptr && rule->nudge_helps) return true;
+  // No nudge helps, but the plan will offer --write-ready.
+  return finding.object.key.kind == model::Kind::kPod &&
+         std::ranges::count(finding.fields, "status.conditions[Ready].status",
+                            &verify::Field::path) > 0;
 }
 
 // It only plans, so where there are too many objects to name, a wider scope does no harm.

@@ -78,7 +78,7 @@ def test_every_form_tells_the_same_story(truestatus, name):
 
     validate(report)
     assert yaml.safe_load(results["yaml"].stdout) == report
-    assert {(result.returncode, result.stderr) for result in results.values()} == {(bool(wrong), "")}
+    assert {(each.returncode, each.stderr) for each in results.values()} == {(bool(wrong), "")}
     suite = xml.fromstring(results["junit"].stdout).find("testsuite")
     assert len(suite.findall("*/failure")) == int(suite.get("failures")) == len(wrong)
     assert len(suite.findall("testcase")) == int(suite.get("tests"))
@@ -143,10 +143,14 @@ def test_ignoring_is_counted(truestatus, ignore, code):
 
 
 def test_the_grace_and_the_time_decide_between_wrong_and_settling(truestatus):
-    later = truestatus(*CHECK_STUCK, "-ojson", "--grace", "1h", "--now", "2030-01-01T01:00:00+01:00")
+    later = truestatus(*CHECK_STUCK, "-ojson", "--grace=1h", "--now=2030-01-01T01:00:00+01:00")
     assert (later.json()["now"], later.json()["nowSource"]) == ("2030-01-01T00:00:00Z", "flag")
     patient = truestatus(*case("stuck-not-ready"), "-ojson", "--grace", "1h")
     assert (patient.returncode, patient.named("settling")) == (0, {POD})
+
+
+def test_a_time_before_the_dump_is_pointed_out(truestatus):
+    assert "before the dump's last" in truestatus(*CHECK_STUCK, "--now=2020-01-01T00:00:00Z").stdout
 
 
 @pytest.mark.parametrize("name, code", [
@@ -158,8 +162,9 @@ def test_strict_fails_on_doubt(truestatus, name, code):
 @pytest.mark.parametrize("arguments, stdin, cause", [
     (["--from", "-"], stuck_without("Pod", "Node", "Deployment"), "facts to judge by are missing"),
     (["--from", STUCK, "-n", "other", "deploy"], None, "no object to check in namespace 'other'"),
+    (["--from", STUCK, "-n", "stuck-notready"], None, "did you mean 'stuck-not-ready'?"),
     (["--from", STUCK, "-l", "app=none"], None, "with the labels"),
-], ids=["no pods", "another namespace", "no match"])
+], ids=["no pods", "another namespace", "a misspelt namespace", "no match"])
 def test_judging_nothing_is_a_failure_with_a_report(truestatus, arguments, stdin, cause):
     result = truestatus("check", "-ojson", *arguments, stdin=stdin)
     assert (result.returncode, result.json()["summary"]["ok"]) == (2, 0)
@@ -171,6 +176,7 @@ def test_judging_nothing_is_a_failure_with_a_report(truestatus, arguments, stdin
     (["check", "--form", STUCK], "did you mean '--from'?"),
     (["check", "--now", "2026-01-01T00:00:00Z"], "--now is only for dumps"),
     (["check", "--from", "-", "-f", "-"], "only once"),
+    (["check", "--from", ""], "an empty path"),
     (["check", STUCK], "give a dump to --from"),
     ([*CHECK_STUCK, "--nodes"], "needs a live cluster"),
     ([*CHECK_STUCK, "--now", "noon"], "is not a time"),
@@ -208,7 +214,7 @@ def test_colour_on_a_terminal(host, binary, env, coloured):
 
 def test_long_work_shows_progress_and_ctrl_c_ends_it(host, binary):
     more = STUCK.read_bytes()
-    with on_terminal(host, binary, "check", "--from", "-", stdin=subprocess.PIPE) as (process, read):
+    with on_terminal(host, binary, "check", "--from=-", stdin=subprocess.PIPE) as (process, read):
         screen = read(b"\r\x1b[K", meanwhile=lambda: os.write(process.stdin.fileno(), more * 20))
         process.send_signal(signal.SIGINT)
         assert process.wait(60) == -signal.SIGINT

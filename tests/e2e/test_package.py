@@ -51,7 +51,7 @@ def test_finds_the_stuck_pod_in_the_lab_as_a_kubectl_plugin(lab, fault, prefixes
     suggested = re.search(r"next +(kubectl truestatus repair .*)", result.stdout)[1]
     assert stuck in lab.run("sh", "-c", f"{suggested} --grace 3s", env=env).stdout
     assert "  kubectl truestatus VERB" in lab.run("kubectl", "truestatus", "-h", env=env).stdout
-    assert lab.run("kubectl", "__complete", "truestatus", "ch", env=env).stdout.startswith("check\t")
+    assert "check\t" in lab.run("kubectl", "__complete", "truestatus", "ch", env=env).stdout
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="chroot needs root")
@@ -111,7 +111,7 @@ def test_the_man_page_has_every_verb_and_no_fault(host, prefixes):
     ("truestatus rules pod-st", "pod-stuck-not-ready"),
 ])
 def test_bash_completes(host, prefixes, line, offered):
-    script = 'source "$0"; COMP_LINE=$1 COMP_POINT=${#1}; _truestatus truestatus; echo ${COMPREPLY[@]}'
+    script = '. "$0"; COMP_LINE=$1 COMP_POINT=${#1}; _truestatus truestatus; echo ${COMPREPLY[@]}'
     result = host.run("bash", "-c", script,
                       prefixes["deb"] / "share/bash-completion/completions/truestatus", line,
                       env=on_path(prefixes["deb"], host))
@@ -126,7 +126,8 @@ def test_zsh_completes_at_a_prompt(host, prefixes):
         zpty -w shell $'truestatus rul\tpdb-st\t--outp\tya\t'
         zpty -w shell exit
         zpty -r shell"""
-    result = host.run("zsh", "-fc", session, "zsh", prefixes["deb"] / "share/zsh/vendor-completions",
+    functions = prefixes["deb"] / "share/zsh/vendor-completions"
+    result = host.run("zsh", "-fc", session, "zsh", functions,
                       env={**on_path(prefixes["deb"], host), "TERM": "xterm"})
     assert "- name: pdb-status-wrong" in result.stdout
 

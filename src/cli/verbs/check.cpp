@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <iostream>
 
 #include "cli/examine_flags.h"
@@ -33,8 +35,14 @@ void PrintReport(const Examined& examined, const CheckFlags& flags) {
 }
 
 Result<ExitCode> RunCheck(const CheckFlags& flags) {
-  const Result<Examined> examined = Examine(flags.examine);
+  Result<Examined> examined = Examine(flags.examine);
   RETURN_IF_ERROR(examined);
+  if (examined->origin && flags.examine.judging.grace_given) {
+    // Under another grace, a suggested command might not see what was found here.
+    std::string& carried = examined->origin->flags;
+    carried += fmt::format("{}--grace {}s", carried.empty() ? "" : " ",
+                           examined->examination.options.grace.count());
+  }
   PrintReport(*examined, flags);
   switch (report::OutcomeOf(examined->examination.report)) {
     case report::Outcome::kWrong:

@@ -57,7 +57,10 @@ TEST(TextTest, SuggestsACommandOnlyWhereOneCanHelp) {
   finding.verdict = Verdict::kSuspect;
   EXPECT_EQ(NextCommand(finding, Prod()), "");
   finding.verdict = Verdict::kWrong;
+  finding.rule = verify::rule::kPodReadyOnDeadNode;
+  EXPECT_NE(NextCommand(finding, Prod()), "");
   finding.rule = verify::rule::kStaticPodMismatch;
+  finding.fields = {{"status.phase", "Pending", "Running"}};
   EXPECT_EQ(NextCommand(finding, Prod()), "");
 }
 
