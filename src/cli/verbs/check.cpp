@@ -35,7 +35,8 @@ void PrintReport(const Examined& examined, const CheckFlags& flags) {
 }
 
 Result<ExitCode> RunCheck(const CheckFlags& flags) {
-  Result<Examined> examined = Examine(flags.examine);
+  // It is never freed: taking a large cluster apart would cost 7% of the whole run.
+  static auto& examined = *new Result<Examined>(Examine(flags.examine));
   RETURN_IF_ERROR(examined);
   if (examined->origin && flags.examine.judging.grace_given) {
     // Under another grace, a suggested command might not see what was found here.
