@@ -34,8 +34,8 @@ std::vector<Attempt> PlanLists(const verify::Scope& scope) {
     }
   }
   // The longest list starts first, and the rest run beside it.
-  std::ranges::stable_partition(attempts,
-                                [](const Attempt& one) { return one.listing.kind == Kind::kPod; });
+  std::stable_partition(attempts.begin(), attempts.end(),
+                        [](const Attempt& one) { return one.listing.kind == Kind::kPod; });
   return attempts;
 }
 

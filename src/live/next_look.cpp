@@ -63,7 +63,7 @@ Result<> ReadAgain(Reader& reader, std::span<const ObjectKey> keys, size_t most_
 // What one look reads, by how late it must be read.
 struct Reads {
   std::vector<ObjectKey> facts;
-  std::vector<ObjectKey> statuses;
+  std::map<Kind, std::vector<ObjectKey>> statuses;
 };
 
 Reads PlanReads(const model::Cluster& cluster, std::span<const ObjectKey> units) {
@@ -75,17 +75,17 @@ Reads PlanReads(const model::Cluster& cluster, std::span<const ObjectKey> units)
     if (listed && planned.insert(key).second) into.push_back(key);
   };
   for (const ObjectKey& unit : units) {
-    plan(unit, reads.statuses);
+    plan(unit, reads.statuses[unit.kind]);
     if (unit.kind != Kind::kService) continue;
-    plan({Kind::kEndpoints, unit.ns, unit.name}, reads.statuses);
+    plan({Kind::kEndpoints, unit.ns, unit.name}, reads.statuses[Kind::kEndpoints]);
     for (const model::EndpointSlice* slice : cluster.SlicesOf(unit.ns, unit.name)) {
-      plan(KeyOf(*slice), reads.statuses);
+      plan(KeyOf(*slice), reads.statuses[Kind::kEndpointSlice]);
     }
   }
   for (const ObjectKey& unit : units) {
     for (const ObjectKey& fact : verify::FactsBehind(cluster, unit)) plan(fact, reads.facts);
   }
-  std::ranges::stable_sort(reads.statuses, {}, &ObjectKey::kind);
+
   return reads;
 }
 
@@ -150,17 +150,17 @@ Result<> TakeNextLook(Reader& reader, std::span<const ObjectKey> units, Depth de
   RETURN_IF_ERROR(ListAll(reader, listings));
 
   Reads reads = PlanReads(cluster, units);
-  const auto listed = std::ranges::stable_partition(
-      reads.facts, [&](const ObjectKey& key) { return !CoveredBy(listings, cluster, key); });
-  const size_t unlisted = reads.facts.size() - listed.size();
+  const auto first_listed = std::stable_partition(
+      reads.facts.begin(), reads.facts.end(),
+      [&](const ObjectKey& key) { return !CoveredBy(listings, cluster, key); });
+  const auto unlisted = static_cast<size_t>(first_listed - reads.facts.begin());
   const size_t affordable = depth == Depth::kConfirm ? MostGets(depth) : 0;
   reads.facts.resize(std::clamp(affordable, unlisted, reads.facts.size()));
   RETURN_IF_ERROR(ReadAgain(reader, reads.facts, MostGets(depth)));
 
   // One unit can be a fact behind another, so the hops go in turn.
   size_t gets_left = MostGets(depth);
-  for (const model::KindInfo& info : model::AllKinds()) {
-    const auto hop = std::ranges::equal_range(reads.statuses, info.kind, {}, &ObjectKey::kind);
+  for (const auto& [kind, hop] : reads.statuses) {
     RETURN_IF_ERROR(ReadAgain(reader, hop, std::max(gets_left, MostGets(Depth::kGlance))));
     gets_left -= std::min(gets_left, hop.size());
   }
