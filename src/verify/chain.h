@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -14,6 +15,8 @@ model::ObjectKey UnitOf(const model::Cluster& cluster, const model::ObjectKey& o
 
 // Every unit that the scope picks, and the units below those, in no order.
 std::vector<model::ObjectKey> UnitsIn(const model::Cluster& cluster, const Scope& scope);
+void ForEachUnitIn(const model::Cluster& cluster, const Scope& scope,
+                   const std::function<void(const model::ObjectKey&)>& visit);
 
 // The units whose verdict rests on this object as the cluster holds it now, its own among them.
 // For a change, ask before it and after it. A unit may come twice.

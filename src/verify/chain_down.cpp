@@ -122,10 +122,10 @@ ObjectKey UnitOf(const model::Cluster& cluster, const ObjectKey& object) {
   return {Kind::kService, object.ns, model::Symbol(slice->service_name())};
 }
 
-std::vector<ObjectKey> UnitsIn(const model::Cluster& cluster, const Scope& scope) {
+void ForEachUnitIn(const model::Cluster& cluster, const Scope& scope,
+                   const std::function<void(const ObjectKey&)>& visit) {
   // What lies below an object is in its namespace, so with no narrower choice it is picked anyway.
   const bool picks_all = scope.targets.empty() && !scope.selector;
-  std::vector<ObjectKey> units;
   std::unordered_set<ObjectKey> reached;
   for (const model::KindInfo& info : model::AllKinds()) {
     const bool shares_unit = info.kind == Kind::kService || info.kind == Kind::kEndpoints ||
@@ -138,11 +138,16 @@ std::vector<ObjectKey> UnitsIn(const model::Cluster& cluster, const Scope& scope
       } else if (shares_unit) {
         reached.insert(std::move(unit));
       } else {
-        units.push_back(std::move(unit));
+        visit(unit);
       }
     });
   }
-  units.insert(units.end(), reached.begin(), reached.end());
+  std::ranges::for_each(reached, visit);
+}
+
+std::vector<ObjectKey> UnitsIn(const model::Cluster& cluster, const Scope& scope) {
+  std::vector<ObjectKey> units;
+  ForEachUnitIn(cluster, scope, [&](const ObjectKey& unit) { units.push_back(unit); });
   return units;
 }
 

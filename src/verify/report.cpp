@@ -91,9 +91,9 @@ Report JudgeAll(const model::Cluster& cluster, const Scope& scope, const Options
                 Sightings* sightings) {
   const Judge judge(cluster, options, sightings);
   ReportBuilder builder;
-  for (const model::ObjectKey& unit : UnitsIn(cluster, scope)) {
+  ForEachUnitIn(cluster, scope, [&](const model::ObjectKey& unit) {
     for (Judgement& judgement : judge(unit).objects) builder.Add(std::move(judgement));
-  }
+  });
   return std::move(builder).Finish(cluster, options);
 }
 
