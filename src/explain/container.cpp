@@ -82,10 +82,11 @@ Reason NotStarted(const model::Pod& pod, const std::string& label, const status:
   if (!warning.empty()) {
     return {.why = Why::kCannotStart, .summary = label + " cannot start", .detail = warning};
   }
-  return {.why = Why::kStarting,
-          .summary = label + " has not started yet",
-          .detail =
-              pod.meta.created ? "the pod is " + AgeOf(pod.meta.created, facts.now) + " old" : ""};
+  std::string detail = fmt::format("the pod is {} old", AgeOf(pod.meta.created, facts.now));
+  if (const std::string unread = EventsUnread(facts.cluster, pod.meta.ns); !unread.empty()) {
+    detail += "; " + unread;
+  }
+  return {.why = Why::kStarting, .summary = label + " has not started yet", .detail = detail};
 }
 
 Reason Waiting(const model::Pod& pod, const std::string& label, const ContainerStatus& state,
@@ -111,8 +112,8 @@ Reason Probing(const model::Pod& pod, const std::string& label, const ContainerS
   const std::string_view verb = detail.empty() ? "does not pass" : "fails";
   if (const size_t colon = detail.find(": "); colon != std::string::npos)
     detail.erase(0, colon + 2);
-  if (detail.empty() && state.since)
-    detail = "it started " + AgeOf(state.since, facts.now) + " ago";
+  const model::Stamp since = std::max(state.since, pod.containers_ready.since);
+  if (detail.empty() && since) detail = "for " + AgeOf(since, facts.now) + " now";
   if (state.restart_count > 0) {
     detail += fmt::format("{}{}, last exit with {}", detail.empty() ? "" : "; ",
                           Count(state.restart_count, "restart"), ExitText(state));

@@ -133,9 +133,9 @@ std::string NodesText(std::span<const Member> members) {
 }
 
 // A fold hides its pods' containers, but not a node that is in trouble.
-void AddAilingNodes(Grower& grower, Branch& fold) {
+void AddAilingNodes(Grower& grower, Branch& fold, std::span<const Member> members) {
   std::set<std::string> seen;
-  for (const Member& member : fold.members) {
+  for (const Member& member : members) {
     if (!IsAiling(status::HealthOf(member.node, grower.facts()))) continue;
     if (!seen.insert(member.node.str()).second) continue;
     fold.children.push_back(NodeLeaf(grower, member.node));
@@ -143,18 +143,19 @@ void AddAilingNodes(Grower& grower, Branch& fold) {
   }
 }
 
+// One line for the pods, with their nodes in its remark.
 Branch Fold(Grower& grower, AlikePods pods, PodListing listing) {
   Branch fold = std::move(pods.branches.front());
+  fold.children.clear();
+  if (const std::string nodes = NodesText(pods.members); !listing.under_node && !nodes.empty()) {
+    fold.remark = fold.remark.empty() ? nodes : fold.remark + ", " + nodes;
+  }
+  if (!listing.under_node) AddAilingNodes(grower, fold, pods.members);
+  if (pods.members.size() == 1) return fold;
   fold.part = Part::kFold;
   fold.count = pods.members.size();
   fold.label = Count(std::ssize(pods.members), "pod");
   fold.members = std::move(pods.members);
-  fold.children.clear();
-  if (listing.under_node) return fold;
-  if (const std::string nodes = NodesText(fold.members); !nodes.empty()) {
-    fold.remark = fold.remark.empty() ? nodes : fold.remark + ", " + nodes;
-  }
-  AddAilingNodes(grower, fold);
   return fold;
 }
 
@@ -176,8 +177,9 @@ void AddPods(Grower& grower, Branch& parent, std::span<const status::Share> shar
     group.branches.push_back(std::move(pod));
   }
   for (auto& [likeness, group] : groups) {
-    const size_t most = InTrouble(group.branches.front()) ? kMostInTrouble : 1;
-    if (grower.folds() && group.members.size() > most) {
+    const bool dull = InTrouble(group.branches.front()) ? group.members.size() > kMostInTrouble
+                                                        : shares.size() > 1;
+    if (grower.folds() && dull) {
       parent.children.push_back(Fold(grower, std::move(group), listing));
     } else {
       std::ranges::move(group.branches, std::back_inserter(parent.children));
@@ -204,7 +206,7 @@ Branch GrowNode(Grower& grower, const model::Node& node) {
   }
   if (!branch.judgement) branch.notes.emplace_back("its Lease was not read, so it is not judged");
   if (grower.facts().cluster.coverage.Of(model::Kind::kPod, "") == model::Extent::kAbsent) {
-    branch.notes.emplace_back("its pods were not read in every namespace");
+    branch.notes.emplace_back("its pods are shown only for the namespaces that were read");
   }
   std::vector<status::Share> shares;
   for (const Pod* pod : grower.cluster().PodsOn(node.meta.name)) shares.push_back({.pod = pod});

@@ -8,8 +8,7 @@ namespace truestatus::explain {
 namespace {
 
 std::string BudgetText(const model::BudgetStatus& status) {
-  return fmt::format("{}/{} healthy, {} may go", status.current_healthy, status.expected,
-                     status.allowed);
+  return fmt::format("{} healthy, {} may go", status.current_healthy, status.allowed);
 }
 
 void NoteCondition(Branch& branch, const model::Condition& condition) {

@@ -87,9 +87,11 @@ Reason NotReady(const Pod& pod, const Facts& facts) {
   if (pod.ready.holds()) {
     return {.why = Why::kExited, .summary = "its node says that its containers are not ready"};
   }
+  const bool node_unread = status::HealthOf(pod.node, facts) == status::NodeHealth::kUnknown;
   return {.why = Why::kStuckNotReady,
           .summary = "its containers are ready, but it says Ready=False, so it gets no traffic",
-          .detail = fmt::format("the kubelet on {} has not put that right", pod.node.view())};
+          .detail = fmt::format("the kubelet on {} has not put that right{}", pod.node.view(),
+                                node_unread ? ", or that node is down" : "")};
 }
 
 Reason Ended(const Pod& pod) {
@@ -226,7 +228,9 @@ Reason WhyNotCreated(const model::Meta& owner, std::span<const model::Condition>
             .hopeless = true};
   }
   return ExhaustedQuota(owner.ns, cluster)
-      .value_or(Reason{.why = Why::kNotCreated, .summary = "not created yet"});
+      .value_or(Reason{.why = Why::kNotCreated,
+                       .summary = "not created yet",
+                       .detail = EventsUnread(cluster, owner.ns)});
 }
 
 }  // namespace truestatus::explain

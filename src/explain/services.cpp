@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "explain/grower.h"
 #include "status/endpoints.h"
@@ -45,6 +46,27 @@ class BackendTally {
   std::map<std::string, bool> ready_;
 };
 
+// Which of a Service's pods concern one list: all but those that only its other slices hold.
+class Division {
+ public:
+  // A key with no name stands for all the lists of its kind.
+  Division(const model::ObjectKey& key, const model::Service& service,
+           const model::Cluster& cluster) {
+    if (key.kind != Kind::kEndpointSlice || key.name.empty()) return;
+    for (const auto* slice : cluster.SlicesOf(service.meta.ns, service.meta.name)) {
+      (slice->meta.name == key.name ? here_ : elsewhere_).Add(slice->group);
+    }
+  }
+
+  bool Concerns(const model::Pod& pod) const {
+    return here_.Holds(pod.meta.name) || !elsewhere_.Holds(pod.meta.name);
+  }
+
+ private:
+  BackendTally here_;
+  BackendTally elsewhere_;
+};
+
 status::BackendRecount RecountFor(Kind kind, const model::Service& service, const Grower& grower) {
   return kind == Kind::kEndpoints ? status::RecountEndpoints(service, grower.facts())
                                   : status::RecountSlices(service, grower.facts());
@@ -53,54 +75,68 @@ status::BackendRecount RecountFor(Kind kind, const model::Service& service, cons
 // What `key` should hold. Which slice gets a backend that all of them lack is not ours to say.
 BackendTally Wanted(const model::ObjectKey& key, const model::Service& service,
                     const Grower& grower) {
-  BackendTally here;
-  BackendTally elsewhere;
-  here.Add(grower.cluster(), key);
-  if (key.kind == Kind::kEndpointSlice) {
-    for (const auto* slice : grower.cluster().SlicesOf(key.ns, service.meta.name)) {
-      if (slice->meta.name != key.name) elsewhere.Add(slice->group);
-    }
-  }
   BackendTally wanted;
+  const Division division(key, service, grower.cluster());
   for (const status::WantedBackend& entry : RecountFor(key.kind, service, grower).status) {
-    const model::Symbol& pod = entry.pod->meta.name;
-    if (here.Holds(pod) || !elsewhere.Holds(pod)) wanted.Add(entry.backend);
+    if (division.Concerns(*entry.pod)) wanted.Add(entry.backend);
   }
   return wanted;
 }
 
+// Stands for `actual` where a list is wrong, but no selector says what would be right.
+constexpr std::string_view kOtherBackends = "other backends";
+
 // `pods` holds the branches of the pods below it. Their findings make its count untrue.
-Branch BackendsBranch(Grower& grower, const model::ObjectKey& key, const model::Service* service,
-                      const std::vector<Branch>& pods) {
-  Branch branch = grower.Start(key);
+void FillBackends(Grower& grower, Branch& branch, const model::ObjectKey& key,
+                  const model::Service* service, std::vector<Branch> pods) {
   BackendTally held;
   held.Add(grower.cluster(), key);
   branch.reported = grower.cluster().FindMeta(key) != nullptr ? held.str() : "does not exist";
-  branch.children = pods;
+  if (!branch.judgement) {
+    branch.remark = "not judged";
+    return;
+  }
+  branch.children = std::move(pods);
   const bool managed = service != nullptr && status::HasManagedBackends(*service);
-  Grower::Settle(branch, managed ? Wanted(key, *service, grower).str() : "not these");
-  return branch;
+  Grower::Settle(branch,
+                 managed ? Wanted(key, *service, grower).str() : std::string(kOtherBackends));
 }
 
-// A branch that holds only the pods that the Service selects, and what there is to say of them.
-Branch Selected(Grower& grower, const model::Service& service, Kind kind) {
+// A branch that holds only the Service's pods that concern `key`, and what there is to say of them.
+Branch Selected(Grower& grower, const model::Service& service, const model::ObjectKey& key) {
   Branch branch;
   if (service.external_name) {
     branch.notes.emplace_back("the Service is an ExternalName: a DNS alias, with no backends");
   } else if (!status::HasManagedBackends(service)) {
     branch.notes.emplace_back("the Service has no selector, so someone else keeps its backends");
   } else {
-    const status::BackendRecount recount = RecountFor(kind, service, grower);
-    if (recount.pods.empty() && grower.Lists(Kind::kPod, service.meta.ns)) {
+    std::vector<status::Share> pods = RecountFor(key.kind, service, grower).pods;
+    if (pods.empty() && grower.Lists(Kind::kPod, service.meta.ns)) {
       branch.notes.push_back(
           fmt::format("the Service's selector, {}, matches no pod", service.selector.str()));
     }
     if (service.publish_not_ready) {
       branch.notes.emplace_back("publishNotReadyAddresses: pods get traffic, ready or not");
     }
-    AddPods(grower, branch, recount.pods);
+    const Division division(key, service, grower.cluster());
+    std::erase_if(pods, [&](const status::Share& share) { return !division.Concerns(*share.pod); });
+    AddPods(grower, branch, pods);
   }
   return branch;
+}
+
+// Its Endpoints and slices, and those that it should have.
+std::set<model::ObjectKey> ListsOf(Grower& grower, const model::Service& service) {
+  std::set<model::ObjectKey> keys;
+  for (const verify::Judgement& judgement : grower.JudgementsOf(model::KeyOf(service))) {
+    if (judgement.object.key.kind != Kind::kService) keys.insert(judgement.object.key);
+  }
+  for (const auto* slice : grower.cluster().SlicesOf(service.meta.ns, service.meta.name)) {
+    keys.insert(model::KeyOf(*slice));
+  }
+  const model::ObjectKey endpoints{Kind::kEndpoints, service.meta.ns, service.meta.name};
+  if (grower.cluster().FindMeta(endpoints) != nullptr) keys.insert(endpoints);
+  return keys;
 }
 
 }  // namespace
@@ -111,32 +147,32 @@ Branch GrowService(Grower& grower, const model::Service& service) {
   const Kind leading = cluster.SlicesOf(service.meta.ns, service.meta.name).empty()
                            ? Kind::kEndpoints
                            : Kind::kEndpointSlice;
-  Branch branch = Selected(grower, service, leading);
+  Branch branch = Selected(grower, service, {leading});
   branch.label = model::KeyOf(service).str();
-  std::vector<model::ObjectKey> keys;
-  for (const verify::Judgement& judgement : grower.JudgementsOf(model::KeyOf(service))) {
-    if (judgement.object.key.kind != Kind::kService) keys.push_back(judgement.object.key);
-  }
-  std::sort(keys.begin(), keys.end());
-
   BackendTally held;
+  BackendTally wanted;
   std::vector<Branch> lists;
-  for (const model::ObjectKey& key : keys) {
+  for (const model::ObjectKey& key : ListsOf(grower, service)) {
+    Branch& list = lists.emplace_back(grower.Start(key));
+    FillBackends(grower, list, key, &service, branch.children);
+    list.children.clear();
     if (key.kind == leading) held.Add(cluster, key);
-    lists.push_back(BackendsBranch(grower, key, &service, branch.children));
-    lists.back().children.clear();
+    if (key.kind == leading && !list.judgement) wanted.Add(cluster, key);
   }
   branch.children.insert(branch.children.begin(), lists.begin(), lists.end());
   if (lists.empty()) {
-    if (!service.external_name) branch.notes.emplace_back("no Endpoints or slice of it was read");
+    if (!service.external_name) branch.notes.emplace_back("no Endpoints or slice of it was found");
     return branch;
   }
-  BackendTally wanted;
+  branch.reported = held.str();
+  if (std::ranges::none_of(lists, [](const Branch& list) { return list.judgement.has_value(); })) {
+    return branch;
+  }
   for (const status::WantedBackend& entry : RecountFor(leading, service, grower).status) {
     wanted.Add(entry.backend);
   }
-  branch.reported = held.str();
-  Grower::Settle(branch, status::HasManagedBackends(service) ? wanted.str() : "not these");
+  Grower::Settle(branch,
+                 status::HasManagedBackends(service) ? wanted.str() : std::string(kOtherBackends));
   return branch;
 }
 
@@ -145,10 +181,15 @@ Branch GrowBackends(Grower& grower, const model::ObjectKey& endpoints_or_slice) 
   const auto* service = unit.kind == Kind::kService
                             ? grower.cluster().Find<model::Service>(unit.ns, unit.name)
                             : nullptr;
-  const Branch selected = service != nullptr ? Selected(grower, *service, endpoints_or_slice.kind)
-                                             : Branch{.notes = {"no Service of it was read"}};
-  Branch branch = BackendsBranch(grower, endpoints_or_slice, service, selected.children);
-  std::ranges::copy(selected.notes, std::back_inserter(branch.notes));
+  Branch branch = grower.Start(endpoints_or_slice);
+  Branch selected;
+  if (service == nullptr) {
+    selected.notes.emplace_back("no Service of it was found");
+  } else if (branch.judgement) {
+    selected = Selected(grower, *service, endpoints_or_slice);
+  }
+  FillBackends(grower, branch, endpoints_or_slice, service, std::move(selected.children));
+  std::ranges::move(selected.notes, std::back_inserter(branch.notes));
   return branch;
 }
 

@@ -118,7 +118,7 @@ Stops FindStops(std::span<const Row> rows) {
   for (const Row& row : rows) {
     if (row.prose || row.reported.empty()) continue;
     name = std::max(name, std::min(NameColumns(row), kWidestName));
-    if (!row.actual.empty()) cell = std::max(cell, std::min(Columns(row.reported), kWidestCell));
+    cell = std::max(cell, std::min(Columns(row.reported), kWidestCell));
   }
   return {.reported = name + 3, .actual = name + 3 + cell + 3};
 }
@@ -160,7 +160,8 @@ void WriteTree(std::ostream& out, const Branch& root, const report::TextOptions&
 void WriteFindings(std::ostream& out, const Explanation& explanation,
                    const report::TextOptions& options) {
   const size_t shown = std::min(explanation.findings.size(), kMostFindings);
-  for (const verify::Finding& finding : std::span(explanation.findings).first(shown)) {
+  for (verify::Finding finding : std::span(explanation.findings).first(shown)) {
+    finding.fields.clear();  // The tree has them.
     out << '\n';
     report::WriteFinding(out, finding, explanation.now, options);
   }
@@ -173,6 +174,9 @@ void WriteFindings(std::ostream& out, const Explanation& explanation,
 
 std::string VerdictText(const Explanation& explanation) {
   const std::string subject = report::Subject(explanation.object.key);
+  if (explanation.verdict == Verdict::kUnknown && explanation.gaps.empty()) {
+    return fmt::format("Not checked: nothing in the input can confirm or contradict {}.", subject);
+  }
   if (explanation.verdict == Verdict::kUnknown) {
     return fmt::format("Cannot tell whether every status of {} is right.", subject);
   }
@@ -195,7 +199,7 @@ std::string VerdictText(const Explanation& explanation) {
                      NameSome(hops));
 }
 
-// "Pods in trouble: 2 crash-loop, 1 quota.", so that a right status does not read as good health.
+// Sums up the reasons, so that a right status does not read as good health.
 std::string TroubleText(const Branch& root) {
   std::map<Why, size_t> pods;
   Walk(root, [&](const Branch& branch) {
@@ -204,7 +208,9 @@ std::string TroubleText(const Branch& root) {
     }
   });
   std::vector<std::string> parts;
-  for (const auto& [why, count] : pods) parts.push_back(fmt::format("{} {}", count, Name(why)));
+  for (const auto& [why, count] : pods) {
+    std::ranges::replace(parts.emplace_back(fmt::format("{} ({})", Name(why), count)), '-', ' ');
+  }
   return parts.empty() ? "" : fmt::format("Pods that fall short: {}.", Join(parts, ", "));
 }
 
@@ -216,8 +222,15 @@ void WriteText(std::ostream& out, const Explanation& explanation,
   WriteFindings(out, explanation, options);
   out << '\n'
       << options.style(report::ToneOf(explanation.verdict), VerdictText(explanation)) << '\n';
-  if (const std::string trouble = TroubleText(explanation.root); !trouble.empty()) {
-    out << options.style(Tone::kCaution, trouble) << '\n';
+  const std::string trouble = TroubleText(explanation.root);
+  if (!trouble.empty()) out << options.style(Tone::kCaution, trouble) << '\n';
+  const bool shows_ages = !trouble.empty() || !explanation.findings.empty();
+  if (shows_ages && explanation.now_source == verify::NowSource::kNewestEvent) {
+    out << options.style(
+               Tone::kQuiet,
+               fmt::format("Ages are as of {}, the dump's newest event; --now sets another time.",
+                           FormatTime(explanation.now)))
+        << '\n';
   }
   for (const std::string& gap : report::GapTexts(explanation.gaps)) {
     out << options.style(Tone::kQuiet, fmt::format("Not checked: {}.", gap)) << '\n';

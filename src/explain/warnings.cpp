@@ -22,6 +22,11 @@ std::string LatestWarning(const model::Cluster& cluster, const model::Meta& obje
   return latest == nullptr ? "" : std::string(Trim(latest->message.view()));
 }
 
+std::string EventsUnread(const model::Cluster& cluster, const model::Symbol& ns) {
+  const bool read = cluster.coverage.Of(model::Kind::kEvent, ns.view()) != model::Extent::kAbsent;
+  return read ? "" : "Events could say why, but were not read";
+}
+
 std::string AgeOf(model::Stamp stamp, Time now) {
   return FormatAge(std::max(now - stamp.time(), Seconds{0}));
 }

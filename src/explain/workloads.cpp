@@ -16,31 +16,34 @@ namespace {
 using model::Kind;
 
 // "2/3 available", and of the other counts only those that tell more.
-std::string CountsText(int32_t wanted, int32_t available, int32_t ready, int32_t updated) {
+std::string CountsText(int32_t wanted, int32_t available, int32_t ready, int64_t old) {
   std::string text = fmt::format("{}/{} available", available, wanted);
   if (ready != available) text += fmt::format(", {} ready", ready);
-  if (updated < wanted) text += fmt::format(", {} updated", updated);
+  if (old > 0) text += fmt::format(", {} old", old);
   return text;
 }
 
 std::string Glance(const model::ReplicaSetStatus& status, int32_t wanted) {
-  return CountsText(wanted, status.available, status.ready, wanted);
+  return CountsText(wanted, status.available, status.ready, 0);
 }
 
 std::string Glance(const model::DeploymentStatus& status, int32_t wanted) {
-  // A pod that does not exist is not an old one.
-  const int32_t updated = status.updated < status.replicas ? status.updated : wanted;
-  return CountsText(wanted, status.available, status.ready, updated);
+  return CountsText(wanted, status.available, status.ready,
+                    int64_t{status.replicas} - status.updated);
 }
 
 std::string Glance(const model::DaemonSetStatus& status) {
-  const int32_t updated = status.updated < status.current ? status.updated : status.desired;
-  return CountsText(status.desired, status.available, status.ready, updated);
+  return CountsText(status.desired, status.available, status.ready,
+                    int64_t{status.current} - status.updated);
+}
+
+// A terminating pod is of no revision, so the pods that are not updated need not all be old.
+int32_t OldPods(const model::StatefulSetStatus& status) {
+  return status.current_revision == status.update_revision ? 0 : status.current;
 }
 
 std::string Glance(const model::StatefulSetStatus& status, int32_t wanted) {
-  const int32_t updated = status.updated < status.replicas ? status.updated : wanted;
-  return CountsText(wanted, status.available.value_or(status.ready), status.ready, updated);
+  return CountsText(wanted, status.available.value_or(status.ready), status.ready, OldPods(status));
 }
 
 std::string Glance(const model::JobStatus& status) {
@@ -75,6 +78,14 @@ Branch* AddMissing(Grower& grower, Branch& parent, const model::Workload& owner,
              .label = Count(count, "missing pod"),
              .reason = WhyNotCreated(owner.meta, owner.conditions, grower.cluster()),
              .count = static_cast<size_t>(count)});
+}
+
+std::string FirstMissingMember(const model::StatefulSet& set, const model::Cluster& cluster) {
+  for (int64_t ordinal = set.first_ordinal;; ++ordinal) {
+    const model::Symbol name(fmt::format("{}-{}", set.meta.name.view(), ordinal));
+    const auto* pod = cluster.Find<model::Pod>(set.meta.ns, name);
+    if (pod == nullptr || pod->meta.owner.uid != set.meta.uid) return name.str();
+  }
 }
 
 void NoteStrategy(Branch& branch, model::Strategy strategy, bool has_old_pods) {
@@ -146,7 +157,8 @@ Branch GrowDeployment(Grower& grower, const model::Deployment& deployment) {
   branch.reported = Glance(deployment.status, deployment.replicas);
   if (!grower.Lists(Kind::kReplicaSet, deployment.meta.ns)) {
     auto recount = status::RecountDeploymentFromPods(deployment, grower.facts());
-    recount.status.updated = deployment.status.updated;
+    // Pods alone do not show which of them are old.
+    recount.status.updated = recount.status.replicas;
     AddPods(grower, branch, recount.pods);
     Grower::Settle(branch, Glance(recount.status, deployment.replicas));
     return branch;
@@ -192,7 +204,7 @@ Branch GrowStatefulSet(Grower& grower, const model::StatefulSet& set) {
   Branch branch = StartWorkload(grower, Kind::kStatefulSet, set);
   const auto recount = status::RecountStatefulSet(set, grower.facts());
   branch.reported = Glance(set.status, set.replicas);
-  NoteStrategy(branch, set.strategy, set.status.updated < set.status.replicas);
+  NoteStrategy(branch, set.strategy, OldPods(set.status) > 0);
   if (set.partition.value_or(0) > 0) {
     branch.notes.push_back(fmt::format("its partition keeps the first {} at the old revision",
                                        Count(*set.partition, "pod")));
@@ -201,6 +213,10 @@ Branch GrowStatefulSet(Grower& grower, const model::StatefulSet& set) {
           {.has_revisions = true, .knows_revision = !recount.status.update_revision.empty()});
   const int32_t existing = Existing(grower, set.meta, set.status.replicas, recount.status.replicas);
   Branch* missing = AddMissing(grower, branch, set, set.replicas - existing);
+  if (missing != nullptr) {
+    missing->remark =
+        (missing->count > 1 ? "from " : "") + FirstMissingMember(set, grower.cluster());
+  }
   if (missing != nullptr && missing->reason->why == Why::kNotCreated &&
       recount.status.available.value_or(recount.status.ready) < recount.status.replicas) {
     missing->reason->detail = "by default, each pod waits until those before it are available";

@@ -42,16 +42,28 @@ Feed::Feed(const kube::Client& client, const model::Object& workload, OnVersion 
 
 void Feed::Wait(Duration timeout) {
   mirror_.Wait(timeout, this);
-  usable_ = false;
   if (!mirror_.listed()) return;
-  const model::Cluster& cluster = mirror_.cluster();
-  const std::optional<model::Object> held = cluster.Copy(key_);
-  // An absence in a list may be a stale cache's, so only a GET is believed.
-  if (!held || cluster.coverage.Of(key_.kind, key_.ns.view()) == model::Extent::kAbsent) Poll();
-  if (!held) return;
-  See(&*held);
-  usable_ =
-      !mirror_.Blindness() && model::MetaOf(*held).resource_version >= latest_.resource_version;
+  // A stale cache can lack the workload, or hold an old copy. Only a GET is then believed. That
+  // also keeps a user going who may get the workload, but not list or watch it.
+  if (!HoldsLatest() ||
+      mirror_.cluster().coverage.Of(key_.kind, key_.ns.view()) == model::Extent::kAbsent) {
+    Poll();
+  }
+  if (const std::optional<model::Object> held = mirror_.cluster().Copy(key_)) See(*held);
+}
+
+bool Feed::usable() const { return mirror_.listed() && HoldsLatest() && !Blindness(); }
+
+std::optional<Error> Feed::Blindness() const {
+  std::optional<Error> blindness = mirror_.Blindness();
+  // A user who may watch nothing at all still has the polls.
+  if (blindness && blindness->code == ErrorCode::kForbidden) return std::nullopt;
+  return blindness;
+}
+
+bool Feed::HoldsLatest() const {
+  const model::Meta* held = mirror_.cluster().FindMeta(key_);
+  return held != nullptr && held->resource_version >= latest_.resource_version;
 }
 
 void Feed::Compare() {
@@ -59,25 +71,25 @@ void Feed::Compare() {
 }
 
 void Feed::Before(const model::ObjectKey& key, const model::Object* next) {
-  const bool watched =
-      mirror_.cluster().coverage.Of(key.kind, key.ns.view()) != model::Extent::kAbsent;
-  if (key == key_ && (watched || next != nullptr)) See(next);
+  if (key == key_ && next != nullptr) See(*next);
 }
 
-void Feed::See(const model::Object* workload) {
-  if (workload == nullptr) deleted_ = true;
-  if (deleted_ || model::MetaOf(*workload).resource_version <= latest_.resource_version) return;
-  deleted_ = model::MetaOf(*workload).uid != latest_.uid;
-  latest_ = model::MetaOf(*workload);
-  if (!deleted_) on_version_(*workload);
+void Feed::See(const model::Object& workload) {
+  const model::Meta& meta = model::MetaOf(workload);
+  if (deleted_ || meta.resource_version <= latest_.resource_version) return;
+  deleted_ = meta.uid != latest_.uid;
+  latest_ = meta;
+  if (!deleted_) on_version_(workload);
 }
 
-// Also keeps a user going who may get the workload, but not list or watch it.
 void Feed::Poll() {
   if (const auto read = poll_.Take(); read && *read) {
     const std::optional<model::Object>& workload = **read;
-    See(workload ? &*workload : nullptr);
-    if (workload) mirror_.cluster().Put(*workload);
+    if (workload) {
+      mirror_.cluster().Put(*workload);
+    } else {
+      deleted_ = true;
+    }
   }
   if (poll_.out() || !poll_pace_.Due(std::chrono::steady_clock::now())) return;
   poll_.Start([client = mirror_.client(), key = key_](const std::stop_token& stop) {

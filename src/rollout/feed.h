@@ -24,14 +24,16 @@ class Feed : private live::MirrorObserver {
   void Compare();
 
   // Whether the cluster may be judged: it is whole, and not behind what was read at the start.
-  bool usable() const { return usable_; }
+  bool usable() const;
+  std::optional<Error> Blindness() const;
   // The workload is gone, or another has taken its name.
   bool deleted() const { return deleted_; }
   live::Mirror& mirror() { return mirror_; }
 
  private:
   void Before(const model::ObjectKey& key, const model::Object* next) override;
-  void See(const model::Object* workload);
+  bool HoldsLatest() const;
+  void See(const model::Object& workload);
   void Poll();
 
   model::ObjectKey key_;
@@ -40,7 +42,6 @@ class Feed : private live::MirrorObserver {
   live::Mirror mirror_;
   Errand<Result<std::optional<model::Object>>> poll_;
   Pace poll_pace_{Seconds(1), Seconds(1)};
-  bool usable_ = false;
   bool deleted_ = false;
 };
 

@@ -37,7 +37,7 @@ class Follower {
     while (true) {
       feed_.Wait(kTick);
       if (feed_.deleted()) return Stop("object has been deleted");
-      narrator_.Blind(feed_.mirror().Blindness());
+      narrator_.Blind(feed_.Blindness());
       if (compare_pace_.Due(Now()) && Now() - start > kHonestLag) feed_.Compare();
       if (feed_.usable()) {
         Look();
@@ -130,7 +130,8 @@ class Follower {
     if (!policy_.watch) return;
     if (assessment().held_by_pause) narrator_.Paused();
     if (assessment().split()) {
-      if (situation_.unchanged_for < kHonestLag) return;
+      // A controller's timer for minReadySeconds adds to its lag.
+      if (situation_.unchanged_for < (assessment().pods_done() ? 2 : 1) * kHonestLag) return;
       narrator_.Split(assessment(), policy_.grace);
       // kubectl would be gone by now. Its words, with the true numbers, say why we are not.
       if (!assessment().pods_done() && !split_echoed_) narrator_.Stock(assessment().pods->line);
@@ -170,6 +171,8 @@ class Follower {
     } else if (feed_.usable()) {
       cluster().stale_caches = situation_.stale_caches;
       narrator_.Explanation(ExplainFromWatches());
+    } else {
+      narrator_.Unread();
     }
   }
 

@@ -12,8 +12,8 @@ using explain::Why;
 
 std::string Who(const Branch& branch) {
   if (branch.members.empty()) {
-    const bool for_nodes = branch.part == explain::Part::kMissing && !branch.remark.empty();
-    return for_nodes ? branch.label + " " + branch.remark : branch.label;
+    return branch.remark.empty() ? branch.label
+                                 : fmt::format("{} ({})", branch.label, branch.remark);
   }
   std::vector<std::string> names;
   for (const explain::Member& member : branch.members) names.push_back(member.key.name.str());

@@ -126,6 +126,12 @@ void Narrator::Blind(const std::optional<Error>& blindness) {
   }
 }
 
+void Narrator::Unread() const {
+  Say("warning:", Tone::kCaution,
+      fmt::format("cannot tell how far {} has come: its pods and nodes could not be read in time",
+                  workload_.str()));
+}
+
 void Narrator::Explanation(const explain::Explanation& explanation) const {
   console_.err << '\n';
   explain::WriteText(console_.err, explanation, console_.text);

@@ -34,6 +34,7 @@ class Narrator {
   void Findings(const Inquiry& inquiry);
   void Overruled(const Proof& proof);
   void Blind(const std::optional<Error>& blindness);
+  void Unread() const;
   void Explanation(const explain::Explanation& explanation) const;
 
  private:

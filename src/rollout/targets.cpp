@@ -67,44 +67,27 @@ Result<kube::Resource> FindType(const kube::Client& client, const std::string& s
        .next_step = hint.empty() ? "name a deployment, a daemonset or a statefulset" : hint});
 }
 
-// As kubectl names a kind: "Job.batch", "Pod".
-std::string KindAndGroup(const std::string& kind, const std::string& api_version) {
-  const size_t slash = api_version.find('/');
-  return slash == std::string::npos ? kind : kind + "." + api_version.substr(0, slash);
-}
-
 std::string KindInReply(const Json& reply, bool is_list) {
   std::string kind = StringAt(reply, {"kind"});
   if (is_list && kind.ends_with("List")) kind.resize(kind.size() - std::string_view("List").size());
   return KindAndGroup(kind, StringAt(reply, {"apiVersion"}));
 }
 
-std::string NoRollout(const std::string& kind) {
-  return "no status viewer has been implemented for " + kind;
-}
-
 }  // namespace
 
-Target TargetInManifest(const std::string& api_version, const std::string& kind, std::string ns,
-                        std::string name) {
-  const std::optional<model::Kind> known = model::KindOf(kind, api_version);
-  return {.type = kind,
-          .ns = std::move(ns),
-          .name = std::move(name),
-          .foreign_kind = known && HasRollout(*known) ? "" : KindAndGroup(kind, api_version)};
+std::string KindAndGroup(const std::string& kind, const std::string& api_version) {
+  const size_t slash = api_version.find('/');
+  return slash == std::string::npos ? kind : kind + "." + api_version.substr(0, slash);
 }
 
 Result<Found> FindObjects(const kube::Client& client, const Target& target,
                           const std::string& selector) {
-  if (!target.foreign_kind.empty()) {
-    return Found{.no_rollout = NoRollout(target.foreign_kind), .names = {target.name}};
-  }
   const Result<kube::Resource> resource = FindType(client, target.type);
   RETURN_IF_ERROR(resource);
   const std::optional<model::Kind> kind = live::KindServedAt(*resource);
   const bool has_rollout = kind && HasRollout(*kind);
   Found found{.kind = kind.value_or(model::Kind::kDeployment), .names = {target.name}};
-  if (has_rollout && !target.name.empty()) return found;
+  if (has_rollout && !target.name.empty() && selector.empty()) return found;
 
   const bool is_list = target.name.empty();
   const std::string ns = resource->namespaced ? target.ns : "";
@@ -113,12 +96,14 @@ Result<Found> FindObjects(const kube::Client& client, const Target& target,
   const Result<std::string> reply = Ask(client, request);
   RETURN_IF_ERROR(reply);
   if (!has_rollout) {
-    found.no_rollout = NoRollout(KindInReply(ParseJson(*reply).value_or(Json()), is_list));
+    found.no_rollout = "no status viewer has been implemented for " +
+                       KindInReply(ParseJson(*reply).value_or(Json()), is_list);
   }
-  if (!is_list) return found;
+  if (!is_list && selector.empty()) return found;
   Result<std::vector<std::string>> names = ListNames(client, *resource, ns, selector);
   RETURN_IF_ERROR(names);
   found.names = *std::move(names);
+  if (!is_list) std::erase_if(found.names, [&](const auto& name) { return name != target.name; });
   return found;
 }
 

@@ -13,12 +13,11 @@ namespace truestatus::rollout {
 struct Target {
   std::string type;  // Any of kubectl's spellings.
   std::string ns;
-  std::string name;          // Empty for all that the selector picks.
-  std::string foreign_kind;  // In place of `type`, a manifest's kind that has no rollout.
+  std::string name;  // Empty for all that the selector picks.
 };
 
-Target TargetInManifest(const std::string& api_version, const std::string& kind, std::string ns,
-                        std::string name);
+// As kubectl names a kind, which is also a spelling of its type: "Job.batch", "Pod".
+std::string KindAndGroup(const std::string& kind, const std::string& api_version);
 
 // The objects of one Target.
 struct Found {
@@ -27,6 +26,7 @@ struct Found {
   std::vector<std::string> names;
 };
 
+// A target that has a name is left out too, if the selector does not pick it.
 Result<Found> FindObjects(const kube::Client& client, const Target& target,
                           const std::string& selector);
 

@@ -2,8 +2,10 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <filesystem>
 #include <iostream>
 
+#include "base/text.h"
 #include "cli/examine_flags.h"
 #include "cli/manifests.h"
 #include "cli/terminal.h"
@@ -22,6 +24,11 @@ struct RolloutFlags {
   rollout::Policy policy;
 };
 
+bool NamesObjects(std::span<const std::string> arguments) {
+  return arguments.size() > 1 ||
+         (!arguments.empty() && arguments[0].find('/') != std::string::npos);
+}
+
 // kubectl's words, or empty if the flags make sense.
 std::string RolloutMisuse(const RolloutFlags& flags) {
   const ScopeFlags& scope = flags.scope;
@@ -32,6 +39,16 @@ std::string RolloutMisuse(const RolloutFlags& flags) {
   if (!scope.arguments.empty() && !scope.manifests.empty()) {
     return "resource/name arguments cannot be provided when a path is specified";
   }
+  if (!scope.selector.empty() && NamesObjects(scope.arguments)) {
+    return "selectors and the all flag cannot be used when passing resource/name arguments";
+  }
+  for (const std::string& path : scope.manifests) {
+    std::error_code unreadable;
+    const bool local = path != "-" && path.find("://") == std::string::npos;
+    if (local && !std::filesystem::exists(path, unreadable) && !unreadable) {
+      return fmt::format("the path \"{}\" does not exist", Printable(path));
+    }
+  }
   return "";
 }
 
@@ -41,10 +58,6 @@ Result<std::vector<rollout::Target>> RolloutsInArguments(const ScopeFlags& scope
   RETURN_IF_ERROR(named);
   std::vector<rollout::Target> targets;
   for (const auto& [type, name] : *named) {
-    if (!name.empty() && !scope.selector.empty()) {
-      return Misuse(
-          "selectors and the all flag cannot be used when passing resource/name arguments");
-    }
     targets.push_back({.type = type, .ns = ns, .name = name});
   }
   return targets;
@@ -64,8 +77,9 @@ Result<std::vector<rollout::Target>> RolloutsInManifests(const ScopeFlags& scope
                       "must pass '--namespace={0}' to perform this operation.",
                       object.ns, scope.ns));
     }
-    targets.push_back(rollout::TargetInManifest(object.api_version, object.kind,
-                                                object.ns.empty() ? ns : object.ns, object.name));
+    targets.push_back({.type = rollout::KindAndGroup(object.kind, object.api_version),
+                       .ns = object.ns.empty() ? ns : object.ns,
+                       .name = object.name});
   }
   return targets;
 }
