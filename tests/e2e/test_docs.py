@@ -5,6 +5,7 @@ cluster are run in the lab.
 """
 
 import contextlib
+import itertools
 import re
 import shlex
 import shutil
@@ -14,8 +15,8 @@ import pytest
 
 from rig import BINARY, ROOT, Namespace
 
-BLOCK = re.compile(r"^ *```(sh|bash|shell|console)\n(.*?)^ *```", re.MULTILINE | re.DOTALL)
-PROGRAM = re.compile(r"(?:^|[|;(] *|&& *|^sudo )(?:build/|kubectl[ -])?truestatus ([^|;&>)]*)")
+BLOCK = re.compile(r"^ *```(sh|bash|shell|console|text)\n(.*?)^ *```", re.MULTILINE | re.DOTALL)
+SHIPPED = ("examples/", "tests/")
 READING = ("check", "explain", "caches", "capture", "rollout", "repair")
 # What the lab cannot give: another cluster, the reader's own files, other programs, a placeholder.
 NOT_IN_LAB = re.compile(r"--(apply|server|kubeconfig|token|as|cluster|user|filename)\b| -[sfk] |"
@@ -31,7 +32,12 @@ class Command:
 
     @property
     def invocations(self):
-        return [shlex.split(arguments) for arguments in PROGRAM.findall(self.line)]
+        """The arguments that each truestatus in the line gets."""
+        words = shlex.shlex(self.line, posix=True, punctuation_chars=True)
+        words.whitespace_split = True
+        parts = itertools.groupby(words, key=lambda word: set(word) <= set(words.punctuation_chars))
+        commands = [[word for word in part if word != "sudo"] for _, part in parts]
+        return [command[1:] for command in commands if command[:1] == ["truestatus"]]
 
     @property
     def inputs(self):
@@ -42,7 +48,7 @@ class Command:
 
     @property
     def needs_only_files(self):
-        shipped = self.inputs and all((ROOT / path).exists() for path in self.inputs)
+        shipped = self.inputs and all(path.startswith(SHIPPED) for path in self.inputs)
         return (shipped or self.has_verb("rules")) and not NOT_IN_LAB.search(self.line)
 
     @property
@@ -54,13 +60,14 @@ def shown_commands():
     for page in [*ROOT.glob("README.md"), *sorted(ROOT.glob("docs/**/*.md"))]:
         for language, block in BLOCK.findall(page.read_text()):
             for line in block.replace("\\\n", " ").splitlines():
-                if language != "console" or line.lstrip().startswith("$ "):
+                if language not in ("console", "text") or line.lstrip().startswith("$ "):
                     line = re.sub(r"^ *(\$ )?| +# .*", "", line)
                     line = re.sub(r"(build/|kubectl[ -])truestatus ", "truestatus ", line)
                     yield Command(re.sub(r" --context[ =]\S+", "", line))
 
 
-COMMANDS = [command for command in dict.fromkeys(shown_commands()) if command.invocations]
+COMMANDS = [command for command in dict.fromkeys(shown_commands())
+            if "truestatus " in command.line and command.invocations]
 
 
 def each(commands):
@@ -68,7 +75,7 @@ def each(commands):
 
 
 def run_shown(runner, command, folder):
-    for name in ("examples", "tests"):
+    for name in SHIPPED:
         (folder / name).symlink_to(ROOT / name)
     (folder / "truestatus").symlink_to(BINARY)
     path = f"{folder}:{runner.environment()['PATH']}"
@@ -98,6 +105,7 @@ def test_it_runs_on_the_shipped_files(binary, host, command, tmp_path):
 @pytest.fixture(scope="module")
 def named_objects(lab):
     """Creates whatever the commands name, in a namespace of ours for each that they name."""
+    lab.wait_until_quiet()
     with contextlib.ExitStack() as stack:
         spaces = {}
         for command in filter(lambda command: command.only_reads_a_cluster, COMMANDS):
