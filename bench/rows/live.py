@@ -45,6 +45,10 @@ class Loader:
             self.api.patch(item, {"status": item["status"] | {"observedGeneration": 1}}, "status")
 
 
+def kind_of(text: str) -> str:
+    return str(json.loads(text)["kind"])
+
+
 def populate() -> None:
     rng.seed(1)
     plan, loader = typical(PODS), Loader()
@@ -52,8 +56,7 @@ def populate() -> None:
         Namespace.create(name, loader.api)
     with ThreadPoolExecutor(8) as pool:
         # Kind by kind, so that every owner has its UID before its children are stored.
-        for _, batch in itertools.groupby(items(plan, to_compact_json),
-                                          lambda text: json.loads(text)["kind"]):
+        for _, batch in itertools.groupby(items(plan, to_compact_json), kind_of):
             list(pool.map(loader.store, batch))
 
 

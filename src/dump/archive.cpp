@@ -41,10 +41,9 @@ class Gunzip {
       stream_.avail_in = static_cast<uInt>(packed.size());
       const int code = inflate(&stream_, Z_NO_FLUSH);
       input_.Take(packed.size() - stream_.avail_in);
-      offset_ += packed.size() - stream_.avail_in;
       ended_ = code == Z_STREAM_END;
       if (code != Z_OK && !ended_) {
-        return Damaged(fmt::format("at byte {}", offset_),
+        return Damaged(fmt::format("at byte {}", input_.taken()),
                        stream_.msg != nullptr ? stream_.msg : "the gzip data ends too soon");
       }
     }
@@ -54,7 +53,6 @@ class Gunzip {
  private:
   Input& input_;
   z_stream stream_{};
-  uint64_t offset_ = 0;
   bool ended_ = false;
 };
 
@@ -127,15 +125,15 @@ class Unpacker {
 
   std::string_view Advance() {
     constexpr size_t kTail = Input::kLongestPeek + 22;  // A zip may end in a long comment.
-    const std::string_view bytes = input_.Peek();
+    constexpr size_t kStep = 8192;  // Small, so that the count of bytes taken stays near the truth.
+    const std::string_view bytes = input_.Peek().substr(0, kStep);
     input_.Take(bytes.size());
-    offset_ += bytes.size();
-    tail_.append(bytes.substr(bytes.size() - std::min(bytes.size(), kTail)));
-    tail_.erase(0, tail_.size() - std::min(tail_.size(), kTail));
+    if (tail_.size() > 4 * kTail) tail_.erase(0, tail_.size() - kTail);
+    tail_.append(bytes);
     return bytes;
   }
 
-  std::string Place() const { return fmt::format("before byte {}", offset_); }
+  std::string Place() const { return fmt::format("before byte {}", input_.taken()); }
 
   tl::unexpected<Error> Failure() const {
     if (!input_.status()) return Fail(input_.status().error());
@@ -148,14 +146,14 @@ class Unpacker {
   std::unique_ptr<archive, int (*)(archive*)> reader_{archive_read_new(), archive_read_free};
   std::string_view block_;
   std::string tail_;
-  uint64_t offset_ = 0;
   bool opened_ = false;
 };
 
 Source Counted(Source source, Expansion& expansion) {
   return [source = std::move(source), &expansion](std::span<char> buffer) -> Result<size_t> {
     Result<size_t> read = source(buffer);
-    if (read) RETURN_IF_ERROR(expansion.CountExpanded(*read));
+    expansion.Count(read.value_or(0));
+    RETURN_IF_ERROR(expansion.status());
     return read;
   };
 }
@@ -191,13 +189,18 @@ Packing PackingOf(Input& input) {
              : Packing::kNone;
 }
 
-Result<> Expansion::CountExpanded(size_t bytes) {
+void Expansion::Count(size_t bytes) {
   expanded_ += bytes;
-  if (!exceeded()) return {};
-  return Fail({.cause = fmt::format("by byte {} it expands past the limit of {} MiB plus {} times "
-                                    "its own size",
-                                    stored_, kAllowance >> 20U, kFactor),
-               .next_step = "if you trust it, unpack it and check the result"});
+  if (parsing_) parsed_ += bytes;
+  const uint64_t earned = kFactor * file_.taken();
+  const bool too_much_text = parsed_ > kParsedAllowance + earned;
+  if (!too_much_text && expanded_ <= kAllowance + earned) return;
+  status_ =
+      Fail({.cause = fmt::format("by byte {} it expands past the limit of {} MiB plus {} times "
+                                 "its own size",
+                                 file_.taken(),
+                                 (too_much_text ? kParsedAllowance : kAllowance) >> 20U, kFactor),
+            .next_step = "if you trust it, unpack it and check the result"});
 }
 
 Source Decompressed(Input& input, Packing packing, Expansion& expansion) {

@@ -17,19 +17,26 @@ enum class Packing : uint8_t { kNone, kGzip, kCompressed, kTar, kZip };
 // By its first bytes, whatever it is called.
 Packing PackingOf(Input& input);
 
-// Bounds what one file on disk may expand to, through all its layers.
+// Bounds what one file on disk may expand to, through all its layers. Text that is parsed has a
+// smaller allowance than what is passed over, since it takes far longer to get through.
 class Expansion {
  public:
-  static constexpr uint64_t kAllowance = uint64_t{128} << 20U;
+  static constexpr uint64_t kAllowance = uint64_t{256} << 20U;
+  static constexpr uint64_t kParsedAllowance = uint64_t{16} << 20U;
   static constexpr uint64_t kFactor = 500;
 
-  void CountStored(size_t bytes) { stored_ += bytes; }
-  Result<> CountExpanded(size_t bytes);
-  bool exceeded() const { return expanded_ > kAllowance + kFactor * stored_; }
+  explicit Expansion(const Input& file) : file_(file) {}
+
+  void set_parsing(bool parsing) { parsing_ = parsing; }
+  void Count(size_t bytes);
+  const Result<>& status() const { return status_; }
 
  private:
-  uint64_t stored_ = 0;
+  const Input& file_;
   uint64_t expanded_ = 0;
+  uint64_t parsed_ = 0;
+  bool parsing_ = false;
+  Result<> status_;
 };
 
 // The content of `input`, whose packing is kGzip or kCompressed.

@@ -18,6 +18,7 @@ std::string_view Input::Peek(size_t least) {
     if (!read) status_ = Fail(read.error());
     ended_ = read.value_or(0) == 0;
     end_ += read.value_or(0);
+    received_ += read.value_or(0);
   }
   return {buffer_->data() + start_, end_ - start_};
 }

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <memory>
 
@@ -34,6 +35,7 @@ class Input {
   // Takes bytes as a Source does.
   Result<size_t> Read(std::span<char> buffer);
 
+  uint64_t taken() const { return received_ - (end_ - start_); }
   const Result<>& status() const { return status_; }
 
  private:
@@ -43,6 +45,7 @@ class Input {
   std::unique_ptr<std::array<char, kCapacity>> buffer_;
   size_t start_ = 0;
   size_t end_ = 0;
+  uint64_t received_ = 0;
   bool ended_ = false;
   Result<> status_;
 };

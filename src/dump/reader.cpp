@@ -33,13 +33,11 @@ bool LooksDumped(std::string_view head) {
 }  // namespace
 
 Result<> Reader::Read(const FileName& name, Source source) {
-  expansion_ = {};
-  Input input([&](std::span<char> buffer) {
-    Result<size_t> read = source(buffer);
-    expansion_.CountStored(read.value_or(0));
-    return read;
-  });
-  return Unpack(name, input, 0);
+  Input input(std::move(source));
+  Expansion expansion(input);
+  RETURN_IF_ERROR(Unpack(name, input, {expansion}));
+  // Other damage to a compressed file within a folder has already become a gap.
+  return expansion.status();
 }
 
 void Reader::PassOver(const FileName& name, const std::string& cause) {
@@ -54,7 +52,7 @@ void Reader::NoteUnreadable(const std::string& shown, const std::string& cause) 
   assembly_.coverage().Note({"", "", "unreadable", latest_fault_});
 }
 
-Result<> Reader::Unpack(const FileName& name, Input& input, size_t layers) {
+Result<> Reader::Unpack(const FileName& name, Input& input, Wrapping wrapping) {
   const Slot slot = SlotOf(WithoutCompressionSuffix(name.path));
   if (slot.purpose == Purpose::kSkipped && !name.given) return {};
   const Packing packing = PackingOf(input);
@@ -63,32 +61,34 @@ Result<> Reader::Unpack(const FileName& name, Input& input, size_t layers) {
       if (name.given) ++useful_files_;
       return {};
     }
-    std::optional<Source> narrowed = FromWideEncoding(input);
-    if (!narrowed) return ReadPlain(name, slot, input);
-    Input text(std::move(*narrowed));
-    return ReadPlain(name, slot, text);
+    std::optional<Input> narrowed;
+    if (std::optional<Source> source = FromWideEncoding(input))
+      narrowed.emplace(std::move(*source));
+    wrapping.expansion.set_parsing(true);
+    Result<> read = ReadPlain(name, slot, narrowed ? *narrowed : input);
+    wrapping.expansion.set_parsing(false);
+    return read;
   }
-  if (layers == kMostLayers) {
+  if (wrapping.layers++ == kMostLayers) {
     return decode::Malformed(
         fmt::format("archives lie within archives past the limit of {} layers", kMostLayers));
   }
   if (packing == Packing::kTar || packing == Packing::kZip) {
-    return ReadMembers(name, input, packing, layers + 1);
+    return ReadMembers(name, input, packing, wrapping);
   }
-  Input content(Decompressed(input, packing, expansion_));
-  RETURN_IF_ERROR(Unpack(name, content, layers + 1));
-  // Other damage to one compressed file has already become a gap.
-  return expansion_.exceeded() ? content.status() : Result<>();
+  Input content(Decompressed(input, packing, wrapping.expansion));
+  return Unpack(name, content, wrapping);
 }
 
-Result<> Reader::ReadMembers(const FileName& name, Input& input, Packing packing, size_t layers) {
-  return ReadArchive(input, packing, expansion_, [&](const Member& member, Input& content) {
+Result<> Reader::ReadMembers(const FileName& name, Input& input, Packing packing,
+                             Wrapping wrapping) {
+  return ReadArchive(input, packing, wrapping.expansion, [&](const Member& member, Input& content) {
     const FileName inner{fmt::format("{} in {}", member.path, name.shown), "/" + member.path};
     // A zip's times may be in any zone.
     if (packing == Packing::kTar && InSupportBundle(inner.path)) {
       assembly_.SuggestCaptureTime(member.modified, kMemberTimeTolerance);
     }
-    if (!member.is_link) return Unpack(inner, content, layers);
+    if (!member.is_link) return Unpack(inner, content, wrapping);
     PassOver(inner, "it is a link, and links are not followed");
     return Result<>();
   });

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <optional>
 #include <string>
 
 #include "decode/documents.h"
@@ -36,14 +35,19 @@ class Reader {
   Dump Finish() && { return std::move(assembly_).Finish(); }
 
  private:
-  Result<> Unpack(const FileName& name, Input& input, size_t layers);
-  Result<> ReadMembers(const FileName& name, Input& input, Packing packing, size_t layers);
+  // What lies around the bytes that are being read.
+  struct Wrapping {
+    Expansion& expansion;
+    size_t layers = 0;
+  };
+
+  Result<> Unpack(const FileName& name, Input& input, Wrapping wrapping);
+  Result<> ReadMembers(const FileName& name, Input& input, Packing packing, Wrapping wrapping);
   Result<> ReadPlain(const FileName& name, const Slot& slot, Input& input);
   bool ReadNote(const FileName& name, const Slot& slot, Input& input);
 
   Assembly assembly_;
   decode::DocumentReader documents_;
-  Expansion expansion_;
   size_t useful_files_ = 0;
   std::string latest_fault_;
 };
