@@ -24,11 +24,18 @@ void ReadAnnotations(const Value& annotations, model::Meta& meta) {
   if (count > 0) meta.annotations = model::Labels(std::span(kept).first(count));
 }
 
-void ReadManagedFields(const Value& entry, model::Meta& meta) {
-  if (entry["manager"].Text() == model::kFieldManager) return;
-  const model::Stamp written = entry["time"].When();
-  Touch(meta, written);
-  if (entry["fieldsV1"].Peek("f:spec")) meta.spec_written = std::max(meta.spec_written, written);
+void ReadManagedFields(const Value& entries, model::Meta& meta) {
+  bool undated = false;
+  entries.ForEach([&](const Value& entry) {
+    if (entry["manager"].Text() == model::kFieldManager) return;
+    const model::Stamp written = entry["time"].When();
+    Touch(meta, written);
+    if (!entry["fieldsV1"].Peek("f:spec")) return;
+    meta.spec_written = std::max(meta.spec_written, written);
+    undated |= !written;
+  });
+  // A write to /scale leaves an entry with no time, and may have been the latest.
+  if (undated) meta.spec_written = {};
 }
 
 model::Stamp DeletionAsked(const Value& metadata, model::Stamp created) {
@@ -56,7 +63,7 @@ model::Meta ReadMeta(const Value& metadata) {
   metadata["ownerReferences"].ForEach([&](const Value& owner) {
     if (owner["controller"].Flag()) meta.owner = ReadReference(owner);
   });
-  metadata["managedFields"].ForEach([&](const Value& entry) { ReadManagedFields(entry, meta); });
+  ReadManagedFields(metadata["managedFields"], meta);
   return meta;
 }
 

@@ -46,6 +46,18 @@ metadata:
   EXPECT_EQ(meta.annotations, model::Labels({{"truestatus/ignore", "*"}}));
 }
 
+TEST(DecoderTest, AnUndatedScalingLeavesTheSpecUndated) {
+  const auto deployment = Decoded<model::Deployment>(R"(
+metadata:
+  name: web
+  managedFields:
+  - {manager: kubectl, subresource: scale, fieldsV1: {"f:spec": {}}}
+  - {manager: helm, time: 2026-03-01T09:10:00Z, fieldsV1: {"f:spec": {}}}
+)");
+  EXPECT_FALSE(deployment.meta.spec_written);
+  EXPECT_EQ(deployment.meta.touched, At("09:10:00"));
+}
+
 constexpr std::string_view kPodYaml = R"(
 metadata: {name: web, labels: {version: 1.10, build: 007, major: 1.0, on: true, count: 3}}
 spec:

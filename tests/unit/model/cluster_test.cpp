@@ -10,8 +10,6 @@
 namespace truestatus::model {
 namespace {
 
-using namespace fixtures;
-
 template <typename Objects>
 std::multiset<std::string> NamesOf(const Objects& objects) {
   std::multiset<std::string> names;
