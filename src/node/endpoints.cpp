@@ -122,10 +122,16 @@ serve::Routes OpenRoutes(Board& board, const serve::Refusals& refusals,
 serve::Routes GuardedRoutes(serve::Routes routes, Gatekeeper& gatekeeper, bool evidence_by_uid,
                             serve::Log& log) {
   for (auto& [path, handler] : routes) {
-    if (path == "/healthz" || path == "/livez" || (path == "/evidence" && evidence_by_uid))
-      continue;
-    handler = Guarded(handler, path == "/metrics" ? Privilege::kMetrics : Privilege::kPods,
-                      gatekeeper, log);
+    if (path == "/healthz" || path == "/livez") continue;
+    const serve::Handler guarded = Guarded(
+        handler, path == "/metrics" ? Privilege::kMetrics : Privilege::kPods, gatekeeper, log);
+    if (path == "/evidence" && evidence_by_uid) {
+      handler = [open = handler, guarded](const Request& request) {
+        return request.query.contains("uid") ? open(request) : guarded(request);
+      };
+    } else {
+      handler = guarded;
+    }
   }
   return routes;
 }

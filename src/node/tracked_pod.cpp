@@ -89,8 +89,9 @@ std::vector<std::string> TrackedPod::OwnAddresses(const Surroundings& surroundin
   // The kubelet probes the address of the node's own family.
   std::vector<std::string> ips = sandbox->ips;
   const auto is_ipv6 = [](const std::string& ip) { return ip.find(':') != std::string::npos; };
-  std::ranges::stable_partition(
-      ips, [&](const std::string& ip) { return is_ipv6(ip) == is_ipv6(surroundings.host_ip); });
+  std::stable_partition(ips.begin(), ips.end(), [&](const std::string& ip) {
+    return is_ipv6(ip) == is_ipv6(surroundings.host_ip);
+  });
   return ips;
 }
 

@@ -29,12 +29,15 @@ def probe(**action):
 
 
 IDLE = "trap exit TERM; sleep inf & wait"
+OPEN_PORT = probe(tcpSocket={"port": 8080})
 CLOSED_PORT = probe(tcpSocket={"port": 8081})
 NEVER = {"restartPolicy": "Never"}
 # A cut of the look-alikes: the pod, its main container, and the phase and readiness it settles in.
 SHAPES = {
     "ready": ({}, {}, "Running", "True"),
     "by-command": ({}, {"readinessProbe": probe(exec={"command": ["true"]})}, "Running", "True"),
+    "by-port": ({}, {"startupProbe": {**OPEN_PORT, "failureThreshold": 100000},
+                     "readinessProbe": OPEN_PORT}, "Running", "True"),
     "unready": ({}, {"readinessProbe": CLOSED_PORT}, "Running", "False"),
     "starting": ({}, {"startupProbe": {**CLOSED_PORT, "failureThreshold": 100000}},
                  "Running", "False"),
@@ -51,6 +54,7 @@ SHAPES = {
 }
 STATIC = f"static-{NODE}"
 STALE = "container-state-stale"
+AS_DEPLOYED = ("--listen", ":0", "--tls-self-signed", "--evidence-by-uid")
 
 
 @pytest.fixture(scope="module")
@@ -99,17 +103,25 @@ def test_settled_pods_pass_through_unchanged(lab, shapes):
         metrics = agent.get("/metrics")[1]
         assert lab.run("promtool", "check", "metrics", stdin=metrics).returncode == 0
 
+    checked = lab.truestatus("check", "-n", shapes.name, "--nodes", "-o", "json")
+    assert (checked.returncode, checked.json()["gaps"]) == (0, []), checked
 
-def test_a_list_that_says_pending_is_served_in_full(lab, shapes):
+
+def test_a_list_that_says_pending_is_served_in_full(lab, shapes, namespace):
     """With no status to pass on and no counters, all comes from the runtime and our own probes."""
     def verifiable(pods):
         return {name: pod for name, pod in pods.items() if name != "by-command"}
 
     with scripted_kubelet(without_status(lab.kubelet_pods(NODE)), on=NODE) as old:
-        with lab_agent(lab, NODE, kubelet=old.url) as agent:
+        with lab_agent(lab, NODE, *AS_DEPLOYED, "--grace", "1s", kubelet=old.url) as agent:
             wait_for_agreement(lambda: verifiable(agent.pods(shapes.name)),
                                lambda: verifiable(kubelet_pods(lab, shapes)))
             pods = agent.pods(shapes.name)
+            wait_until(lambda: (STATIC, STALE, "wrong") in findings(agent, shapes))
+            stand_in_for(agent, namespace)
+            checked = lab.truestatus("check", "-n", shapes.name, f"pod/{STATIC}", "--nodes",
+                                     "--grace", "1s", "-o", "json")
+    assert [finding["rule"] for finding in checked.json()["findings"]] == ["static-pod-mismatch"]
 
     ours, real = pods[STATIC]["status"], kubelet_pods(lab, shapes)[STATIC]["status"]
     assert "status.phase" in verification(pods[STATIC])["corrected"]
@@ -147,9 +159,10 @@ def test_an_exit_that_the_kubelet_does_not_report(lab, namespace):
     assert through_kubelet.named() == {f"Pod/{namespace.name}/gateway"}
     assert f"the kubelet on {NODE}" in through_kubelet.stdout
 
-    with lab_agent(lab, NODE, "--listen", ":0", "--tls-self-signed", "--evidence-by-uid") as agent:
+    with lab_agent(lab, NODE, *AS_DEPLOYED) as agent:
         stand_in_for(agent, namespace)
         through_agent = lab.truestatus(*check, "--nodes")
+        assert https_get(agent, "/evidence")[0] == 401
         assert https_get(agent, "/evidence?uid=guess") == (
             200, '{"apiVersion":"truestatus/v1","kind":"NodeEvidence","pods":[]}\n')
     assert through_agent.named() == {f"Pod/{namespace.name}/gateway"}
@@ -282,13 +295,13 @@ def test_with_the_kubelet_killed_and_then_the_runtime_frozen(lab, namespace):
     def task():
         return agent.pods(namespace.name)["task"]
 
-    with lab_agent(lab, NODE) as agent:
+    with lab_agent(lab, NODE, "--grace", "1s") as agent:
         with lab.killed("kubelet-1"):
             wait_until(lambda: "spec" in verification(task())["unverified"])
             assert conditions(task())["Ready"] == "True"
             assert lab.run(*end_it, node=NODE).returncode == 0
             wait_until(lambda: summary(task())[0] == "Failed")
-            assert findings(agent, namespace) == {("task", STALE, "suspect")}
+            wait_until(lambda: findings(agent, namespace) == {("task", STALE, "suspect")})
 
             sandbox.send("containerd-1", "STOP")
             try:
@@ -309,6 +322,9 @@ def test_a_cut_off_node(lab, fault):
         wait_until(lambda: conditions(agent.pods(fault.name)[name])["Ready"] == "False")
         assert "status.conditions[Ready]" in verification(agent.pods(fault.name)[name])["corrected"]
         wait_until(lambda: findings(agent, fault) == {(name, STALE, "wrong")})
+
+    checked = lab.truestatus("check", "-n", fault.name, "--nodes", "--grace", "1s", "-o", "json")
+    assert [gap for gap in checked.json()["gaps"] if NODE in gap.get("detail", "")], checked
 
 
 @pytest.mark.slow
