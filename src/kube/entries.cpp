@@ -14,9 +14,8 @@ namespace {
 tl::unexpected<Error> Unusable(const KubeconfigEntry& entry, std::string cause,
                                std::string next_step) {
   return Fail({.code = ErrorCode::kUsage,
-               .what = entry.file.empty()
-                           ? "cannot use the connection flags"
-                           : "cannot use the connection flags with the kubeconfig " + entry.file,
+               .what = entry.file.empty() ? "cannot use the connection flags"
+                                          : "cannot connect with the kubeconfig " + entry.file,
                .cause = std::move(cause),
                .next_step = std::move(next_step)});
 }

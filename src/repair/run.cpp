@@ -5,7 +5,6 @@
 #include <map>
 #include <set>
 
-#include "live/examine.h"
 #include "repair/executor.h"
 #include "repair/standing.h"
 
@@ -116,13 +115,9 @@ Run Propose(const verify::Examination& examination, bool write_ready) {
   return run;
 }
 
-Run CarryOut(const kube::Client& client, const verify::Scope& scope,
+Run CarryOut(const kube::Client& client, const live::Request& request,
              verify::Examination examination, const Settings& settings, const Observer& observer,
              const std::stop_token& stop) {
-  const live::Request request{.scope = scope,
-                              .grace = examination.options.grace,
-                              .ignores = examination.options.ignores,
-                              .progress = observer.progress};
   Run run = Propose(examination, settings.write_ready);
   run.applied = true;
   Executor executor(client, settings, observer, stop);

@@ -9,6 +9,7 @@
 
 #include "base/progress.h"
 #include "kube/client.h"
+#include "live/examine.h"
 #include "repair/plan.h"
 #include "verify/report.h"
 
@@ -80,9 +81,9 @@ struct Observer {
   std::function<void(const Attempt&)> on_attempt = [](const Attempt&) {};
 };
 
-// Carries the plan out, and looks at the whole scope again. A stop never comes between a write and
-// its Event.
-Run CarryOut(const kube::Client& client, const verify::Scope& scope,
+// Carries out the plan for an examination, and looks again as `request` says. A stop never comes
+// between a write and its Event.
+Run CarryOut(const kube::Client& client, const live::Request& request,
              verify::Examination examination, const Settings& settings, const Observer& observer,
              const std::stop_token& stop);
 

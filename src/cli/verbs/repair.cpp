@@ -33,7 +33,7 @@ Result<> RefuseImpossibleRepair(const RepairFlags& flags) {
 }
 
 // The first SIGINT or SIGTERM ends the run in good order, so that it still says what it wrote.
-repair::Run CarryOutUntilSignal(Examined& examined, const repair::Settings& settings) {
+repair::Run CarryOutUntilSignal(Examined& examined, const RepairFlags& flags) {
   const serve::Shutdown shutdown;
   std::stop_source stop;
   const std::jthread listener([&] {
@@ -45,9 +45,13 @@ repair::Run CarryOutUntilSignal(Examined& examined, const repair::Settings& sett
     progress.Clear();
     std::cerr << Printable(repair::AttemptText(attempt)) << '\n';
   };
-  repair::Run run =
-      repair::CarryOut(*examined.client, examined.scope, std::move(examined.examination), settings,
-                       {progress.callback(), log}, stop.get_token());
+  const live::Request request{.scope = examined.scope,
+                              .grace = examined.examination.options.grace,
+                              .ignores = examined.examination.options.ignores,
+                              .progress = progress.callback(),
+                              .api_servers = flags.examine.api_servers};
+  repair::Run run = repair::CarryOut(*examined.client, request, std::move(examined.examination),
+                                     flags.settings, {request.progress, log}, stop.get_token());
   shutdown.Request();
   return run;
 }
@@ -60,7 +64,7 @@ Result<ExitCode> RunRepair(const RepairFlags& flags) {
     return Fail(NothingJudged(*examined));
   }
   const repair::Run run = flags.apply
-                              ? CarryOutUntilSignal(*examined, flags.settings)
+                              ? CarryOutUntilSignal(*examined, flags)
                               : repair::Propose(examined->examination, flags.settings.write_ready);
   if (flags.format == Format::kText) {
     repair::WriteText(std::cout, run, {StdoutStyle(), examined->origin, StdoutWidth()});
