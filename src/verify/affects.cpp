@@ -87,6 +87,7 @@ std::vector<Affected> FindAffected(const Finding& finding, const Circumstances& 
     }
   } else if (meta != nullptr) {
     AddOwners(affected, *meta, cluster);
+    for (Affected& owner : affected) owner.effect = "takes its counts from it";
     for (const model::HorizontalPodAutoscaler* autoscaler : cluster.AutoscalersOf(*meta)) {
       if (autoscaler->target.known_kind() == key.kind) {
         AddAffected(affected, *autoscaler, "scales it");

@@ -153,6 +153,20 @@ void CheckFinishes(const Job& job, const JobRecount& recount, Inquiry& inquiry) 
       {LastWriteWithPods(job, recount, inquiry), true, BackOffAllowance(recount, inquiry)});
 }
 
+// A Job has no observedGeneration, but the first thing that its controller writes is startTime.
+void CheckStarted(const Job& job, const JobRecount& recount, Inquiry& inquiry) {
+  const bool untouched = !job.started && job.conditions.empty() && recount.pods.empty() &&
+                         job.succeeded == 0 && job.failed == 0;
+  if (!untouched || job.suspend || job.meta.deleting() || job.completions == 0) return;
+  inquiry.Allege({.rule = rule::kSpecNotObserved,
+                  .summary = "has not been started by its controller",
+                  .fields = {{"status.startTime", Value(), FormatTime(job.meta.created.time())}},
+                  .blame = {ControllerOf(model::Kind::kJob)},
+                  .evidence = {"it is not suspended, and has neither a status nor a pod"},
+                  .advice = std::string(kUnobservedAdvice)},
+                 {inquiry.LastWrite(job.meta)});
+}
+
 // A finished Job is never synced again, so only a count that it got wrong for good is of interest.
 void JudgeFinished(const Job& job, const model::Condition& final, const JobRecount& recount,
                    Inquiry& inquiry) {
@@ -186,6 +200,7 @@ void JudgeJob(const Job& job, Inquiry& inquiry) {
                             std::nullopt, recount.pods.empty()};
   if (HasChildren(headcount, inquiry) && CheckJobCounts(job, recount, headcount, inquiry) &&
       CheckUncounted(job, recount, inquiry)) {
+    CheckStarted(job, recount, inquiry);
     CheckFinishes(job, recount, inquiry);
   }
 }

@@ -230,6 +230,8 @@ void DoubtAvailability(std::string_view rule, model::Stamp changes_at, Inquiry& 
   for (const Tally& tally : later) {
     if (tally.counter != status::kAvailable || !Differs(tally)) continue;
     Finding finding = DescribeMiscounts(rule, {tally}, {}, inquiry);
+    finding.summary =
+        fmt::format("says {}={}, which may be out of date", ShortName(tally.path), *tally.reported);
     finding.evidence = {
         fmt::format("that is right only if the dump was taken before {}, when a pod "
                     "passes minReadySeconds",

@@ -7,7 +7,6 @@
 namespace truestatus::status {
 namespace {
 
-using namespace fixtures;
 using model::Pod;
 using model::Service;
 

@@ -7,7 +7,6 @@
 namespace truestatus::status {
 namespace {
 
-using namespace fixtures;
 using model::ContainerRole;
 using model::ContainerStatus;
 using model::Phase;

@@ -11,7 +11,6 @@
 namespace truestatus::status {
 namespace {
 
-using namespace fixtures;
 using model::Pod;
 
 TEST(RecountReplicaSetTest, CountsPodsAndPredictsTheNextChange) {

@@ -7,7 +7,7 @@
 #include "model/cluster.h"
 
 // Small, healthy objects of the namespace "shop", all an hour old at kNow.
-namespace truestatus::fixtures {
+namespace truestatus::inline fixtures {
 
 using namespace std::chrono_literals;
 using model::Symbol;
@@ -115,4 +115,4 @@ model::Cluster ClusterOf(Objects... objects) {
   return cluster;
 }
 
-}  // namespace truestatus::fixtures
+}  // namespace truestatus::inline fixtures

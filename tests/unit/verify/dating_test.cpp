@@ -5,7 +5,6 @@
 namespace truestatus::verify {
 namespace {
 
-using namespace fixtures;
 using model::Extent;
 using model::Kind;
 

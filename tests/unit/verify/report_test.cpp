@@ -7,7 +7,6 @@
 namespace truestatus::verify {
 namespace {
 
-using namespace fixtures;
 using model::Kind;
 using model::Staleness;
 

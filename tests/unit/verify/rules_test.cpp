@@ -9,7 +9,6 @@
 namespace truestatus::verify {
 namespace {
 
-using namespace fixtures;
 using model::Phase;
 
 void ExpectCases(std::initializer_list<Case> cases) {
@@ -286,6 +285,13 @@ TEST(RulesTest, Jobs) {
       {"Suspended though resumed",
        [](World& w) { w.job.conditions = {ConditionOf("Suspended", Truth::kTrue)}; },
        "wrong job-status-wrong job/task"},
+      {"never started",
+       [](World& w) {
+         w.job.status = {};
+         w.job.started = {};
+         w.left_out = {KeyOf(w.worker)};
+       },
+       "wrong spec-not-observed job/task"},
       {"a success is lost", [](World& w) { EndWorker(w, 0); }, "wrong job-status-wrong job/task"},
       {"a finalizer stays",
        [](World& w) {

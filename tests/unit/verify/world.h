@@ -7,7 +7,7 @@
 #include "support/objects.h"
 #include "verify/report.h"
 
-namespace truestatus::fixtures {
+namespace truestatus::inline fixtures {
 
 // A settled cluster with one of every kind. A test spoils one thing, and asks for the findings.
 struct World {
@@ -113,4 +113,4 @@ struct Case {
   const char* findings;
 };
 
-}  // namespace truestatus::fixtures
+}  // namespace truestatus::inline fixtures
