@@ -115,13 +115,13 @@ class Follower {
     const bool unobserved = assessment().counts.stage == Stage::kUnobserved;
     if (unobserved && lasting && !probe_.out() && probe_pace_.Due(Now())) {
       probe_.Start([this, client = feed_.mirror().client()](const std::stop_token& stop) {
-        return ProbeFeeds(client.Cancellable(stop), key_, stop);
+        return ProbeFeeds(client, key_, stop);
       });
     }
     const bool doubtful = assessment().split() || disputed_;
     if (doubtful && (lasting || !policy_.watch) && !inquiry_.out() && inquiry_pace_.Due(Now())) {
       inquiry_.Start([this, client = feed_.mirror().client()](const std::stop_token& stop) {
-        return Inquire(client.Cancellable(stop), key_, policy_);
+        return Inquire(client, key_, policy_, stop);
       });
     }
   }
@@ -159,7 +159,7 @@ class Follower {
     inquiry_.Cancel();
     Errand<Result<verify::Examination>> look;
     look.Start([this, client = feed_.mirror().client()](const std::stop_token& stop) {
-      return ExamineWorkload(client.Cancellable(stop), key_, policy_, true);
+      return ExamineWorkload(client, key_, policy_, true, stop);
     });
     if (auto fresh = look.Take(kLastLook); fresh && *fresh && (*fresh)->cluster.FindMeta(key_)) {
       verify::Examination& examination = **fresh;

@@ -35,17 +35,18 @@ Result<> RereadCounts(const kube::Client& client, const model::ObjectKey& worklo
 
 Result<verify::Examination> ExamineWorkload(const kube::Client& client,
                                             const model::ObjectKey& workload, const Policy& policy,
-                                            bool one_look) {
-  return live::Examine(client, {.scope = ScopeOf(workload),
-                                .grace = policy.grace,
-                                .one_look = one_look,
-                                .always_read_blockers = true});
+                                            bool one_look, const std::stop_token& stop) {
+  return live::Examine(client.Cancellable(stop), {.scope = ScopeOf(workload),
+                                                  .grace = policy.grace,
+                                                  .one_look = one_look,
+                                                  .always_read_blockers = true,
+                                                  .stop = stop});
 }
 
-Inquiry Inquire(const kube::Client& client, const model::ObjectKey& workload,
-                const Policy& policy) {
+Inquiry Inquire(const kube::Client& client, const model::ObjectKey& workload, const Policy& policy,
+                const std::stop_token& stop) {
   Result<verify::Examination> examination =
-      ExamineWorkload(client, workload, policy, !policy.watch);
+      ExamineWorkload(client, workload, policy, !policy.watch, stop);
   if (!examination) return {.failure = examination.error()};
   const auto assess = [&] {
     return Assess(examination->cluster, workload, examination->options.now, policy.revision);
@@ -55,7 +56,7 @@ Inquiry Inquire(const kube::Client& client, const model::ObjectKey& workload,
       examination->report.findings, std::back_inserter(proof.wrong),
       [](const verify::Finding& finding) { return finding.verdict == verify::Verdict::kWrong; });
   if (proof.assessment && proof.assessment->pods_done() && !proof.wrong.empty()) {
-    if (Result<> read = RereadCounts(client, workload, *examination); !read) {
+    if (Result<> read = RereadCounts(client.Cancellable(stop), workload, *examination); !read) {
       return {.failure = read.error()};
     }
     proof.assessment = assess();
@@ -65,7 +66,7 @@ Inquiry Inquire(const kube::Client& client, const model::ObjectKey& workload,
 
 CacheNews ProbeFeeds(const kube::Client& client, const model::ObjectKey& workload,
                      const std::stop_token& stop) {
-  const Result<live::ApiServers> servers = live::FindApiServers(client);
+  const Result<live::ApiServers> servers = live::FindApiServers(client.Cancellable(stop));
   if (!servers) return {.otherwise = "could not probe the watch caches: " + servers.error().what};
   const std::array resources{kube::ResourceOf(workload.kind)};
   const std::vector<live::CacheResult> results = live::ProbeCaches(

@@ -7,13 +7,13 @@
 #include "rollout/decide.h"
 #include "verify/report.h"
 
-// The questions that a watch cannot answer. Each blocks; give it a Cancellable client.
+// The questions that a watch cannot answer. Each blocks until it has an answer or is stopped.
 namespace truestatus::rollout {
 
 // `check` of the one workload. With `one_look` it does not wait out the grace.
 Result<verify::Examination> ExamineWorkload(const kube::Client& client,
                                             const model::ObjectKey& workload, const Policy& policy,
-                                            bool one_look);
+                                            bool one_look, const std::stop_token& stop);
 
 struct Inquiry {
   Proof proof;
@@ -22,7 +22,8 @@ struct Inquiry {
 };
 
 // Confirms each disagreement under the workload, or sees it end.
-Inquiry Inquire(const kube::Client& client, const model::ObjectKey& workload, const Policy& policy);
+Inquiry Inquire(const kube::Client& client, const model::ObjectKey& workload, const Policy& policy,
+                const std::stop_token& stop);
 
 struct CacheNews {
   std::vector<model::StaleCache> stale;

@@ -81,7 +81,7 @@ Command DefineExplain() {
   return command;
 }
 
-const Verb kExplainVerb(20, DefineExplain);
+const Verb kExplainVerb(2, DefineExplain);
 
 }  // namespace
 }  // namespace truestatus::cli

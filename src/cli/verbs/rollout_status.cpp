@@ -139,7 +139,7 @@ Command DefineRolloutStatus() {
   return command;
 }
 
-const Verb kRolloutStatusVerb(30, DefineRolloutStatus);
+const Verb kRolloutStatusVerb(3, DefineRolloutStatus);
 
 }  // namespace
 }  // namespace truestatus::cli
