@@ -24,7 +24,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--version", action="append",
                         help=f"repeatable; default: {', '.join(VERSIONS)}. Silence uses the last")
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--cases", type=int, default=400, help="for each version; default: 400")
+    parser.add_argument("--cases", type=int, default=430, help="for each version; default: 430")
     parser.add_argument("--minutes", type=float, default=30, help="of churn; default: 30")
     parser.add_argument("--out", type=Path, default=Path("build-proof"),
                         help="the folder for recordings and evidence; default: build-proof")

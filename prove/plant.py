@@ -22,11 +22,15 @@ def plant_faults(world: World, settled: Dump, random: Random) -> dict[str, str]:
     world.nodes.silence(nodes.FENCED)
     planted = {f"Node/{nodes.FENCED}": "Node Ready"}
     taken: set[str] = set()
+    ended = {pod["metadata"]["uid"] for pod in by_kind["Pod"]
+             if pod["status"]["phase"] in ("Succeeded", "Failed")}
 
     def plant_one(falsifier: Falsifier, turn: int) -> bool:
         for item in by_kind[falsifier.kind]:
             if namespace_of(item) not in taken and any(
-                    _write(world.api, item, false) for false in falsifier.versions_of(item, turn)):
+                    _write(world.api, item, false) for false in falsifier.versions_of(item, turn)
+                    # Old releases list ended pods as endpoints. To drop one is no fault.
+                    if not (_pods_listed(item) - _pods_listed(false)) & ended):
                 taken.add(namespace_of(item))
                 planted[key_of(item["kind"], item["metadata"])] = falsifier.name
                 return True
@@ -40,6 +44,14 @@ def plant_faults(world: World, settled: Dump, random: Random) -> dict[str, str]:
         waiting = [falsifier for falsifier in waiting if plant_one(falsifier, turn)]
         turn += 1
     return planted
+
+
+def _pods_listed(item: Json) -> set[str]:
+    entries = [*(item.get("endpoints") or []),
+               *(entry for subset in item.get("subsets", [])
+                 for part in ("addresses", "notReadyAddresses")
+                 for entry in subset.get(part) or [])]
+    return {entry["targetRef"]["uid"] for entry in entries if "targetRef" in entry}
 
 
 def _write(api: Api, true: Json, false: Json) -> bool:
