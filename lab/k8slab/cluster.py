@@ -11,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 from . import binaries, control_plane, node, sandbox
+from .api import Api
 from .sandbox import DIR, LabError
 
 
@@ -71,4 +72,6 @@ def _require_none_running() -> None:
 
 def _join(number: int) -> None:
     node.start(number)
-    sandbox.wait_for(f"node-{number}", lambda: node.is_ready(f"node-{number}"))
+    name = f"node-{number}"
+    sandbox.wait_for(name, lambda: node.is_ready(name))
+    sandbox.wait_for(f"Lease of {name}", lambda: Api().find("Lease", name, "kube-node-lease"))

@@ -55,8 +55,8 @@ def wait_for_node(name: str) -> None:
     """Returns once the node has renewed its Lease, is Ready, and takes pods."""
     api = Api()
     lease = ("Lease", name, "kube-node-lease")
-    before = api.get(*lease)["spec"]
-    wait_for(f"Lease of {name}", lambda: api.get(*lease)["spec"] != before)
+    before = api.find(*lease)
+    wait_for(f"Lease of {name}", lambda: api.find(*lease) != before)
     wait_for(name, lambda: node.is_ready(name) and not any(
         taint["key"] in ("node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable")
         for taint in api.get("Node", name)["spec"].get("taints", [])))
