@@ -13,6 +13,12 @@ constexpr size_t kLeastTouchedLimit = 10000;
 
 bool HasFindings(const verify::Judgement& judgement) { return !judgement.findings.empty(); }
 
+bool IsPlainlyOk(const verify::UnitResult& result) {
+  return !result.changes_at && std::ranges::all_of(result.objects, [](const auto& object) {
+    return object.verdict == verify::Verdict::kOk && object.ignored == 0 && object.gaps.empty();
+  });
+}
+
 void Doubt(verify::Judgement& judgement) {
   const auto doubt = [](verify::Verdict& verdict) {
     verdict = std::min(verdict, verify::Verdict::kSuspect);
@@ -60,12 +66,15 @@ size_t Engine::Judge(Time now) {
     Keep(unit, judge(unit));
   }
   options_.watched = true;
+  pods_ = scope_.ns.empty() ? cluster_.Count(model::Kind::kPod)
+                            : cluster_.PodsIn(model::Symbol(scope_.ns)).size();
   return due.size();
 }
 
 verify::Report Engine::MakeReport(const UnitTest& confirmed) const {
   verify::ReportBuilder builder;
   tally_.AddTo(builder);
+  builder.AddPlain(verify::Verdict::kOk, pods_ - pod_units_);
   for (const auto& [unit, judgements] : troubled_) {
     const bool certain = confirmed(unit);
     for (verify::Judgement judgement : judgements) {
@@ -80,7 +89,7 @@ void Engine::Touch(const model::ObjectKey& unit) {
   if (all_touched_ || !scope_.Picks(unit.kind, {.ns = unit.ns})) return;
   touched_.insert(unit);
   // While nothing is judged, the names of short-lived objects would pile up without end.
-  if (touched_.size() > units_.size() + kLeastTouchedLimit) all_touched_ = true;
+  if (touched_.size() > units_.size() + pods_ + kLeastTouchedLimit) all_touched_ = true;
 }
 
 void Engine::TouchAllRestingOn(const model::ObjectKey& key) {
@@ -127,12 +136,15 @@ void Engine::Forget(const model::ObjectKey& key) {
     timer->second.erase(key);
     if (timer->second.empty()) timers_.erase(timer);
   }
+  pod_units_ -= key.kind == model::Kind::kPod ? 1 : 0;
   units_.erase(unit);
   troubled_.erase(key);
 }
 
 void Engine::Keep(const model::ObjectKey& key, verify::UnitResult result) {
-  if (result.objects.empty() && !result.changes_at) return;
+  const bool is_pod = key.kind == model::Kind::kPod;
+  if ((is_pod || result.objects.empty()) && IsPlainlyOk(result)) return;
+  pod_units_ += is_pod ? 1 : 0;
   const auto quiet = std::partition(result.objects.begin(), result.objects.end(), HasFindings);
   Unit& unit = units_[key] = {tally_.Add({quiet, result.objects.end()})};
   if (result.changes_at) {

@@ -58,7 +58,10 @@ class Engine : public live::MirrorObserver {
 
   verify::Sightings sightings_;
   Tally tally_;
+  // A pod that is plainly ok has no entry. Most units are such pods, and they can be counted.
   std::unordered_map<model::ObjectKey, Unit> units_;
+  size_t pod_units_ = 0;
+  size_t pods_ = 0;
   Troubled troubled_;
   std::map<model::Stamp, std::unordered_set<model::ObjectKey>> timers_;
   std::unordered_set<model::ObjectKey> touched_;

@@ -8,6 +8,7 @@
 #include "cli/judging_flags.h"
 #include "cli/scope_flags.h"
 #include "live/servers.h"
+#include "node/footprint.h"
 
 namespace truestatus::cli {
 namespace {
@@ -59,6 +60,8 @@ Result<ExitCode> RunMonitor(const MonitorFlags& flags) {
   options.lease_name = lease.back();
   options.lease_ns = options.ns.empty() ? client->config().ns : options.ns;
   if (lease.size() > 1) options.lease_ns = lease.front();
+  node::KeepTheHeapSmall();
+  node::ReleaseStartupPages();
   RETURN_IF_ERROR(monitor::Run(*client, options));
   return ExitCode::kOk;
 }
