@@ -104,8 +104,8 @@ def test_a_hole_and_a_lost_delete_show_even_with_one_server(lab, namespace, rele
         result = caches(lab, "-n", namespace.name, "--resource", "cm,secret", *servers)
         found = stale(result)
         assert set(found) == {(STALE, "configmaps"), (STALE, "secrets")}, result
-        assert (result.returncode, {cache["staleness"] for cache in found.values()}) == (
-            1, {"hole"})
+        assert (result.returncode, found[STALE, "configmaps"]["staleness"]) == (1, "hole")
+        assert found[STALE, "secrets"]["staleness"] == ("hole" if lab.minor >= 31 else "frozen")
         assert found[STALE, "configmaps"]["witness"] == f"{namespace.name}/changed"
         assert found[STALE, "secrets"]["trueVersion"] == ""
         assert MARKER not in result.stdout + result.stderr
