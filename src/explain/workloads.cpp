@@ -118,7 +118,8 @@ void NoteProgress(Branch& branch, const model::Deployment& deployment,
 void AddReplicaSets(Grower& grower, Branch& parent, const status::DeploymentRecount& recount) {
   std::vector<const model::ReplicaSet*> sets(recount.replica_sets.rbegin(),
                                              recount.replica_sets.rend());
-  std::ranges::stable_partition(sets, [&](const auto* set) { return set == recount.new_set; });
+  std::stable_partition(sets.begin(), sets.end(),
+                        [&](const auto* set) { return set == recount.new_set; });
   Branch retired{.part = Part::kFold, .remark = "scaled to 0"};
   for (const model::ReplicaSet* set : sets) {
     Branch branch = GrowReplicaSet(grower, *set, Kind::kReplicaSet);
