@@ -88,7 +88,7 @@ def growth(table: Table) -> None:
         ("one namespace, 5,000 Services and PDBs", 150_000, "jsonl", "one-namespace"),
         ("100 DaemonSets on 5,000 nodes", 500_000, "jsonl", "daemon-sets"),
         ("one Service with 10,000 endpoints", 10_000, "jsonl", "one-service"),
-        ("150,000 pods and all above them wrong", 150_000, "jsonl", "all-wrong"),
+        ("150,000 pods and all their workloads wrong", 150_000, "jsonl", "all-wrong"),
         ("must-gather of 50,000 files", 36_000, "must-gather", "typical"),
     ]:
         tenth, whole = Sample(pods // 10, form, shape).check(), Sample(pods, form, shape).check(2)

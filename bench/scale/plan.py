@@ -165,10 +165,10 @@ def one_service(pods: int) -> Plan:
 
 
 def all_wrong(pods: int) -> Plan:
-    """Every pod is stuck at Ready=False, and everything above it goes on counting it as ready."""
+    """Every pod is stuck at Ready=False, and every workload counts more pods than it has."""
     plan = typical(pods)
     for w in plan.workloads:
-        w.stuck, w.ready = True, len(w.pods)
+        w.stuck, w.ready = True, len(w.pods) + 1
         for pod in w.pods:
             pod.ready = True
     return plan
