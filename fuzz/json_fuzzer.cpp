@@ -40,13 +40,13 @@ void DecodeAsEveryKind(std::string_view line) {
 }
 
 }  // namespace
-}  // namespace truestatus::fuzz
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  using namespace truestatus::fuzz;
   const std::string_view bytes = Bytes(data, size);
   CompareScans(bytes);
   Require(ItemsOf(bytes, size + 1) == ItemsOf(bytes, 1 + size % 97));
   DecodeAsEveryKind(bytes.substr(0, bytes.find('\n')));
   return 0;
 }
+
+}  // namespace truestatus::fuzz

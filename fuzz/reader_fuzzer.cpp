@@ -2,12 +2,15 @@
 #include "dump/reader.h"
 #include "require.h"
 
+namespace truestatus::fuzz {
+
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  using namespace truestatus;
   dump::Reader reader;
   const Result<> read =
-      reader.Read({"input", "/shop/pods.json", true}, dump::SourceOf(fuzz::Bytes(data, size)));
-  fuzz::Require(read || !read.error().cause.empty());
+      reader.Read({"input", "/shop/pods.json", true}, dump::SourceOf(Bytes(data, size)));
+  Require(read || !read.error().cause.empty());
   std::move(reader).Finish();
   return 0;
 }
+
+}  // namespace truestatus::fuzz

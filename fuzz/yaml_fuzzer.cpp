@@ -5,18 +5,21 @@
 
 #include <nlohmann/json.hpp>
 
+namespace truestatus::fuzz {
+
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  using namespace truestatus;
-  const std::string_view bytes = fuzz::Bytes(data, size);
+  const std::string_view bytes = Bytes(data, size);
   dump::Input input(dump::SourceOf(bytes));
   size_t line = 1;
   const auto check = [](const decode::Piece& piece) {
-    fuzz::Require(nlohmann::json::accept(piece.json));
+    Require(nlohmann::json::accept(piece.json));
     return Result<>();
   };
   const Result<> read = dump::ReadYaml(input, line, check, size / 3);
-  fuzz::Require(read || !read.error().cause.empty());
+  Require(read || !read.error().cause.empty());
   const Result<std::vector<std::string>> whole = decode::YamlToJson(bytes);
-  fuzz::Require(whole || !whole.error().cause.empty());
+  Require(whole || !whole.error().cause.empty());
   return 0;
 }
+
+}  // namespace truestatus::fuzz
