@@ -37,8 +37,10 @@ const model::ReplicaSet* FindNewSet(const model::Deployment& deployment,
     }
     if (equal && oldest_equal == nullptr) oldest_equal = set;
   }
-  const bool controller_found_one =
-      deployment.observed_generation >= deployment.meta.generation && deployment.status.updated > 0;
+  // A paused Deployment keeps its revision through an edit of its template.
+  const bool controller_found_one = !deployment.paused &&
+                                    deployment.observed_generation >= deployment.meta.generation &&
+                                    deployment.status.updated > 0;
   return oldest_equal != nullptr || !controller_found_one ? oldest_equal : of_revision;
 }
 

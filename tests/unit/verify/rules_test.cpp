@@ -182,6 +182,14 @@ TEST(RulesTest, ReplicaSetsAndDeployments) {
          w.deployment.conditions[1].reason = Symbol("DeploymentPaused");
        },
        ""},
+      {"paused and edited, so nothing is updated",
+       [](World& w) {
+         w.deployment.paused = true;
+         w.deployment.pod_template.digest = 2;
+         w.deployment.meta.annotations =
+             w.set.meta.annotations = {{model::annotation::kRevision, "1"}};
+       },
+       "wrong deployment-status-wrong deployment/web"},
       {"ReplicaFailure is not copied",
        [](World& w) { w.set.conditions = {ConditionOf("ReplicaFailure", Truth::kTrue)}; },
        "wrong deployment-status-wrong deployment/web"},
