@@ -14,6 +14,7 @@ def build(program: Program, scratch: Path, dist: Path, maintainer: str) -> Path:
     manual.with_suffix(".1.gz").write_bytes(compressed(manual.read_bytes()))
     manual.unlink()
 
+    (root / "DEBIAN").mkdir()
     kibibytes = sum(path.lstat().st_size for path in root.rglob("*")) // 1024
     fields = {
         "Package": "truestatus", "Version": program.version, "Architecture": program.architecture,
@@ -21,7 +22,6 @@ def build(program: Program, scratch: Path, dist: Path, maintainer: str) -> Path:
         "Priority": "optional", "Depends": _dependencies(root / "usr/bin/truestatus", scratch),
         "Description": SUMMARY + "\n" + textwrap.indent(DESCRIPTION, " "),
     }
-    (root / "DEBIAN").mkdir()
     (root / "DEBIAN/control").write_text("".join(f"{k}: {v}\n" for k, v in fields.items()))
     target = dist / f"truestatus_{program.version}_{program.architecture}.deb"
     output_of("dpkg-deb", "--root-owner-group", "-Zgzip", "--build", root, target,

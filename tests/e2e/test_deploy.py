@@ -126,9 +126,12 @@ def assert_agents_serve_pods(lab, namespace):
         assert namespace in {pod["metadata"]["namespace"] for pod in served["items"]}
 
 
-def assert_reading_is_enough_for_check(lab, namespace):
-    result = lab.truestatus("check", "-n", namespace, GRACE, "-o", "json",
-                            "--as", "system:serviceaccount:truestatus:truestatus-monitor")
+def assert_check_can_ask_the_agents(lab, namespace):
+    """The user may not reach a kubelet, so a node with no agent to answer would be a gap."""
+    reading = lab.api.get("ClusterRole", "truestatus-read")["rules"]
+    user = lab.user([*reading, {"apiGroups": [""], "resources": ["pods/proxy"], "verbs": ["get"]}])
+    result = lab.truestatus("check", "-n", namespace, "--nodes", GRACE, "-o", "json",
+                            "--kubeconfig", user)
     assert (result.named(), result.json()["gaps"]) == ({f"DaemonSet/{namespace}/agent"}, [])
 
 
@@ -156,7 +159,7 @@ def test_the_manifests_find_a_fault(lab, fault, nodes_prepared, tmp_path):
             wait_until(lambda: any("truestatus" in json.dumps(event)
                                    for event in fault.items("Event")), "the monitor's Event")
             assert_agents_serve_pods(lab, "truestatus")
-            assert_reading_is_enough_for_check(lab, fault.name)
+            assert_check_can_ask_the_agents(lab, fault.name)
             assert fault.get("DaemonSet", "agent")["status"]["numberAvailable"] == 1
         lab.kubectl("apply", "--dry-run=server", "-k", DEPLOY / "repair")
     finally:
