@@ -49,7 +49,7 @@ def test_finds_the_stuck_pod_in_the_lab_as_a_kubectl_plugin(lab, fault, prefixes
     assert result.returncode == 1, result
     assert result.stdout.startswith(f"WRONG    pod/{stuck} ")
     suggested = re.search(r"next +(kubectl truestatus repair .*)", result.stdout)[1]
-    assert stuck in lab.run("sh", "-c", f"{suggested} --grace 3s", env=env).stdout
+    assert stuck in lab.run("sh", "-c", suggested, env=env).stdout
     assert "  kubectl truestatus VERB" in lab.run("kubectl", "truestatus", "-h", env=env).stdout
     assert "check\t" in lab.run("kubectl", "__complete", "truestatus", "ch", env=env).stdout
 
