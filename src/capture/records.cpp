@@ -7,6 +7,7 @@
 #include <functional>
 
 #include "base/json.h"
+#include "report/json.h"
 
 namespace truestatus::capture {
 namespace {
@@ -121,18 +122,6 @@ void ReadCoverage(const Json& entry, model::Coverage& coverage, Checked& checked
   }
 }
 
-Json ValueRecord(const verify::Value& value) {
-  return std::visit(
-      []<typename T>(const T& typed) {
-        if constexpr (std::is_same_v<T, std::monostate>) {
-          return Json();
-        } else {
-          return Json(typed);
-        }
-      },
-      value);
-}
-
 verify::Value ReadValue(const Json& value) {
   if (value.is_boolean()) return value.get<bool>();
   if (value.is_number_integer()) return value.get<int64_t>();
@@ -149,8 +138,8 @@ Json SightingsRecord(const verify::Sightings& sightings) {
                       {"object", KeyRecord(one.object.key)},
                       {"uid", one.object.uid.view()},
                       {"path", one.field.path},
-                      {"reported", ValueRecord(one.field.reported)},
-                      {"actual", ValueRecord(one.field.actual)},
+                      {"reported", report::ToJson(one.field.reported)},
+                      {"actual", report::ToJson(one.field.actual)},
                       {"sameReportSince", FormatTime(one.same_report_since)},
                       {"sameErrorSince", FormatTime(one.same_error_since)}});
     }
@@ -173,14 +162,9 @@ verify::Sightings ReadSightings(const Json& list, Checked& checked) {
 }
 
 Json ProofRecord(const model::StaleCache& cache) {
-  return {{"server", cache.server},
-          {"resource", cache.resource},
-          {"staleness", Name(cache.staleness)},
-          {"witness", cache.witness},
-          {"trueVersion", cache.true_version},
-          {"cachedVersion", cache.cached_version},
-          {"leastLagSeconds", cache.least_lag.count()},
-          {"differing", ListOf(cache.differing, KeyRecord)}};
+  Json record = report::ToJson(cache);
+  record["differing"] = ListOf(cache.differing, KeyRecord);
+  return record;
 }
 
 model::StaleCache ReadProof(const Json& record, Checked& checked) {
