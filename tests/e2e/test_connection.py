@@ -110,8 +110,10 @@ def test_expired_token_is_named_and_not_shown(site):
 
 def test_expired_certificate_is_named(site):
     pki, expired = site.lab.dir / "pki", site.folder / "expired.crt"
-    site.lab.run("openssl", "x509", "-in", pki / "admin.crt", "-CA", pki / "ca.crt",
-                 "-CAkey", pki / "ca.key", "-days", "0", "-out", expired)
+    request = site.lab.run("openssl", "req", "-new", "-key", pki / "admin.key", "-subj", "/CN=ann")
+    signed = site.lab.run("openssl", "x509", "-req", "-days", "-1", "-CA", pki / "ca.crt",
+                          "-CAkey", pki / "ca.key", stdin=request.stdout)
+    expired.write_text(signed.stdout)
     user = {"client-certificate": str(expired), "client-key": str(pki / "admin.key")}
     assert_failed(site.check(user), "the client certificate expired at")
 
