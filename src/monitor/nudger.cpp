@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "repair/plan.h"
+#include "verify/hop.h"
 
 namespace truestatus::monitor {
 namespace {
@@ -34,7 +35,7 @@ std::vector<Nudge> Nudger::Update(const verify::Report& report, const model::Clu
     }
   }
   std::ranges::stable_sort(wrong, {}, [](const verify::Finding* finding) {
-    return repair::HopOf(finding->object.key.kind);
+    return verify::HopOf(finding->object.key.kind);
   });
   std::vector<Nudge> nudges;
   for (const verify::Finding* finding : wrong) Advance(*finding, cluster, report.now, nudges);

@@ -6,6 +6,7 @@
 
 #include "status/pod.h"
 #include "verify/chain.h"
+#include "verify/hop.h"
 #include "verify/rules.h"
 
 namespace truestatus::repair {
@@ -180,23 +181,8 @@ std::vector<Remedy> Plan(std::span<const verify::Finding> findings, const model:
     }
   }
   std::ranges::stable_sort(
-      plan, {}, [](const Remedy& remedy) { return HopOf(remedy.finding.object.key.kind); });
+      plan, {}, [](const Remedy& remedy) { return verify::HopOf(remedy.finding.object.key.kind); });
   return plan;
-}
-
-int HopOf(Kind kind) {
-  switch (kind) {
-    case Kind::kNode:
-      return 0;
-    case Kind::kPod:
-      return 1;
-    case Kind::kDeployment:
-      return 3;
-    case Kind::kHorizontalPodAutoscaler:
-      return 4;
-    default:  // All that counts pods.
-      return 2;
-  }
 }
 
 }  // namespace truestatus::repair

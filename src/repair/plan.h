@@ -38,7 +38,4 @@ Remedy RemedyFor(const verify::Finding& finding, const model::Cluster& cluster, 
 std::vector<Remedy> Plan(std::span<const verify::Finding> findings, const model::Cluster& cluster,
                          bool write_ready);
 
-// A status rests only on statuses of a lower hop.
-int HopOf(model::Kind kind);
-
 }  // namespace truestatus::repair

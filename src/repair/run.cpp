@@ -7,6 +7,7 @@
 
 #include "repair/executor.h"
 #include "repair/standing.h"
+#include "verify/hop.h"
 
 namespace truestatus::repair {
 namespace {
@@ -33,7 +34,7 @@ std::map<int, std::vector<Entry*>> WorkByHop(Run& run) {
   for (Entry& entry : run.entries) {
     if (entry.outcome != Outcome::kPlanned) continue;
     if (entry.remedy.approach == Approach::kWrite) {
-      hops[HopOf(entry.remedy.finding.object.key.kind)].push_back(&entry);
+      hops[verify::HopOf(entry.remedy.finding.object.key.kind)].push_back(&entry);
     } else if (entry.remedy.approach == Approach::kBlocked) {
       entry.outcome = Outcome::kNotRepaired;
       entry.reason = "a write cannot help while its cause lasts";

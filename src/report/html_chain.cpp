@@ -5,29 +5,12 @@
 #include <map>
 
 #include "report/markup.h"
+#include "verify/hop.h"
 
 namespace truestatus::report {
 namespace {
 
-using model::Kind;
-
 constexpr size_t kMostPerHop = 8;
-
-// Objects of one height stand side by side: none of them is derived from another.
-int HeightInChain(Kind kind) {
-  switch (kind) {
-    case Kind::kNode:
-      return 0;
-    case Kind::kPod:
-      return 1;
-    case Kind::kDeployment:
-      return 3;
-    case Kind::kHorizontalPodAutoscaler:
-      return 4;
-    default:
-      return 2;  // Straight above pods.
-  }
-}
 
 std::string FactsHop(const verify::Finding& finding) {
   std::string html = "<li><div class=hop><small>The facts</small><ul>";
@@ -69,7 +52,7 @@ std::string MisledHop(std::span<const verify::Affected* const> misled) {
 std::string ChainHtml(const verify::Finding& finding) {
   std::map<int, std::vector<const verify::Affected*>> by_height;
   for (const verify::Affected& affected : finding.affects) {
-    by_height[HeightInChain(affected.object.key.kind)].push_back(&affected);
+    by_height[verify::HopOf(affected.object.key.kind)].push_back(&affected);
   }
   std::string html = "<ol class=chain>" + FactsHop(finding) + FaultyHop(finding);
   for (const auto& [height, misled] : by_height) html += MisledHop(misled);

@@ -157,7 +157,10 @@ void CheckFinishes(const Job& job, const JobRecount& recount, Inquiry& inquiry) 
 void CheckStarted(const Job& job, const JobRecount& recount, Inquiry& inquiry) {
   const bool untouched = !job.started && job.conditions.empty() && recount.pods.empty() &&
                          job.succeeded == 0 && job.failed == 0;
-  if (!untouched || job.suspend || job.meta.deleting() || job.completions == 0) return;
+  // An old controller writes nothing for a Job that wants no pods yet.
+  const bool always_starts = inquiry.circumstances().minor.value_or(0) >= 25;
+  if (!untouched || !always_starts || job.suspend || job.meta.deleting() || job.completions == 0)
+    return;
   inquiry.Allege({.rule = rule::kSpecNotObserved,
                   .summary = "has not been started by its controller",
                   .fields = {{"status.startTime", Value(), FormatTime(job.meta.created.time())}},

@@ -7,7 +7,8 @@
 #include "model/cluster.h"
 
 // Small, healthy objects of the namespace "shop", all an hour old at kNow.
-namespace truestatus::inline fixtures {
+namespace truestatus {
+inline namespace fixtures {
 
 using namespace std::chrono_literals;
 using model::Symbol;
@@ -115,4 +116,5 @@ model::Cluster ClusterOf(Objects... objects) {
   return cluster;
 }
 
-}  // namespace truestatus::inline fixtures
+}  // namespace fixtures
+}  // namespace truestatus

@@ -300,6 +300,14 @@ TEST(RulesTest, Jobs) {
          w.left_out = {KeyOf(w.worker)};
        },
        "wrong spec-not-observed job/task"},
+      {"which 1.23 does to a Job with no parallelism",
+       [](World& w) {
+         w.job.status = {};
+         w.job.started = {};
+         w.left_out = {KeyOf(w.worker)};
+         w.version = "v1.23.5";
+       },
+       ""},
       {"a success is lost", [](World& w) { EndWorker(w, 0); }, "wrong job-status-wrong job/task"},
       {"a finalizer stays",
        [](World& w) {

@@ -7,7 +7,8 @@
 #include "support/objects.h"
 #include "verify/report.h"
 
-namespace truestatus::inline fixtures {
+namespace truestatus {
+inline namespace fixtures {
 
 // A settled cluster with one of every kind. A test spoils one thing, and asks for the findings.
 struct World {
@@ -113,4 +114,5 @@ struct Case {
   const char* findings;
 };
 
-}  // namespace truestatus::inline fixtures
+}  // namespace fixtures
+}  // namespace truestatus
