@@ -95,16 +95,11 @@ model::ContainerStatus ReadContainerStatus(const Value& container) {
   return status;
 }
 
-void ReadContainerStatuses(const Value& status, model::Pod& pod) {
-  const Value init = status["initContainerStatuses"];
-  const Value regular = status["containerStatuses"];
-  pod.containers.reserve(init.size() + regular.size());
-  for (const Value& list : {init, regular}) {
-    list.ForEach([&](const Value& container) {
-      const model::Stamp since = pod.containers.emplace_back(ReadContainerStatus(container)).since;
-      pod.status_changed = std::max(pod.status_changed, since);
-    });
-  }
+std::vector<model::ContainerStatus> ReadContainerStatuses(const Value& status) {
+  std::vector<model::ContainerStatus> all = status["containerStatuses"].Map(ReadContainerStatus);
+  status["initContainerStatuses"].ForEach(
+      [&](const Value& container) { all.push_back(ReadContainerStatus(container)); });
+  return all;
 }
 
 bool WorthKeeping(std::string_view type, model::Truth status, const model::PodSpec& spec) {
@@ -162,6 +157,14 @@ std::shared_ptr<const model::PodSpec> SpecCache::Share(model::PodSpec spec) {
   return slot;
 }
 
+model::SharedList<model::ContainerStatus> SpecCache::Share(
+    std::span<const model::ContainerStatus> statuses) {
+  if (!std::ranges::equal(statuses, std::as_const(last_statuses_))) {
+    last_statuses_ = model::SharedList<model::ContainerStatus>(statuses);
+  }
+  return last_statuses_;
+}
+
 void ReadFields(const Value& object, model::Pod& pod, SpecCache& specs) {
   object["metadata"]["finalizers"].ForEach([&](const Value& finalizer) {
     pod.tracked_by_job |= finalizer.Text() == "batch.kubernetes.io/job-tracking";
@@ -178,8 +181,11 @@ void ReadFields(const Value& object, model::Pod& pod, SpecCache& specs) {
   ReadPodAddress(status["podIP"], pod);
   status["podIPs"].ForEach([&](const Value& entry) { ReadPodAddress(entry["ip"], pod); });
   status["conditions"].ForEach([&](const Value& condition) { ReadPodCondition(condition, pod); });
-  pod.other_conditions.shrink_to_fit();
-  ReadContainerStatuses(status, pod);
+  const std::vector<model::ContainerStatus> containers = ReadContainerStatuses(status);
+  for (const model::ContainerStatus& container : containers) {
+    pod.status_changed = std::max(pod.status_changed, container.since);
+  }
+  pod.containers = specs.Share(containers);
   Touch(pod.meta, pod.status_changed);
 }
 

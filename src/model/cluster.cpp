@@ -10,14 +10,18 @@
 namespace truestatus::model {
 namespace {
 
+struct NameId {
+  uint64_t operator()(const auto& object) const { return PairId(object.meta.ns, object.meta.name); }
+};
+
 template <typename T>
-using Store = std::unordered_map<uint64_t, T>;  // By the PairId of namespace and name.
+using Objects = Store<T, NameId>;
 
 template <typename Variant>
 struct StoresFor;
 template <typename... Types>
 struct StoresFor<std::variant<Types...>> {
-  using Tuple = std::tuple<Store<Types>...>;
+  using Tuple = std::tuple<Objects<Types>...>;
 };
 
 constexpr std::string_view kServiceNameLabel = "kubernetes.io/service-name";
@@ -54,7 +58,7 @@ struct Cluster::Contents {
 
   template <typename Visit>
   void WithStore(Kind kind, Visit visit) {
-    const auto try_one = [&]<typename T>(Store<T>& store) {
+    const auto try_one = [&]<typename T>(Objects<T>& store) {
       if (T::kKind == kind) visit(store);
     };
     std::apply([&](auto&... store) { (try_one(store), ...); }, stores);
@@ -71,7 +75,9 @@ struct Cluster::Contents {
       if (meta.owner) file(pods_by_owner, OwnerId(meta));
       if (!object.node.empty()) file(pods_by_node, object.node.id());
       file(pods_by_namespace, meta.ns.id());
-      for (const Label& label : meta.labels) file(pods_by_label, LabelId(meta.ns, label));
+      for (const Label& label : meta.labels) {
+        if (WorthIndexing(label.first)) file(pods_by_label, LabelId(meta.ns, label));
+      }
     } else if constexpr (std::is_same_v<T, ReplicaSet>) {
       if (meta.owner) file(replica_sets_by_owner, OwnerId(meta));
     } else if constexpr (std::is_same_v<T, ControllerRevision>) {
@@ -94,13 +100,13 @@ struct Cluster::Contents {
 
   template <typename T>
   void Put(T& object) {
-    const auto [slot, added] =
-        std::get<Store<T>>(stores).try_emplace(PairId(object.meta.ns, object.meta.name));
-    T& stored = slot->second;
-    const bool refile = added || !FiledAlike(stored, object);
-    if (refile && !added) File(stored, false);
-    stored = std::move(object);
-    if (refile) File(stored, true);
+    auto& store = std::get<Objects<T>>(stores);
+    T* const stored = store.Find(NameId()(object));
+    if (stored == nullptr) return File(store.Add(std::move(object)), true);
+    const bool refile = !FiledAlike(*stored, object);
+    if (refile) File(*stored, false);
+    *stored = std::move(object);
+    if (refile) File(*stored, true);
   }
 };
 
@@ -120,26 +126,23 @@ void Cluster::Put(Object object) {
 
 void Cluster::Erase(const ObjectKey& key) {
   contents_->WithStore(key.kind, [&](auto& store) {
-    const auto found = store.find(PairId(key.ns, key.name));
-    if (found == store.end()) return;
-    contents_->File(found->second, false);
-    store.erase(found);
+    const uint64_t id = PairId(key.ns, key.name);
+    const auto* const found = store.Find(id);
+    if (found == nullptr) return;
+    contents_->File(*found, false);
+    store.Erase(id);
   });
 }
 
 const void* Cluster::FindAny(Kind kind, const Symbol& ns, const Symbol& name) const {
   const void* object = nullptr;
-  contents_->WithStore(kind, [&](const auto& store) {
-    if (const auto found = store.find(PairId(ns, name)); found != store.end()) {
-      object = &found->second;
-    }
-  });
+  contents_->WithStore(kind, [&](const auto& store) { object = store.Find(PairId(ns, name)); });
   return object;
 }
 
 const Meta* Cluster::FindMeta(const ObjectKey& key) const {
   const Meta* meta = nullptr;
-  contents_->WithStore(key.kind, [&]<typename T>(const Store<T>& /*store*/) {
+  contents_->WithStore(key.kind, [&]<typename T>(const Objects<T>& /*store*/) {
     if (const T* object = Find<T>(key.ns, key.name)) meta = &object->meta;
   });
   return meta;
@@ -147,21 +150,20 @@ const Meta* Cluster::FindMeta(const ObjectKey& key) const {
 
 std::optional<Object> Cluster::Copy(const ObjectKey& key) const {
   std::optional<Object> copy;
-  contents_->WithStore(key.kind, [&]<typename T>(const Store<T>& /*store*/) {
+  contents_->WithStore(key.kind, [&]<typename T>(const Objects<T>& /*store*/) {
     if (const T* object = Find<T>(key.ns, key.name)) copy.emplace(std::in_place_type<T>, *object);
   });
   return copy;
 }
 
 void Cluster::ForEachAny(Kind kind, const std::function<void(const void*)>& visit) const {
-  contents_->WithStore(kind, [&](const auto& store) {
-    for (const auto& [id, object] : store) visit(&object);
-  });
+  contents_->WithStore(
+      kind, [&](const auto& store) { store.ForEach([&](const auto& object) { visit(&object); }); });
 }
 
 void Cluster::ForEachMeta(Kind kind, const std::function<void(const Meta&)>& visit) const {
   contents_->WithStore(kind, [&](const auto& store) {
-    for (const auto& [id, object] : store) visit(object.meta);
+    store.ForEach([&](const auto& object) { visit(object.meta); });
   });
 }
 

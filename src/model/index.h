@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cstdint>
 #include <span>
-#include <unordered_map>
 #include <vector>
 
 #include "model/labels.h"
+#include "model/store.h"
 #include "model/symbol.h"
 
 namespace truestatus::model {
@@ -22,12 +22,21 @@ inline uint64_t LabelId(const Symbol& ns, const Label& label) {
   return (hash(label.first) * 31 + hash(label.second)) * 0x9E3779B97F4A7C15U + ns.id();
 }
 
+// Most pods have one of these, which a selector only ever names beside a workload's own labels.
+inline bool WorthIndexing(std::string_view key) {
+  return key != "pod-template-hash" && key != "controller-revision-hash" &&
+         key != "pod-template-generation";
+}
+
 // Lists of LabelIds. Whatever the selector matches has one label from each list.
 inline std::vector<std::vector<uint64_t>> NeededLabels(const Symbol& ns, const Selector& selector) {
   std::vector<std::vector<uint64_t>> needed;
-  for (const Label& label : selector.match_labels) needed.push_back({LabelId(ns, label)});
+  for (const Label& label : selector.match_labels) {
+    if (WorthIndexing(label.first)) needed.push_back({LabelId(ns, label)});
+  }
   for (const Requirement& requirement : selector.expressions) {
     if (requirement.op != Operator::kIn || requirement.values.empty()) continue;
+    if (!WorthIndexing(requirement.key.view())) continue;
     std::vector<uint64_t>& ids = needed.emplace_back();
     for (const Symbol& value : requirement.values) {
       ids.push_back(LabelId(ns, {requirement.key.view(), value.view()}));
@@ -42,27 +51,41 @@ inline std::vector<std::vector<uint64_t>> NeededLabels(const Symbol& ns, const S
 template <typename T>
 class Index {
  public:
-  void Add(uint64_t id, const T& object) { lists_[id].push_back(&object); }
+  void Add(uint64_t id, const T& object) {
+    List* const list = lists_.Find(id);
+    std::vector<const T*>& objects = (list != nullptr ? *list : lists_.Add({id})).objects;
+    // Doubling would leave a third of all these lists' memory unused.
+    if (objects.size() == objects.capacity()) objects.reserve(objects.size() * 5 / 4 + 3);
+    objects.push_back(&object);
+  }
 
   // Does nothing if the object is not filed there.
   void Remove(uint64_t id, const T& object) {
-    const auto list = lists_.find(id);
-    if (list == lists_.end()) return;
-    std::vector<const T*>& objects = list->second;
+    List* const list = lists_.Find(id);
+    if (list == nullptr) return;
+    std::vector<const T*>& objects = list->objects;
     const auto found = std::find(objects.rbegin(), objects.rend(), &object);
     if (found == objects.rend()) return;
     *found = objects.back();
     objects.pop_back();
-    if (objects.empty()) lists_.erase(list);
+    if (objects.empty()) lists_.Erase(id);
   }
 
   std::span<const T* const> operator[](uint64_t id) const {
-    const auto list = lists_.find(id);
-    return list == lists_.end() ? std::span<const T* const>() : list->second;
+    const List* const list = lists_.Find(id);
+    return list == nullptr ? std::span<const T* const>() : list->objects;
   }
 
  private:
-  std::unordered_map<uint64_t, std::vector<const T*>> lists_;
+  struct List {
+    uint64_t id = 0;
+    std::vector<const T*> objects;
+  };
+  struct ListId {
+    uint64_t operator()(const List& list) const { return list.id; }
+  };
+
+  Store<List, ListId> lists_;
 };
 
 // Objects with a selector, found from the labels that it matches. Each is filed under one label

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "model/meta.h"
+#include "model/shared_list.h"
 
 namespace truestatus::model {
 
@@ -72,6 +73,8 @@ struct ContainerStatus {
   std::optional<int32_t> exit_code;
   Symbol exit_reason;
   int32_t restart_count = 0;
+
+  bool operator==(const ContainerStatus&) const = default;
 };
 
 // One of the three conditions that every running pod has, kept small.
@@ -103,8 +106,8 @@ struct Pod {
   Stamp status_changed;  // The newest time in its conditions and container states.
   // Its readiness gates; PodScheduled unless True; DisruptionTarget and AllContainersRestarting if
   // True.
-  std::vector<Condition> other_conditions;
-  std::vector<ContainerStatus> containers;  // Of init and regular containers, in no order.
+  SharedList<Condition> other_conditions;
+  SharedList<ContainerStatus> containers;  // Of init and regular containers, in no order.
 
   bool terminal() const { return IsTerminal(phase); }
   bool active() const { return !terminal() && !meta.deleting(); }

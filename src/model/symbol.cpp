@@ -18,9 +18,9 @@ struct Header {
   uint32_t size;
 };
 
-constexpr size_t kWord = sizeof(Header);
-constexpr uint32_t kBlockWords = 1U << 19U;
-constexpr size_t kMostBlocks = 1U << 13U;
+constexpr size_t kWord = alignof(Header);
+constexpr uint32_t kBlockWords = 1U << 20U;
+constexpr size_t kMostBlocks = 1U << 12U;
 
 // Blocks never move, so reading a live Symbol needs no lock.
 std::array<std::byte*, kMostBlocks> blocks;
@@ -32,13 +32,13 @@ std::byte* AddressOf(uint32_t handle) {
 Header& HeaderOf(uint32_t handle) { return *reinterpret_cast<Header*>(AddressOf(handle)); }
 
 std::string_view TextOf(uint32_t handle) {
-  return {reinterpret_cast<const char*>(AddressOf(handle) + kWord), HeaderOf(handle).size};
+  return {reinterpret_cast<const char*>(AddressOf(handle) + sizeof(Header)), HeaderOf(handle).size};
 }
 
 // Long strings come in few sizes, so that their room gets reused.
 uint32_t WordsFor(size_t bytes) {
   constexpr uint32_t kExactUpTo = 64;
-  const auto words = static_cast<uint32_t>(1 + (bytes + kWord - 1) / kWord);
+  const auto words = static_cast<uint32_t>((sizeof(Header) + bytes + kWord - 1) / kWord);
   return words <= kExactUpTo ? words : std::bit_ceil(words);
 }
 
@@ -57,7 +57,7 @@ class Pool {
   uint32_t Intern(std::string_view text) {
     const uint32_t hash = HashOf(text);
     const std::lock_guard lock(mutex_);
-    if (population_ * 5 >= slots_.size() * 4) Grow();
+    if (population_ * 8 >= slots_.size() * 7) Grow();
     size_t at = Home(hash);
     for (; slots_[at].handle != 0; at = Next(at)) {
       if (slots_[at].hash == hash && TextOf(slots_[at].handle) == text) {
@@ -67,7 +67,7 @@ class Pool {
     }
     const uint32_t handle = Allocate(WordsFor(text.size()));
     new (AddressOf(handle)) Header{1, static_cast<uint32_t>(text.size())};
-    std::memcpy(AddressOf(handle) + kWord, text.data(), text.size());
+    std::memcpy(AddressOf(handle) + sizeof(Header), text.data(), text.size());
     slots_[at] = {handle, hash};
     ++population_;
     return handle;

@@ -96,8 +96,9 @@ TEST(DecoderTest, ReadsAPod) {
   EXPECT_EQ(pod.containers_ready.status, Truth::kAbsent);
   ASSERT_EQ(pod.other_conditions.size(), 1);
   EXPECT_EQ(pod.other_conditions[0].type.view(), "gate");
-  EXPECT_EQ(pod.containers.at(0).reason.view(), "CrashLoopBackOff");
-  EXPECT_EQ(pod.containers.at(0).exit_code, 137);
+  ASSERT_EQ(pod.containers.size(), 1);
+  EXPECT_EQ(pod.containers[0].reason.view(), "CrashLoopBackOff");
+  EXPECT_EQ(pod.containers[0].exit_code, 137);
   EXPECT_EQ(pod.status_changed, At("09:05:00"));
 }
 
