@@ -55,7 +55,7 @@ struct Meta {
   Stamp created;
   // deletionTimestamp less deletionGracePeriodSeconds: when the deletion was asked for.
   Stamp deleted;
-  // The newest managedFields time of an entry that holds any of `spec`.
+  // The newest managedFields time of an entry that holds any of `spec`; unset if one has no time.
   Stamp spec_written;
   // The newest past event that the object records, so that it was written no earlier: creation,
   // managedFields, conditions, heartbeats, container states, renewals, an endpoint trigger time.
