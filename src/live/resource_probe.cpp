@@ -12,18 +12,12 @@ namespace truestatus::live {
 namespace {
 
 using model::ObjectKey;
-using Revisions = std::unordered_map<ObjectKey, Revision>;
 
 constexpr size_t kMostCandidates = 200;
 constexpr size_t kLeastSampled = 20;
 
-Copy CopyIn(const Revisions& revisions, const ObjectKey& key) {
-  const auto found = revisions.find(key);
-  return found == revisions.end() ? Copy() : found->second;
-}
-
 CacheView::Sink Into(Revisions& revisions) {
-  return [&](const ObjectKey& key, const Revision& revision) { revisions[key] = revision; };
+  return [&](const ObjectKey& key, const Revision& revision) { revisions.Add(key, revision); };
 }
 
 std::string VersionText(const Copy& copy) { return copy ? std::to_string(copy->version) : ""; }
@@ -85,8 +79,9 @@ void ResourceProbe::ListAll() {
       GiveUp(cache, version.error());
       continue;
     }
+    cache.listed.Seal();
     cache.listed_version = *version;
-    cache.result.objects = cache.listed.size();
+    cache.result.objects = cache.listed.entries().size();
     ++working;
   }
   // The cache that has come furthest is the least likely to keep us waiting.
@@ -97,11 +92,12 @@ void ResourceProbe::ListAll() {
     // With two servers or more, a hole in one shows against the others.
     const Result<uint64_t> version = best.view->ListLatest(working == 1, Into(latest_));
     if (version) {
+      latest_.Seal();
       latest_version_ = *version;
       return;
     }
     GiveUp(best, version.error());
-    latest_.clear();
+    latest_ = {};
     --working;
   }
 }
@@ -110,8 +106,8 @@ void ResourceProbe::ListAll() {
 std::vector<ObjectKey> ResourceProbe::Candidates() const {
   std::unordered_map<ObjectKey, uint64_t> due;
   const auto compare = [&](const Revisions& one, const Revisions& other) {
-    for (const auto& [key, revision] : one) {
-      if (CopyIn(other, key) != revision) due[key] = std::max(due[key], revision.version);
+    for (const auto& [key, revision] : one.entries()) {
+      if (other.Find(key) != revision) due[key] = std::max(due[key], revision.version);
     }
   };
   for (const Cache& cache : caches_) {
@@ -136,7 +132,7 @@ std::vector<ObjectKey> ResourceProbe::Candidates() const {
 // In a random order, so that repeated probes cover what one cannot.
 void ResourceProbe::Sample(Cache& cache, Clock::duration time) {
   std::vector<ObjectKey> keys;
-  for (const auto& [key, revision] : cache.listed) {
+  for (const auto& [key, revision] : cache.listed.entries()) {
     if (std::ranges::count(cache.suspicions, key, &Suspicion::key) == 0) keys.push_back(key);
   }
   std::shuffle(keys.begin(), keys.end(), std::mt19937(std::random_device()()));
@@ -146,7 +142,7 @@ void ResourceProbe::Sample(Cache& cache, Clock::duration time) {
          Examine(keys[sampled])) {
     ++sampled;
   }
-  cache.result.sampled = cache.listed.size() - keys.size() + sampled;
+  cache.result.sampled = cache.listed.entries().size() - keys.size() + sampled;
 }
 
 bool ResourceProbe::Examine(const ObjectKey& key) {
@@ -162,8 +158,9 @@ bool ResourceProbe::Examine(const ObjectKey& key) {
   }
   if (!truth) return false;
   for (Cache& cache : caches_) {
-    const Copy listed = CopyIn(cache.listed, key);
-    if (cache.view && listed != *truth) cache.suspicions.push_back({key, {listed, *truth}});
+    if (!cache.view) continue;
+    const Copy listed = cache.listed.Find(key);
+    if (listed != *truth) cache.suspicions.push_back({key, {listed, *truth}});
   }
   return true;
 }

@@ -8,6 +8,7 @@
 
 #include "live/cache_view.h"
 #include "live/probe.h"
+#include "live/revisions.h"
 
 namespace truestatus::live {
 
@@ -41,7 +42,7 @@ class ResourceProbe {
     const ApiServer* server = nullptr;
     std::optional<CacheView> view;  // Empty once it has failed.
     CacheResult result;
-    std::unordered_map<model::ObjectKey, Revision> listed;
+    Revisions listed;
     uint64_t listed_version = 0;
     std::deque<Suspicion> suspicions;
     bool asked_for_progress = false;
@@ -61,7 +62,7 @@ class ResourceProbe {
   const ProbeOptions& options_;
   std::unordered_map<std::string, Error>& silent_;
   std::vector<Cache> caches_;
-  std::unordered_map<model::ObjectKey, Revision> latest_;
+  Revisions latest_;
   uint64_t latest_version_ = 0;
   Clock::time_point compared_at_;
 };
