@@ -105,7 +105,9 @@ def test_a_hole_and_a_lost_delete_show_even_with_one_server(lab, namespace, rele
         found = stale(result)
         assert set(found) == {(STALE, "configmaps"), (STALE, "secrets")}, result
         assert (result.returncode, found[STALE, "configmaps"]["staleness"]) == (1, "hole")
-        assert found[STALE, "secrets"]["staleness"] == ("hole" if lab.minor >= 31 else "frozen")
+        # Before 1.31 it depends on whether etcd has had any write since the Secret "later".
+        allowed = {"hole"} if lab.minor >= 31 else {"hole", "frozen"}
+        assert found[STALE, "secrets"]["staleness"] in allowed
         assert found[STALE, "configmaps"]["witness"] == f"{namespace.name}/changed"
         assert found[STALE, "secrets"]["trueVersion"] == ""
         assert MARKER not in result.stdout + result.stderr
