@@ -57,21 +57,24 @@ def measure(command: Words, runs: int = 3, env: Mapping[str, str] | None = None,
             wrap: Callable[[list[str]], list[str]] = list) -> Cost:
     """The least that any of the runs took, since noise only ever adds."""
     output = WORK / "output"
-    # GNU time is small. A child of Python would start with Python's peak memory as its own.
-    timed = wrap(["/usr/bin/time", "-qf", "%M", *map(str, command)])
-    costs = []
-    for _ in range(runs):
+    cpus, walls, kilobytes = [], [], 0
+    for run in range(runs):
+        # A child of Python starts with Python's peak memory as its own, so GNU time takes that
+        # figure. It costs a millisecond, so it does so only once.
+        meter = ["/usr/bin/time", "-qf", "%M"] if run == 0 else []
+        argv = wrap([*meter, *map(str, command)])
         with output.open("w") as stdout, tempfile.TemporaryFile("w+") as stderr:
             cpu, wall = children_cpu(), time.perf_counter()
-            code = subprocess.call(timed, stdout=stdout, stderr=stderr, env=env)
-            cpu, wall = children_cpu() - cpu, time.perf_counter() - wall
+            code = subprocess.call(argv, stdout=stdout, stderr=stderr, env=env)
+            cpus.append(children_cpu() - cpu)
+            walls.append(time.perf_counter() - wall)
             stderr.seek(0)
-            *complaints, kilobytes = stderr.read().splitlines()
+            said = stderr.read().splitlines()
         if code > 1:
-            raise Failed(f"{command[0]} exited {code}: {' '.join(complaints)}")
-        costs.append((cpu, wall, int(kilobytes) * 1024 / 1e6))
-    cpus, walls, peaks = zip(*costs)
-    return Cost(min(cpus), min(walls), max(peaks), output)
+            raise Failed(f"{command[0]} exited {code}: {' '.join(said)}")
+        if meter:
+            kilobytes = int(said[-1])
+    return Cost(min(cpus), min(walls), kilobytes * 1024 / 1e6, output)
 
 
 class Table:
