@@ -59,6 +59,7 @@ class Examiner {
       for (const std::string& ns : NamespacesOf(request_.scope)) ListBlockers(reader_, ns);
     }
     RETURN_IF_ERROR(Judge({}));
+    if (const model::Lease* lease = ManagersLease()) first_renewal_ = lease->renewed;
     RETURN_IF_ERROR(Settle());
     return FindCauses();
   }
@@ -168,16 +169,21 @@ class Examiner {
     });
   }
 
-  // Whether a controller is blamed, and its manager has missed renewals but is not yet known to
-  // have stopped.
-  bool LeaseInDoubt() const {
+  const model::Lease* ManagersLease() const {
     const ObjectKey key = verify::ControllerManagerLease();
-    const auto* lease = result_.cluster.Find<model::Lease>(key.ns, key.name);
+    return result_.cluster.Find<model::Lease>(key.ns, key.name);
+  }
+
+  // Whether a controller is blamed, and its manager has shown no sign of life during this check
+  // but is not yet known to have stopped.
+  bool LeaseInDoubt() const {
+    const model::Lease* lease = ManagersLease();
     if (lease == nullptr || !lease->renewed) return false;
     const Time now = result_.options.now;
     const Seconds left = verify::LeaseExpiry(*lease).time() - now;
-    const bool overdue = now - lease->renewed.time() > lease->duration / 4;
-    return BlamesAController() && overdue && left > Seconds(0) && left <= kLongestLeaseWait;
+    const bool silent =
+        lease->renewed == first_renewal_ || now - lease->renewed.time() > lease->duration / 4;
+    return BlamesAController() && silent && left > Seconds(0) && left <= kLongestLeaseWait;
   }
 
   Result<> WaitForLease() {
@@ -264,6 +270,7 @@ class Examiner {
   const Request& request_;
   verify::Examination& result_;
   Reader reader_;
+  model::Stamp first_renewal_;  // Of the controller manager's Lease, at the first look.
   CacheInquiry inquiry_;
   Units confirmed_;
 };

@@ -364,7 +364,6 @@ def test_every_kind_of_workload_is_nudged_without_a_rollout(lab, namespace):
 def test_nothing_is_written_for_a_stopped_controller_manager(lab, namespace):
     overlap_budgets(namespace, 1)
     with lab.stopped("controller-manager"):
-        time.sleep(6)  # It misses renewals, though its Lease has not run out.
         result = lab.truestatus(*command(namespace, "--apply"))
     assert result.returncode == 1 and "controller manager" in result.stdout, result
     assert not touched(namespace)
