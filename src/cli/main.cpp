@@ -1,3 +1,5 @@
+#include <cstdio>
+#include <cstdlib>
 #include <iostream>
 #include <string>
 #include <vector>
@@ -10,5 +12,9 @@ int main(int argc, char** argv) {
   if (argc < 1) return static_cast<int>(cli::ExitCode::kCannotRun);
   cli::SetProgramName(argv[0]);
   const std::vector<std::string> arguments(argv + 1, argv + argc);
-  return static_cast<int>(cli::Dispatch(cli::AllCommands(), arguments, std::cout, std::cerr));
+  const cli::ExitCode code = cli::Dispatch(cli::AllCommands(), arguments, std::cout, std::cerr);
+  std::cout.flush();
+  std::fflush(nullptr);
+  // The shared libraries' destructors would page all of them in again, and do nothing that we need.
+  std::quick_exit(static_cast<int>(code));
 }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/footprint.h"
+
 namespace truestatus::dump {
 namespace {
 
@@ -19,6 +21,13 @@ bool IsKubeletCopy(const decode::FoundObject& found) {
 }  // namespace
 
 bool Assembly::Add(decode::FoundObject found, bool second_copy) {
+  // Both cost page faults, which only a large dump makes worth while.
+  constexpr size_t kLargeFrom = 10'000;
+  if (++added_ == kLargeFrom) {
+    ReturnLargeBlocks();
+    ReleaseStartupPages();
+  }
+
   if (IsKubeletCopy(found)) {
     AddKubeletCopy(std::get<model::Pod>(std::move(found.object)));
     return false;

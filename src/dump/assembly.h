@@ -37,6 +37,7 @@ class Assembly {
   void AllowForRedaction(model::Kind kind, model::Meta& meta);
 
   Dump dump_;
+  size_t added_ = 0;
   std::unordered_map<model::ObjectKey, uint64_t> deleted_at_;  // The resourceVersion.
   std::unordered_map<model::ObjectKey, model::Pod> kubelet_copies_;
   // The file of an earlier page; empty once the last page has been seen.

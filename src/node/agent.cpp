@@ -2,9 +2,9 @@
 
 #include <filesystem>
 
+#include "base/footprint.h"
 #include "base/json.h"
 #include "node/endpoints.h"
-#include "node/footprint.h"
 #include "node/grpc.h"
 #include "node/observer.h"
 #include "serve/server.h"

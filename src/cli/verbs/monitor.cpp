@@ -2,13 +2,13 @@
 
 #include <memory>
 
+#include "base/footprint.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/connection_flags.h"
 #include "cli/judging_flags.h"
 #include "cli/scope_flags.h"
 #include "live/servers.h"
-#include "node/footprint.h"
 
 namespace truestatus::cli {
 namespace {
@@ -60,8 +60,8 @@ Result<ExitCode> RunMonitor(const MonitorFlags& flags) {
   options.lease_name = lease.back();
   options.lease_ns = options.ns.empty() ? client->config().ns : options.ns;
   if (lease.size() > 1) options.lease_ns = lease.front();
-  node::KeepTheHeapSmall();
-  node::ReleaseStartupPages();
+  KeepTheHeapSmall();
+  ReleaseStartupPages();
   RETURN_IF_ERROR(monitor::Run(*client, options));
   return ExitCode::kOk;
 }

@@ -1,4 +1,4 @@
-#include "node/footprint.h"
+#include "base/footprint.h"
 
 #include <link.h>
 #include <malloc.h>
@@ -8,7 +8,7 @@
 #include <cstdint>
 #include <span>
 
-namespace truestatus::node {
+namespace truestatus {
 namespace {
 
 // Only whole pages of segments that cannot be written, which are thus the same as in the file.
@@ -27,11 +27,15 @@ int ReleaseReadOnlySegments(dl_phdr_info* object, size_t /*size*/, void* /*data*
 
 }  // namespace
 
+void ReturnLargeBlocks() {
+  mallopt(M_MMAP_THRESHOLD, 128 * 1024);  // NOLINT(concurrency-mt-unsafe)
+}
+
 void KeepTheHeapSmall() {
-  mallopt(M_ARENA_MAX, 1);                // NOLINT(concurrency-mt-unsafe)
-  mallopt(M_MMAP_THRESHOLD, 256 * 1024);  // NOLINT(concurrency-mt-unsafe)
+  mallopt(M_ARENA_MAX, 1);  // NOLINT(concurrency-mt-unsafe)
+  ReturnLargeBlocks();
 }
 
 void ReleaseStartupPages() { dl_iterate_phdr(ReleaseReadOnlySegments, nullptr); }
 
-}  // namespace truestatus::node
+}  // namespace truestatus
