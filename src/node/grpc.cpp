@@ -63,6 +63,32 @@ Error TransportError(const std::string& socket, CURLcode code, int system_error)
   }
 }
 
+struct Exchange {
+  GrpcReply reply;
+  CURLcode code = CURLE_OK;
+  int system_error = 0;
+};
+
+Exchange CallOnce(const std::string& socket, std::string_view method, const std::string& body) {
+  Exchange exchange;
+  // A handle for each call: libcurl 7.88 cannot reuse a cleartext HTTP/2 connection.
+  CurlHandle call(fmt::format("http://localhost/runtime.v1.RuntimeService/{}", method),
+                  kCallTimeout);
+  call.Set(CURLOPT_UNIX_SOCKET_PATH, socket.c_str());
+  call.Set(CURLOPT_HTTP_VERSION, CurlLong{CURL_HTTP_VERSION_2_PRIOR_KNOWLEDGE});
+  call.AddHeader("content-type: application/grpc");
+  call.AddHeader("te: trailers");
+  call.Set(CURLOPT_POSTFIELDS, body.data());
+  call.Set(CURLOPT_POSTFIELDSIZE, static_cast<CurlLong>(body.size()));
+  call.Set(CURLOPT_WRITEFUNCTION, TakeBody);
+  call.Set(CURLOPT_WRITEDATA, &exchange.reply);
+  call.Set(CURLOPT_HEADERFUNCTION, TakeHeader);
+  call.Set(CURLOPT_HEADERDATA, &exchange.reply);
+  exchange.code = curl_easy_perform(call.get());
+  exchange.system_error = static_cast<int>(call.Get<CurlLong>(CURLINFO_OS_ERRNO));
+  return exchange;
+}
+
 }  // namespace
 
 Error RuntimeError(const std::string& socket, ErrorCode code, std::string cause) {
@@ -94,26 +120,18 @@ Result<std::string> Unwrap(GrpcReply reply, const std::string& socket) {
 
 Result<std::string> CallRuntime(const std::string& socket, std::string_view method,
                                 std::string_view request) {
+  // A server that refuses a call by its name may reset the stream before the body is sent, and
+  // libcurl then drops the refusal. Every call only reads, so it can be made again.
+  constexpr int kMostTries = 20;
   const std::string body = Prefix(request.size()).append(request);
-  GrpcReply reply;
-  // A handle for each call: libcurl 7.88 cannot reuse a cleartext HTTP/2 connection.
-  CurlHandle call(fmt::format("http://localhost/runtime.v1.RuntimeService/{}", method),
-                  kCallTimeout);
-  call.Set(CURLOPT_UNIX_SOCKET_PATH, socket.c_str());
-  call.Set(CURLOPT_HTTP_VERSION, CurlLong{CURL_HTTP_VERSION_2_PRIOR_KNOWLEDGE});
-  call.AddHeader("content-type: application/grpc");
-  call.AddHeader("te: trailers");
-  call.Set(CURLOPT_POSTFIELDS, body.data());
-  call.Set(CURLOPT_POSTFIELDSIZE, static_cast<CurlLong>(body.size()));
-  call.Set(CURLOPT_WRITEFUNCTION, TakeBody);
-  call.Set(CURLOPT_WRITEDATA, &reply);
-  call.Set(CURLOPT_HEADERFUNCTION, TakeHeader);
-  call.Set(CURLOPT_HEADERDATA, &reply);
-  if (const CURLcode code = curl_easy_perform(call.get()); code != CURLE_OK) {
-    return Fail(
-        TransportError(socket, code, static_cast<int>(call.Get<CurlLong>(CURLINFO_OS_ERRNO))));
+  Exchange exchange = CallOnce(socket, method, body);
+  for (int tries = 1; exchange.code == CURLE_HTTP2_STREAM && tries < kMostTries; ++tries) {
+    exchange = CallOnce(socket, method, body);
   }
-  return Unwrap(std::move(reply), socket);
+  if (exchange.code != CURLE_OK) {
+    return Fail(TransportError(socket, exchange.code, exchange.system_error));
+  }
+  return Unwrap(std::move(exchange.reply), socket);
 }
 
 }  // namespace truestatus::node
