@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <filesystem>
+#include <thread>
 
 #include "base/text.h"
 #include "node/curl_handle.h"
@@ -126,6 +127,7 @@ Result<std::string> CallRuntime(const std::string& socket, std::string_view meth
   const std::string body = Prefix(request.size()).append(request);
   Exchange exchange = CallOnce(socket, method, body);
   for (int tries = 1; exchange.code == CURLE_HTTP2_STREAM && tries < kMostTries; ++tries) {
+    std::this_thread::sleep_for(Duration{tries});  // Or the same side wins the race each time.
     exchange = CallOnce(socket, method, body);
   }
   if (exchange.code != CURLE_OK) {
