@@ -54,9 +54,17 @@ def revive(component: str) -> None:
 def wait_for_node(name: str) -> None:
     """Returns once the node has renewed its Lease, is Ready, and takes pods."""
     api = Api()
+    kubelet = name.replace("node", "kubelet")
     lease = ("Lease", name, "kube-node-lease")
     before = api.find(*lease)
-    wait_for(f"Lease of {name}", lambda: api.find(*lease) != before)
+
+    def renewed() -> bool:
+        # A kubelet exits if its runtime is not up yet. On a real node, systemd starts it again.
+        if not sandbox.is_alive(kubelet):
+            sandbox.restart(kubelet)
+        return api.find(*lease) != before
+
+    wait_for(f"Lease of {name}", renewed)
     wait_for(name, lambda: node.is_ready(name) and not any(
         taint["key"] in ("node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable")
         for taint in api.get("Node", name)["spec"].get("taints", [])))
