@@ -12,7 +12,7 @@ declare -rA packages=(
     nftables openssl python3 runc"
   [e2e]="chromium chromium-driver curl fonts-dejavu-core haproxy jq man-db procps prometheus
     python3-jsonschema python3-pytest python3-selenium python3-yaml zsh zstd"
-  [bench]="curl jq libbenchmark-dev python3 time"
+  [bench]="curl jq python3 time"
   [lint]="clang-format clang-tidy flake8 mypy python3 shellcheck"
   [package]="binutils dpkg-dev file gcc libc6-dev python3"
 )
