@@ -324,7 +324,11 @@ def test_a_cut_off_node(lab, fault):
         wait_until(lambda: findings(agent, fault) == {(name, STALE, "wrong")})
 
     checked = lab.truestatus("check", "-n", fault.name, "--nodes", "--grace", "1s", "-o", "json")
-    assert [gap for gap in checked.json()["gaps"] if NODE in gap.get("detail", "")], checked
+    # The kubelet answers only while it remembers the API server's rights from an earlier call.
+    report = checked.json()
+    refused = any(NODE in gap.get("detail", "") for gap in report["gaps"])
+    found = (name, STALE) in {(one["object"]["name"], one["rule"]) for one in report["findings"]}
+    assert refused or found, checked
 
 
 @pytest.mark.slow
