@@ -155,6 +155,8 @@ def test_an_exit_that_the_kubelet_does_not_report(lab, namespace):
 
     check = ("check", "-n", namespace.name, "--grace", "2s", "-o", "json")
     assert lab.truestatus(*check).returncode == 0
+    # The kubelet answers /runningpods from a cache that is a few seconds old.
+    wait_until(lambda: lab.truestatus(*check, "--nodes").named(), "the kubelet to see the exit")
     through_kubelet = lab.truestatus(*check, "--nodes")
     assert through_kubelet.named() == {f"Pod/{namespace.name}/gateway"}
     assert f"the kubelet on {NODE}" in through_kubelet.stdout
