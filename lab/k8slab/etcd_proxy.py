@@ -67,7 +67,11 @@ async def read_frame(reader: asyncio.StreamReader) -> tuple[bytes, bytes]:
 
 
 async def relay(client_in: asyncio.StreamReader, client_out: asyncio.StreamWriter) -> None:
-    etcd_in, etcd_out = await asyncio.open_connection("127.0.0.1", 2379)
+    try:
+        etcd_in, etcd_out = await asyncio.open_connection("127.0.0.1", 2379)
+    except OSError:
+        client_out.close()  # Left open, it would keep gRPC waiting for 20 s before it dials again.
+        return
     connection = Connection(Path(sys.argv[1]))
     tasks = [asyncio.create_task(job) for job in (
         connection.to_etcd(client_in, etcd_out),

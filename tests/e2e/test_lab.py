@@ -2,6 +2,7 @@
 
 import signal
 
+from k8slab import faults, sandbox
 from rig import free_port, wait_until
 
 
@@ -25,3 +26,15 @@ def test_a_restricted_user_reads_only_what_its_rules_allow(lab, namespace):
     env = {"KUBECONFIG": lab.user(rules, namespace.name)}
     assert lab.run("kubectl", "get", "pods", "-n", namespace.name, env=env).returncode == 0
     assert "Forbidden" in lab.run("kubectl", "get", "pods", "-A", env=env).stderr
+
+
+def test_the_etcd_proxy_hangs_up_while_etcd_is_down(lab):
+    sandbox.kill("etcd")
+    try:
+        with sandbox.open_socket() as client:
+            client.settimeout(10)
+            client.connect(("127.0.0.1", 2479))
+            assert client.recv(1) == b""
+    finally:
+        faults.revive("etcd")
+        lab.spoiled = True  # The controller manager may have lost its Lease.
