@@ -7,6 +7,7 @@ import os
 import subprocess
 import tempfile
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 
 from k8slab import cluster, sandbox
@@ -60,6 +61,12 @@ class Report:
 
     def findings(self, *verdicts: str) -> list[Finding]:
         return [Finding(raw) for raw in self.raw["findings"] if raw["verdict"] in verdicts]
+
+    def oldest(self, verdict: str) -> float:
+        """The greatest age of a finding with that verdict, in seconds."""
+        now = datetime.fromisoformat(self.raw["now"])
+        return max(((now - datetime.fromisoformat(finding.raw["since"])).total_seconds()
+                    for finding in self.findings(verdict) if finding.raw.get("since")), default=0)
 
     def disagreements(self) -> list[Finding]:
         """However young or undated."""

@@ -11,19 +11,21 @@ from k8slab import cluster, faults, sandbox
 from k8slab.api import ApiError, Json, path_to
 from k8slab.namespace import Namespace
 
+from .supervisor import MANAGER, Supervisor, wait_for_leader
+
 T = TypeVar("T")
 
 NODES = ("node-1", "node-2")
-COMPONENTS = ("controller-manager", "scheduler", "apiserver-1", "apiserver-2", "etcd", "kubelet-1",
-              "kubelet-2", "containerd-1", "containerd-2")
+COMPONENTS = (MANAGER, "scheduler", "apiserver-1", "apiserver-2", "etcd", "kubelet-1", "kubelet-2",
+              "containerd-1", "containerd-2")
 ROLLED = (("Deployment", "web"), ("Deployment", "slow"), ("Deployment", "recreated"),
           ("StatefulSet", "db"), ("DaemonSet", "agent"))
 SCALED = (*ROLLED[:-1], ("ReplicationController", "legacy"))
 
 
 class Churn:
-    def __init__(self, space: Namespace, random: Random) -> None:
-        self._space, self._random = space, random
+    def __init__(self, space: Namespace, random: Random, supervisor: Supervisor) -> None:
+        self._space, self._random, self._supervisor = space, random, supervisor
         self._serial = 0
         self._target = ""  # Of the last action, for the log.
         self._weights: dict[Callable[[], None], int] = {
@@ -50,8 +52,6 @@ class Churn:
     def step(self) -> str:
         """Does one thing, and says which."""
         self._serial, self._target = self._serial + 1, ""
-        if not sandbox.is_alive("controller-manager"):
-            sandbox.restart("controller-manager")  # It exits when it cannot renew its Lease.
         action = self._random.choices(list(self._weights), list(self._weights.values()))[0]
         action()
         return f"{action.__name__} {self._target}".strip()
@@ -106,8 +106,10 @@ class Churn:
 
     def restart(self) -> None:
         component = self._pick(COMPONENTS)
-        if component == "controller-manager":
-            sandbox.restart(component)  # As after a crash: the new one waits out the old Lease.
+        # Outages end to end would keep statuses false past any grace, and `wrong` would be right.
+        wait_for_leader()
+        if component == MANAGER:
+            self._supervisor.crash_manager()
         else:
             faults.revive(component)
 

@@ -22,6 +22,7 @@ from .checker import Checker, Finding, NoReport
 from .churn import Churn
 from .dumps import Dump
 from .observers import Observer, start_observers
+from .supervisor import Supervisor
 from .world import NUDGED, nudge
 
 STEP_SECONDS = 1.5
@@ -47,6 +48,8 @@ class Silence:
     checks: Counter[str] = field(default_factory=Counter)  # By observer, as is the next.
     failed_checks: Counter[str] = field(default_factory=Counter)
     in_flight: int = 0  # Checks that saw a disagreement, and rightly did not call it wrong.
+    oldest_settling: float = 0  # Seconds.
+    lost_leases: int = 0
     true_alarms: list[Alarm] = field(default_factory=list)
     false_alarms: list[Alarm] = field(default_factory=list)
 
@@ -61,7 +64,9 @@ class Silence:
             f"silence: {len(self.false_alarms)} false alarms in {self.churned / 60:.1f} minutes of "
             f"churn and {self.checks.total()} checks; {len(self.true_alarms)} true alarms",
             f"  actions: {dict(self.actions)}",
-            f"  checks: {dict(self.checks)}; {self.in_flight} saw a status in mid-change",
+            f"  the controller manager lost its Lease and exited {self.lost_leases} times",
+            f"  checks: {dict(self.checks)}; {self.in_flight} saw a status in mid-change, the "
+            f"oldest after {self.oldest_settling:.0f} s",
             f"  looks that gave no report: {dict(+self.failed_checks)}",
             *(f"  true alarm: {alarm}" for alarm in self.true_alarms),
             *(f"  FALSE ALARM: {alarm}" for alarm in self.false_alarms)])
@@ -118,6 +123,8 @@ class Trial:
         with self._lock:
             self._result.checks[name] += report.count("ok") > 0
             self._result.in_flight += bool(report.findings("settling", "suspect"))
+            self._result.oldest_settling = max(self._result.oldest_settling,
+                                               report.oldest("settling"))
             for finding in report.findings("wrong"):
                 if (finding.key, finding.rule) not in self._raised:
                     self._raised.add((finding.key, finding.rule))
@@ -164,6 +171,10 @@ def listen(checker: Checker, version: str, seed: int, seconds: float, evidence: 
     shutil.rmtree(evidence, ignore_errors=True)
     evidence.mkdir(parents=True)
     with cluster.running(cluster.Shape(version, node_grace=40)):
-        churn = Churn(Namespace.create("churn"), Random(seed))
+        supervisor = Supervisor()
+        churn = Churn(Namespace.create("churn"), Random(seed), supervisor)
         churn.populate()
-        return Trial(checker, evidence).run(churn, seconds)
+        with supervisor.watching():
+            result = Trial(checker, evidence).run(churn, seconds)
+        result.lost_leases = supervisor.exits
+        return result
