@@ -6,6 +6,7 @@
 
 #include "decode/bounds.h"
 #include "decode/mending.h"
+#include "decode/yaml_shortcut.h"
 
 namespace truestatus::dump {
 
@@ -28,13 +29,21 @@ Result<> YamlBatches::AddLast(YamlBatch batch) {
 YamlBatches::Transcoded YamlBatches::Transcode(YamlBatch batch, decode::Anchors anchors) {
   Transcoded done{.batch = std::move(batch), .anchors = std::move(anchors)};
   done.json.reserve(done.batch.text.size());
-  done.status =
-      decode::TranscodeYaml(done.batch.text, done.batch.first_line, decode::Lists::kCut,
-                            done.anchors, [&](const decode::Piece& piece) {
-                              done.json.append(piece.json);
-                              done.pieces.push_back({piece.part, piece.json.size(), piece.line});
-                              return Result<>();
-                            });
+  const decode::PieceSink keep = [&](const decode::Piece& piece) {
+    done.json.append(piece.json);
+    done.pieces.push_back({piece.part, piece.json.size(), piece.line});
+    return Result<>();
+  };
+  const std::string_view text = done.batch.text;
+  const size_t line = done.batch.first_line;
+  if (done.anchors.empty()) {
+    if (decode::TranscodeRegularYaml(text, line, decode::Lists::kCut, done.anchors, keep))
+      return done;
+    done.json.clear();
+    done.pieces.clear();
+    done.anchors.clear();
+  }
+  done.status = decode::TranscodeYaml(text, line, decode::Lists::kCut, done.anchors, keep);
   return done;
 }
 
@@ -50,8 +59,10 @@ Result<> YamlBatches::Deliver(Transcoded done) {
     // It may only have lacked an earlier batch's anchors, or be in another encoding.
     done.batch.text = decode::AsUtf8(done.batch.text);
     done = Transcode(std::move(done.batch), std::exchange(anchors_, {}));
+    anchors_ = std::move(done.anchors);
+  } else {
+    for (auto& [name, json] : done.anchors) anchors_[name] = std::move(json);
   }
-  for (auto& [name, json] : done.anchors) anchors_[name] = std::move(json);
 
   std::string_view json = done.json;
   for (const Transcoded::Extent& piece : done.pieces) {

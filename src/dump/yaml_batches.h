@@ -19,7 +19,7 @@ struct YamlBatch {
   bool breaks_list = false;
 };
 
-// Transcodes batches on several threads, since libyaml is by far the slowest step, and passes the
+// Transcodes batches on several threads, since that is the slowest step, and passes the
 // pieces on in their order, on the caller's thread.
 class YamlBatches {
  public:

@@ -105,7 +105,7 @@ Result<> ReadYaml(Input& input, size_t& line, const decode::PieceSink& sink, siz
     if (role != Outline::Role::kInside && batch.text.size() >= batch_bytes) {
       const bool in_list = batch.breaks_list = role == Outline::Role::kItem;
       YamlBatch next{in_list ? outline.list_opening() : "", line - (in_list ? 1 : 0), in_list};
-      next.text.reserve(batch_bytes + Input::kLongestPeek);
+      next.text.reserve(batch_bytes + batch_bytes / 4);
       RETURN_IF_ERROR(batches.Add(std::exchange(batch, std::move(next))));
     }
     if (batch.text.size() > kLargestUncutYaml) {

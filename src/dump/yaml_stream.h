@@ -7,7 +7,7 @@
 
 namespace truestatus::dump {
 
-inline constexpr size_t kYamlBatchBytes = size_t{512} << 10U;
+inline constexpr size_t kYamlBatchBytes = size_t{96} << 10U;
 
 // Reads YAML documents up to the end of `input`, or to a line that cannot be part of them, such as
 // a prompt. Long lists are cut between items, so memory does not follow their size. `line` is
