@@ -67,6 +67,15 @@ void Inquiry::WakeAt(model::Stamp time) {
   }
 }
 
+// A controller manager that took over within the grace gets the whole of it. A later one gets none,
+// so that a crash loop cannot hide a fault, and a restart does not withdraw an alarm.
+Seconds Inquiry::TakeoverDelay(const Finding& finding, Time seen_since) const {
+  const model::Lease* lease = circumstances_.controller_manager;
+  if (lease == nullptr || !IsControllersFault(finding)) return Seconds{0};
+  const Seconds delay = lease->acquired.time() - seen_since;
+  return delay > Seconds{0} && delay < circumstances_.options.grace ? delay : Seconds{0};
+}
+
 void Inquiry::Decide(Finding& finding, Dating dating, std::optional<Time> seen_since) {
   const Options& options = circumstances_.options;
   if (dating.contradiction) {
@@ -74,7 +83,9 @@ void Inquiry::Decide(Finding& finding, Dating dating, std::optional<Time> seen_s
     finding.verdict = Verdict::kWrong;
     return;
   }
-  if (seen_since) dating = {*seen_since, true, dating.allowance};
+  if (seen_since) {
+    dating = {*seen_since, true, dating.allowance + TakeoverDelay(finding, *seen_since)};
+  }
   const model::Stamp due = dating.since.After(options.grace + dating.allowance);
   WakeAt(due);
   if (due > now() && options.now_source == NowSource::kNewestEvent) {

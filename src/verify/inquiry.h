@@ -58,6 +58,7 @@ class Inquiry {
     Dating dating;
   };
 
+  Seconds TakeoverDelay(const Finding& finding, Time seen_since) const;
   void Decide(Finding& finding, Dating dating, std::optional<Time> seen_since);
   bool IsIgnored(const Finding& finding, const model::ObjectKey& unit) const;
 

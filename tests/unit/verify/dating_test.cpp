@@ -67,6 +67,25 @@ TEST(DatingTest, ANewControllerManagerGetsTheGrace) {
   EXPECT_EQ(OnlyFinding(world.Check()).verdict, Verdict::kSettling);
 }
 
+TEST(DatingTest, ATakeoverWithinTheGraceStartsItAgain) {
+  for (const bool watched : {false, true}) {
+    World world;
+    world.options.watched = watched;
+    world.deployment.meta.generation = 2;
+    Sightings sightings;
+    const auto look = [&](Seconds later, Time acquired) {
+      world.options.now = kNow + later;
+      world.AddLease("kube-system", "kube-controller-manager", world.options.now, acquired);
+      const Scope scope{.targets = {{Kind::kDeployment}}};
+      return OnlyFinding(JudgeAll(world.Build(), scope, world.options, &sightings)).verdict;
+    };
+    EXPECT_EQ(look(0s, kLongAgo), Verdict::kSettling);
+    EXPECT_EQ(look(46s, kNow + 17s), Verdict::kSettling);
+    EXPECT_EQ(look(47s, kNow + 17s), Verdict::kWrong);
+    EXPECT_EQ(look(50s, kNow + 49s), Verdict::kWrong);
+  }
+}
+
 TEST(DatingTest, WhereTheAnswerTurnsOnNowItAsksForIt) {
   World world;
   world.options.now_source = NowSource::kNewestEvent;
