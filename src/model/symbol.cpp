@@ -7,18 +7,22 @@
 #include <memory>
 #include <mutex>
 #include <new>
-#include <vector>
+
+#include "model/handle_set.h"
 
 namespace truestatus::model {
 namespace {
 
-// A handle is a position in the pool, counted in words. The text follows its Header.
-struct Header {
-  std::atomic<uint32_t> users;
-  uint32_t size;
-};
+// A handle is a position in the pool, counted in words. The word there holds the count of users
+// above one byte of size, and the text follows. A long text has its size in a second word.
+using Header = std::atomic<uint32_t>;
 
-constexpr size_t kWord = alignof(Header);
+constexpr uint32_t kLong = 0xFF;
+constexpr uint32_t kOneUser = kLong + 1;
+// With this many users, counting stops and the text stays for good.
+constexpr uint32_t kImmortal = 1U << 31U;
+
+constexpr size_t kWord = sizeof(Header);
 constexpr uint32_t kBlockWords = 1U << 20U;
 constexpr size_t kMostBlocks = 1U << 12U;
 
@@ -31,20 +35,41 @@ std::byte* AddressOf(uint32_t handle) {
 
 Header& HeaderOf(uint32_t handle) { return *reinterpret_cast<Header*>(AddressOf(handle)); }
 
+size_t TextOffset(size_t size) { return size < kLong ? kWord : 2 * kWord; }
+
 std::string_view TextOf(uint32_t handle) {
-  return {reinterpret_cast<const char*>(AddressOf(handle) + sizeof(Header)), HeaderOf(handle).size};
+  uint32_t size = HeaderOf(handle).load(std::memory_order_relaxed) & kLong;
+  if (size == kLong) std::memcpy(&size, AddressOf(handle) + kWord, kWord);
+  return {reinterpret_cast<const char*>(AddressOf(handle) + TextOffset(size)), size};
+}
+
+void WriteEntry(uint32_t handle, std::string_view text) {
+  const auto size = static_cast<uint32_t>(text.size());
+  new (AddressOf(handle)) Header(kOneUser + std::min(size, kLong));
+  if (size >= kLong) std::memcpy(AddressOf(handle) + kWord, &size, kWord);
+  std::memcpy(AddressOf(handle) + TextOffset(size), text.data(), size);
+}
+
+void AddUser(uint32_t handle) {
+  Header& header = HeaderOf(handle);
+  if (header.load(std::memory_order_relaxed) < kImmortal) {
+    header.fetch_add(kOneUser, std::memory_order_relaxed);
+  }
 }
 
 // Long strings come in few sizes, so that their room gets reused.
 uint32_t WordsFor(size_t bytes) {
   constexpr uint32_t kExactUpTo = 64;
-  const auto words = static_cast<uint32_t>((sizeof(Header) + bytes + kWord - 1) / kWord);
+  const auto words = static_cast<uint32_t>((TextOffset(bytes) + bytes + kWord - 1) / kWord);
   return words <= kExactUpTo ? words : std::bit_ceil(words);
 }
 
-uint32_t HashOf(std::string_view text) {
-  return static_cast<uint32_t>(std::hash<std::string_view>{}(text));
-}
+uint64_t HashOf(std::string_view text) { return std::hash<std::string_view>{}(text); }
+
+struct PooledTexts {
+  static uint64_t Hash(uint32_t handle) { return HashOf(TextOf(handle)); }
+  static const void* Address(uint32_t handle) { return AddressOf(handle); }
+};
 
 class Pool {
  public:
@@ -55,59 +80,49 @@ class Pool {
   }
 
   uint32_t Intern(std::string_view text) {
-    const uint32_t hash = HashOf(text);
+    const uint64_t hash = HashOf(text);
     const std::lock_guard lock(mutex_);
-    if (population_ * 8 >= slots_.size() * 7) Grow();
-    size_t at = Home(hash);
-    for (; slots_[at].handle != 0; at = Next(at)) {
-      if (slots_[at].hash == hash && TextOf(slots_[at].handle) == text) {
-        HeaderOf(slots_[at].handle).users.fetch_add(1, std::memory_order_relaxed);
-        return slots_[at].handle;
-      }
+    uint32_t handle = PartFor(hash).Find(hash, [&](uint32_t held) { return TextOf(held) == text; });
+    if (handle != 0) {
+      AddUser(handle);
+    } else {
+      handle = Allocate(WordsFor(text.size()));
+      WriteEntry(handle, text);
+      PartFor(hash).Add(handle, hash);
     }
-    const uint32_t handle = Allocate(WordsFor(text.size()));
-    new (AddressOf(handle)) Header{1, static_cast<uint32_t>(text.size())};
-    std::memcpy(AddressOf(handle) + sizeof(Header), text.data(), text.size());
-    slots_[at] = {handle, hash};
-    ++population_;
     return handle;
   }
 
   // The count reaches zero only under the lock, so Intern() cannot revive a dying string.
   void ReleaseLast(uint32_t handle) {
     const std::lock_guard lock(mutex_);
-    if (HeaderOf(handle).users.fetch_sub(1, std::memory_order_acq_rel) != 1) return;
-    Unlist(handle);
-    uint32_t& first_free = FirstFree(WordsFor(HeaderOf(handle).size));
-    HeaderOf(handle).size = std::exchange(first_free, handle);
-    --population_;
+    if (HeaderOf(handle).fetch_sub(kOneUser, std::memory_order_acq_rel) >= 2 * kOneUser) return;
+    const uint64_t hash = PooledTexts::Hash(handle);
+    PartFor(hash).Erase(handle, hash);
+    uint32_t& first_free = FirstFree(WordsFor(TextOf(handle).size()));
+    HeaderOf(handle).store(std::exchange(first_free, handle), std::memory_order_relaxed);
   }
 
   size_t population() {
     const std::lock_guard lock(mutex_);
-    return population_;
+    size_t count = 0;
+    for (const Part& part : live_) count += part.size();
+    return count;
   }
 
  private:
-  struct Slot {
-    uint32_t handle = 0;
-    uint32_t hash = 0;
-  };
+  // A set holds its old and its new table while it grows, so one set for all would raise the peak.
+  using Part = HandleSet<PooledTexts>;
+  Part& PartFor(uint64_t hash) { return live_[(hash >> 8U) % live_.size()]; }
 
-  size_t Home(uint32_t hash) const { return (uint64_t{hash} * slots_.size()) >> 32U; }
-  size_t Next(size_t at) const { return at + 1 == slots_.size() ? 0 : at + 1; }
-  size_t Distance(size_t from, size_t to) const {
-    return (to + slots_.size() - from) % slots_.size();
-  }
-
-  // Free entries of one size are chained through their `size` field.
+  // Free entries of one size are chained through their headers.
   uint32_t& FirstFree(uint32_t words) {
     return free_[words <= 64 ? words : 64 + std::bit_width(words)];
   }
 
   uint32_t Allocate(uint32_t words) {
     if (uint32_t& first_free = FirstFree(words); first_free != 0) {
-      return std::exchange(first_free, HeaderOf(first_free).size);
+      return std::exchange(first_free, HeaderOf(first_free).load(std::memory_order_relaxed));
     }
     if (next_word_ + words > block_count_ * kBlockWords) {
       if (block_count_ == kMostBlocks) throw std::bad_alloc();
@@ -117,32 +132,9 @@ class Pool {
     return static_cast<uint32_t>(std::exchange(next_word_, next_word_ + words));
   }
 
-  void Grow() {
-    const std::vector<Slot> old =
-        std::exchange(slots_, std::vector<Slot>(std::max<size_t>(1024, slots_.size() * 3 / 2)));
-    for (const Slot& slot : old) {
-      if (slot.handle == 0) continue;
-      size_t at = Home(slot.hash);
-      while (slots_[at].handle != 0) at = Next(at);
-      slots_[at] = slot;
-    }
-  }
-
-  // Closes the hole, or a search would stop short of the entries behind it.
-  void Unlist(uint32_t handle) {
-    size_t hole = Home(HashOf(TextOf(handle)));
-    while (slots_[hole].handle != handle) hole = Next(hole);
-    for (size_t at = Next(hole); slots_[at].handle != 0; at = Next(at)) {
-      if (Distance(Home(slots_[at].hash), at) < Distance(hole, at)) continue;
-      slots_[std::exchange(hole, at)] = slots_[at];
-    }
-    slots_[hole] = {};
-  }
-
   std::mutex mutex_;
-  std::vector<Slot> slots_;  // Open addressing.
+  std::array<Part, 16> live_;
   std::array<uint32_t, 96> free_{};
-  size_t population_ = 0;
   size_t block_count_ = 0;
   size_t next_word_ = 0;
 };
@@ -158,12 +150,13 @@ std::string_view Symbol::view() const {
 
 size_t Symbol::Population() { return Pool::Get().population(); }
 
-void Symbol::Retain() const { HeaderOf(handle_).users.fetch_add(1, std::memory_order_relaxed); }
+void Symbol::Retain() const { AddUser(handle_); }
 
 void Symbol::Release() const {
-  std::atomic<uint32_t>& users = HeaderOf(handle_).users;
-  for (uint32_t seen = users.load(std::memory_order_relaxed); seen > 1;) {
-    if (users.compare_exchange_weak(seen, seen - 1, std::memory_order_acq_rel)) return;
+  Header& header = HeaderOf(handle_);
+  for (uint32_t seen = header.load(std::memory_order_relaxed); seen >= 2 * kOneUser;) {
+    if (seen >= kImmortal) return;
+    if (header.compare_exchange_weak(seen, seen - kOneUser, std::memory_order_acq_rel)) return;
   }
   Pool::Get().ReleaseLast(handle_);
 }

@@ -11,7 +11,8 @@ namespace truestatus::model {
 namespace {
 
 TEST(SymbolTest, KeepsTextOfEverySize) {
-  for (const size_t size : {0UL, 1UL, 8UL, 504UL, 505UL, 70000UL, Symbol::kLongest}) {
+  for (const size_t size : {0UL, 1UL, 8UL, 252UL, 253UL, 254UL, 255UL, 256UL, 504UL, 505UL, 70000UL,
+                            Symbol::kLongest}) {
     const std::string text(size, 'x');
     EXPECT_TRUE(Symbol(text).view() == text) << size;
   }
@@ -43,6 +44,14 @@ TEST(SymbolTest, FindsTheRestAfterManyAreFreed) {
   for (size_t at = 1; at < symbols.size(); at += 2) {
     ASSERT_EQ(Symbol(std::to_string(at)).id(), symbols[at].id());
   }
+}
+
+TEST(SymbolTest, MoreUsersThanItCanCountDoNoHarm) {
+  const Symbol first("popular");
+  { const std::vector<Symbol> copies(size_t{1} << 24U, first); }
+  const Symbol newcomer("usurper");
+  EXPECT_EQ(first.view(), "popular");
+  EXPECT_EQ(Symbol("popular").id(), first.id());
 }
 
 TEST(SymbolTest, ThreadsMayMakeAndDropTheSameStrings) {
