@@ -46,16 +46,13 @@ model::Placement ReadPlacement(const Value& pod_spec);
 uint64_t DigestOf(const Value& pod_template);
 
 // Lets pods that are alike share one PodSpec. Each slot remembers the last spec that fell in it.
-// Pods that started together, which lists put side by side, share their container statuses too.
 class SpecCache {
  public:
   std::shared_ptr<const model::PodSpec> Share(model::PodSpec spec);
-  model::SharedList<model::ContainerStatus> Share(std::span<const model::ContainerStatus> statuses);
 
  private:
   static constexpr size_t kSlots = 4093;
   std::vector<std::shared_ptr<const model::PodSpec>> slots_{kSlots};
-  model::SharedList<model::ContainerStatus> last_statuses_;
 };
 
 // Each fills in all but `meta`, which has been read already.

@@ -157,14 +157,6 @@ std::shared_ptr<const model::PodSpec> SpecCache::Share(model::PodSpec spec) {
   return slot;
 }
 
-model::SharedList<model::ContainerStatus> SpecCache::Share(
-    std::span<const model::ContainerStatus> statuses) {
-  if (!std::ranges::equal(statuses, std::as_const(last_statuses_))) {
-    last_statuses_ = model::SharedList<model::ContainerStatus>(statuses);
-  }
-  return last_statuses_;
-}
-
 void ReadFields(const Value& object, model::Pod& pod, SpecCache& specs) {
   object["metadata"]["finalizers"].ForEach([&](const Value& finalizer) {
     pod.tracked_by_job |= finalizer.Text() == "batch.kubernetes.io/job-tracking";
@@ -185,7 +177,7 @@ void ReadFields(const Value& object, model::Pod& pod, SpecCache& specs) {
   for (const model::ContainerStatus& container : containers) {
     pod.status_changed = std::max(pod.status_changed, container.since);
   }
-  pod.containers = specs.Share(containers);
+  pod.containers = model::SharedList<model::ContainerStatus>(containers);
   Touch(pod.meta, pod.status_changed);
 }
 

@@ -59,7 +59,9 @@ class Examiner {
       for (const std::string& ns : NamespacesOf(request_.scope)) ListBlockers(reader_, ns);
     }
     RETURN_IF_ERROR(Judge({}));
-    if (const model::Lease* lease = ManagersLease()) first_renewal_ = lease->renewed;
+    if (const model::Lease* lease = verify::FindControllerManager(result_.cluster)) {
+      first_renewal_ = lease->renewed;
+    }
     RETURN_IF_ERROR(Settle());
     return FindCauses();
   }
@@ -169,15 +171,10 @@ class Examiner {
     });
   }
 
-  const model::Lease* ManagersLease() const {
-    const ObjectKey key = verify::ControllerManagerLease();
-    return result_.cluster.Find<model::Lease>(key.ns, key.name);
-  }
-
   // Whether a controller is blamed, and its manager has shown no sign of life during this check
   // but is not yet known to have stopped.
   bool LeaseInDoubt() const {
-    const model::Lease* lease = ManagersLease();
+    const model::Lease* lease = verify::FindControllerManager(result_.cluster);
     if (lease == nullptr || !lease->renewed) return false;
     const Time now = result_.options.now;
     const Seconds left = verify::LeaseExpiry(*lease).time() - now;

@@ -98,8 +98,20 @@ struct Cluster::Contents {
     }
   }
 
+  // Pods that started together say the same of their containers, and one copy serves them all.
+  void ShareStatuses(Pod& pod) const {
+    constexpr size_t kMostTried = 4;
+    const std::span<const Pod* const> siblings = pods_by_owner[OwnerId(pod.meta)];
+    for (const Pod* sibling : siblings.last(std::min(siblings.size(), kMostTried))) {
+      if (!std::ranges::equal(sibling->containers, std::as_const(pod.containers))) continue;
+      pod.containers = sibling->containers;
+      return;
+    }
+  }
+
   template <typename T>
   void Put(T& object) {
+    if constexpr (std::is_same_v<T, Pod>) ShareStatuses(object);
     auto& store = std::get<Objects<T>>(stores);
     T* const stored = store.Find(NameId()(object));
     if (stored == nullptr) return File(store.Add(std::move(object)), true);
@@ -154,6 +166,14 @@ std::optional<Object> Cluster::Copy(const ObjectKey& key) const {
     if (const T* object = Find<T>(key.ns, key.name)) copy.emplace(std::in_place_type<T>, *object);
   });
   return copy;
+}
+
+std::optional<ObjectKey> Cluster::OwnerOf(const Meta& child) const {
+  const std::optional<Kind> kind = child.owner.known_kind();
+  if (!kind) return std::nullopt;
+  const ObjectKey key{*kind, child.ns, child.owner.name};
+  const Meta* owner = FindMeta(key);
+  return owner != nullptr && owner->uid == child.owner.uid ? std::optional(key) : std::nullopt;
 }
 
 void Cluster::ForEachAny(Kind kind, const std::function<void(const void*)>& visit) const {

@@ -35,6 +35,8 @@ class Cluster {
   const Node* FindNode(const Symbol& name) const { return Find<Node>({}, name); }
   const Meta* FindMeta(const ObjectKey& key) const;
   std::optional<Object> Copy(const ObjectKey& key) const;
+  // The object that its controller reference names, if that very one is here.
+  std::optional<ObjectKey> OwnerOf(const Meta& child) const;
 
   template <typename T>
   std::vector<const T*> All() const {

@@ -3,19 +3,8 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "status/counting.h"
-
 namespace truestatus::status {
 namespace {
-
-// The workload that a reference names, if the input holds that very object.
-std::optional<model::ObjectKey> Follow(const model::Meta& child, const model::Cluster& cluster) {
-  const std::optional<model::Kind> kind = child.owner.known_kind();
-  if (!kind) return std::nullopt;
-  const model::ObjectKey key{*kind, child.ns, child.owner.name};
-  const model::Meta* owner = cluster.FindMeta(key);
-  return owner != nullptr && owner->uid == child.owner.uid ? std::optional(key) : std::nullopt;
-}
 
 // Sums spec.replicas over the distinct controllers of the pods.
 int32_t SumScales(BudgetRecount& recount, const model::Cluster& cluster) {
@@ -25,11 +14,11 @@ int32_t SumScales(BudgetRecount& recount, const model::Cluster& cluster) {
   for (const Share& share : recount.pods) {
     const model::Meta* child = &share.pod->meta;
     if (!child->owner || !seen_owners.insert(child->owner.uid).second) continue;
-    std::optional<model::ObjectKey> workload = Follow(*child, cluster);
+    std::optional<model::ObjectKey> workload = cluster.OwnerOf(*child);
     if (workload && workload->kind == model::Kind::kReplicaSet &&
         cluster.FindMeta(*workload)->owner.kind == "Deployment") {
       child = cluster.FindMeta(*workload);
-      workload = Follow(*child, cluster);
+      workload = cluster.OwnerOf(*child);
     }
     const std::optional<int32_t> scale = workload ? ScaleOf(*workload, cluster) : std::nullopt;
     if (!scale) {
@@ -83,21 +72,6 @@ BudgetRecount RecountBudget(const model::PodDisruptionBudget& budget, const Fact
         std::max(0, Saturated(int64_t{status.current_healthy} - status.desired_healthy));
   }
   return recount;
-}
-
-std::optional<int32_t> ScaleOf(const model::ObjectKey& workload, const model::Cluster& cluster) {
-  const auto replicas_of = [&]<typename T>() -> std::optional<int32_t> {
-    const T* object =
-        workload.kind == T::kKind ? cluster.Find<T>(workload.ns, workload.name) : nullptr;
-    return object != nullptr ? std::optional(object->replicas) : std::nullopt;
-  };
-  for (const std::optional<int32_t> replicas :
-       {replicas_of.operator()<model::Deployment>(), replicas_of.operator()<model::ReplicaSet>(),
-        replicas_of.operator()<model::ReplicationController>(),
-        replicas_of.operator()<model::StatefulSet>()}) {
-    if (replicas) return replicas;
-  }
-  return std::nullopt;
 }
 
 }  // namespace truestatus::status

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "status/facts.h"
+#include "status/counting.h"
 
 namespace truestatus::status {
 
@@ -18,8 +18,5 @@ struct BudgetRecount : Recount<model::BudgetStatus> {
 };
 
 BudgetRecount RecountBudget(const model::PodDisruptionBudget& budget, const Facts& facts);
-
-// spec.replicas of a workload that has a /scale.
-std::optional<int32_t> ScaleOf(const model::ObjectKey& workload, const model::Cluster& cluster);
 
 }  // namespace truestatus::status

@@ -49,6 +49,21 @@ model::Stamp NextAvailable(std::span<const Share> shares) {
   return next;
 }
 
+std::optional<int32_t> ScaleOf(const model::ObjectKey& workload, const model::Cluster& cluster) {
+  const auto replicas_of = [&]<typename T>() -> std::optional<int32_t> {
+    const T* object =
+        workload.kind == T::kKind ? cluster.Find<T>(workload.ns, workload.name) : nullptr;
+    return object != nullptr ? std::optional(object->replicas) : std::nullopt;
+  };
+  for (const std::optional<int32_t> replicas :
+       {replicas_of.operator()<model::Deployment>(), replicas_of.operator()<model::ReplicaSet>(),
+        replicas_of.operator()<model::ReplicationController>(),
+        replicas_of.operator()<model::StatefulSet>()}) {
+    if (replicas) return replicas;
+  }
+  return std::nullopt;
+}
+
 int32_t Resolve(model::IntOrPercent amount, int32_t whole, Rounding rounding) {
   if (!amount.percent) return amount.value;
   return Saturated((int64_t{amount.value} * whole + (rounding == Rounding::kUp ? 99 : 0)) / 100);

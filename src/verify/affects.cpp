@@ -16,37 +16,52 @@ void AddAffected(std::vector<Affected>& affected, const T& object, std::string e
   affected.push_back({{model::KeyOf(object), object.meta.uid}, std::move(effect)});
 }
 
-// With what `kubectl get` prints under READY.
-template <typename T, typename Wanted>
-void AddIfOwner(std::vector<Affected>& affected, const model::Meta& child,
-                const model::Cluster& cluster, Wanted wanted) {
-  const T* owner = cluster.Find<T>(child.ns, child.owner.name);
-  if (owner == nullptr || owner->meta.uid != child.owner.uid) return;
-  AddAffected(affected, *owner, fmt::format("shows {}/{}", owner->status.ready, wanted(*owner)));
+// Its owner, after the Deployment that owns that.
+std::vector<model::ObjectKey> OwnersOf(const model::Meta& child, const model::Cluster& cluster) {
+  const std::optional<model::ObjectKey> owner = cluster.OwnerOf(child);
+  if (!owner) return {};
+  const std::optional<model::ObjectKey> top = cluster.OwnerOf(*cluster.FindMeta(*owner));
+  if (top && top->kind == Kind::kDeployment) return {*top, *owner};
+  return {*owner};
 }
 
-void AddOwners(std::vector<Affected>& affected, const model::Meta& child,
-               const model::Cluster& cluster) {
-  const auto replicas = [](const auto& workload) { return workload.replicas; };
-  if (const auto* set = cluster.Find<model::ReplicaSet>(child.ns, child.owner.name);
-      set != nullptr && set->meta.uid == child.owner.uid) {
-    AddIfOwner<model::Deployment>(affected, set->meta, cluster, replicas);
-  }
-  AddIfOwner<model::Deployment>(affected, child, cluster, replicas);
-  AddIfOwner<model::ReplicaSet>(affected, child, cluster, replicas);
-  AddIfOwner<model::ReplicationController>(affected, child, cluster, replicas);
-  AddIfOwner<model::StatefulSet>(affected, child, cluster, replicas);
-  AddIfOwner<model::DaemonSet>(affected, child, cluster,
-                               [](const model::DaemonSet& set) { return set.status.desired; });
-  if (const auto* job = cluster.Find<model::Job>(child.ns, child.owner.name);
-      job != nullptr && job->meta.uid == child.owner.uid && job->status.ready) {
-    AddAffected(affected, *job, fmt::format("counts {} ready", *job->status.ready));
+// What `kubectl get` prints under READY; empty if the workload has no such count.
+std::string ReadyCountOf(const model::ObjectKey& key, const model::Cluster& cluster) {
+  const auto shows = [](const auto* workload, int32_t wanted) {
+    return fmt::format("shows {}/{}", workload->status.ready, wanted);
+  };
+  const auto of_replicas = [&](const auto* workload) {
+    return shows(workload, workload->replicas);
+  };
+  switch (key.kind) {
+    case Kind::kDeployment:
+      return of_replicas(cluster.Find<model::Deployment>(key.ns, key.name));
+    case Kind::kReplicaSet:
+      return of_replicas(cluster.Find<model::ReplicaSet>(key.ns, key.name));
+    case Kind::kReplicationController:
+      return of_replicas(cluster.Find<model::ReplicationController>(key.ns, key.name));
+    case Kind::kStatefulSet:
+      return of_replicas(cluster.Find<model::StatefulSet>(key.ns, key.name));
+    case Kind::kDaemonSet: {
+      const auto* set = cluster.Find<model::DaemonSet>(key.ns, key.name);
+      return shows(set, set->status.desired);
+    }
+    case Kind::kJob: {
+      const std::optional<int32_t> ready = cluster.Find<model::Job>(key.ns, key.name)->status.ready;
+      return ready ? fmt::format("counts {} ready", *ready) : "";
+    }
+    default:
+      return "";
   }
 }
 
 void AddDependents(std::vector<Affected>& affected, const model::Pod& pod,
                    const model::Cluster& cluster) {
-  AddOwners(affected, pod.meta, cluster);
+  for (const model::ObjectKey& owner : OwnersOf(pod.meta, cluster)) {
+    std::string count = ReadyCountOf(owner, cluster);
+    if (!count.empty())
+      affected.push_back({{owner, cluster.FindMeta(owner)->uid}, std::move(count)});
+  }
   const auto owners = std::ssize(affected);
   const bool ready = pod.ready.holds();
   for (const model::Service* service : cluster.ServicesSelecting(pod)) {
@@ -86,8 +101,9 @@ std::vector<Affected> FindAffected(const Finding& finding, const Circumstances& 
       AddDependents(affected, *cluster.Find<model::Pod>(key.ns, key.name), cluster);
     }
   } else if (meta != nullptr) {
-    AddOwners(affected, *meta, cluster);
-    for (Affected& owner : affected) owner.effect = "takes its counts from it";
+    if (const auto owner = cluster.OwnerOf(*meta); owner && owner->kind == Kind::kDeployment) {
+      affected.push_back({{*owner, meta->owner.uid}, "takes its counts from it"});
+    }
     for (const model::HorizontalPodAutoscaler* autoscaler : cluster.AutoscalersOf(*meta)) {
       if (autoscaler->target.known_kind() == key.kind) {
         AddAffected(affected, *autoscaler, "scales it");

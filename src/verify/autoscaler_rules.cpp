@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "status/budget.h"
+#include "status/counting.h"
 #include "verify/rules.h"
 #include "verify/tally.h"
 #include "verify/units.h"

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <unordered_set>
 
 #include "verify/chain.h"
 
@@ -18,12 +19,13 @@ bool Feeds(const model::StaleCache& cache, model::Kind kind) {
 // A hole, unlike a frozen cache, harms only what rests on the objects in it.
 bool HasHoleBelow(const model::StaleCache& cache, const model::ObjectKey& unit,
                   const model::Cluster& cluster) {
-  const std::vector<model::ObjectKey> facts = FactsBehind(cluster, unit);
+  const std::vector<model::ObjectKey> behind = FactsBehind(cluster, unit);
+  const std::unordered_set<model::ObjectKey> facts(behind.begin(), behind.end());
   return std::ranges::any_of(cache.differing, [&](const model::ObjectKey& key) {
     // Nothing is left to say whose child a deleted object was.
     const bool deleted_nearby = cluster.FindMeta(key) == nullptr && key.kind != unit.kind &&
                                 (key.ns == unit.ns || key.ns.empty());
-    return deleted_nearby || std::ranges::count(facts, key) > 0;
+    return deleted_nearby || facts.contains(key);
   });
 }
 

@@ -152,13 +152,13 @@ std::vector<ObjectKey> UnitsIn(const model::Cluster& cluster, const Scope& scope
 }
 
 std::vector<ObjectKey> FactsBehind(const model::Cluster& cluster, const ObjectKey& unit) {
-  std::unordered_set<ObjectKey> facts{unit};
+  std::unordered_set<ObjectKey> facts;
   if (unit.kind == Kind::kHorizontalPodAutoscaler) {
     for (const ObjectKey& target : ChildrenOf(cluster, unit)) facts.insert(target);
   } else if (unit.kind != Kind::kNode) {
-    facts.clear();
     Descend(cluster, unit, facts);
   }
+  facts.insert(unit);
   for (const ObjectKey& key : SideFacts(cluster, unit)) facts.insert(key);
   return {facts.begin(), facts.end()};
 }

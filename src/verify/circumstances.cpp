@@ -18,11 +18,6 @@ std::optional<int> GuessMinor(const model::Cluster& cluster) {
   return minor;
 }
 
-const model::Lease* FindControllerManager(const model::Cluster& cluster) {
-  const model::ObjectKey key = ControllerManagerLease();
-  return cluster.Find<model::Lease>(key.ns, key.name);
-}
-
 }  // namespace
 
 Circumstances::Circumstances(const model::Cluster& judged, const Options& given)
@@ -67,6 +62,11 @@ model::Stamp Circumstances::LastWrite(const model::Meta& meta) const {
 
 status::Facts Circumstances::FactsAt(Time time, status::View view) const {
   return {cluster, time, view, minor, live() ? options.now : cluster.newest_renewal()};
+}
+
+const model::Lease* FindControllerManager(const model::Cluster& cluster) {
+  const model::ObjectKey key = ControllerManagerLease();
+  return cluster.Find<model::Lease>(key.ns, key.name);
 }
 
 model::Stamp LeaseExpiry(const model::Lease& lease) {

@@ -38,6 +38,9 @@ struct Circumstances {
   std::vector<std::pair<uint64_t, model::Stamp>> fresh_writes_;
 };
 
+// Its Lease, if the input holds it.
+const model::Lease* FindControllerManager(const model::Cluster& cluster);
+
 // When the controller manager's Lease runs out, or did.
 model::Stamp LeaseExpiry(const model::Lease& lease);
 

@@ -35,7 +35,7 @@ Seconds BackOffAllowance(const JobRecount& recount, const Inquiry& inquiry) {
 }
 
 model::Stamp LastWriteWithPods(const Job& job, const JobRecount& recount, const Inquiry& inquiry) {
-  return DateMiscounts({}, recount.pods, job.meta, {}, inquiry).since;
+  return std::max(inquiry.LastWrite(job.meta), LastChangeAmong(recount.pods, inquiry));
 }
 
 // The condition that says how the Job will end, once its pods have stopped.

@@ -40,7 +40,7 @@ bool HasPodsBehind(const Service& service, std::span<const HeldBackends> held,
 void DateByOtherPods(std::vector<BackendFault>& faults, const status::BackendRecount& wanted,
                      const Inquiry& inquiry) {
   if (faults.empty()) return;
-  const model::Stamp newest = DateMiscounts({}, wanted.pods, {}, {}, inquiry).since;
+  const model::Stamp newest = LastChangeAmong(wanted.pods, inquiry);
   for (BackendFault& fault : faults) {
     if (!fault.dating.dated) fault.dating.since = std::max(fault.dating.since, newest);
   }

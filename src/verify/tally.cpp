@@ -167,6 +167,12 @@ bool HasChildren(const Headcount& headcount, Inquiry& inquiry) {
   return usable;
 }
 
+model::Stamp LastChangeAmong(std::span<const Share> pods, const Inquiry& inquiry) {
+  model::Stamp newest;
+  for (const Share& share : pods) newest = std::max(newest, WitnessDate(share, {}, inquiry));
+  return newest;
+}
+
 Dating DateMiscounts(const Tallies& miscounts, std::span<const Share> pods,
                      const model::Meta& owner, const Headcount& headcount, const Inquiry& inquiry) {
   const bool owner_is_newest = std::ranges::all_of(pods, [&](const Share& share) {
@@ -180,7 +186,7 @@ Dating DateMiscounts(const Tallies& miscounts, std::span<const Share> pods,
     oldest = std::min(date, oldest.value_or(date));
   }
   if (oldest) return {*oldest};
-  return {std::max(written, DateOfCount({}, pods, inquiry)), false};
+  return {std::max(written, LastChangeAmong(pods, inquiry)), false};
 }
 
 void AddField(Finding& finding, Field field) {

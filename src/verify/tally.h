@@ -45,6 +45,9 @@ struct Headcount {
 // Whether the input can be taken to hold the owner's children. If not, the inquiry is told.
 bool HasChildren(const Headcount& headcount, Inquiry& inquiry);
 
+// When any of the pods was last written, or became available.
+model::Stamp LastChangeAmong(std::span<const status::Share> pods, const Inquiry& inquiry);
+
 // The date of the oldest of the miscounts, each by the pods that witness it.
 Dating DateMiscounts(const Tallies& miscounts, std::span<const status::Share> pods,
                      const model::Meta& owner, const Headcount& headcount, const Inquiry& inquiry);

@@ -81,5 +81,29 @@ TEST(CoverageTest, AFailedListOutweighsAnAssumptionButNotAProof) {
   EXPECT_TRUE(coverage.Failures().empty());
 }
 
+TEST(ClusterTest, SiblingsShareEqualStatusesAgainAfterAChange) {
+  const ReplicaSet set{{MetaNamed("web")}};
+  Cluster cluster;
+  const auto put = [&](std::string_view name, bool ready) {
+    Pod pod = PodOf(set, name);
+    SetReadiness(pod, ready);
+    cluster.Put(pod);
+    return cluster.Find<Pod>(Shop(), Symbol(name))->containers.begin();
+  };
+  const ContainerStatus* const shared = put("a", true);
+  EXPECT_EQ(put("b", true), shared);
+  EXPECT_FALSE(put("b", false)->ready);
+  EXPECT_TRUE(shared->ready);
+  EXPECT_EQ(put("b", true), shared);
+}
+
+TEST(ClusterTest, ANamesakeIsNotTheOwner) {
+  ReplicaSet set{{MetaNamed("web")}};
+  const Pod pod = PodOf(set, "a");
+  EXPECT_EQ(ClusterOf(set).OwnerOf(pod.meta), KeyOf(set));
+  set.meta.uid = Symbol("another");
+  EXPECT_EQ(ClusterOf(set).OwnerOf(pod.meta), std::nullopt);
+}
+
 }  // namespace
 }  // namespace truestatus::model
