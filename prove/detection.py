@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from .checker import Checker, Finding
 from .falsify import falsifiers
 from .recording import Recording
+from .spec_faults import SPEC_FAULTS
 
 
 @dataclass
@@ -25,7 +26,8 @@ class Detection:
         return bool(self.planted) and not self.missed and not self.bystanders
 
     def __str__(self) -> str:
-        untried = sorted({falsifier.name for falsifier in falsifiers()} - set(self.planted))
+        known = {*SPEC_FAULTS, *(falsifier.name for falsifier in falsifiers())}
+        untried = sorted(known - set(self.planted))
         return "\n".join([
             f"detection: {len(self.planted) - len(self.missed)} of {len(self.planted)} planted "
             f"faults found, in {len(set(self.planted))} fields; "

@@ -16,10 +16,10 @@ GHOST_UID = "00000000-0000-4000-8000-000000000000"
 GHOST_IP = "10.81.0.1"
 REPLICA_SET = ("replicas", "fullyLabeledReplicas", "readyReplicas", "availableReplicas")
 COUNTERS = {
-    "ReplicaSet": REPLICA_SET,
+    "ReplicaSet": (*REPLICA_SET, "terminatingReplicas"),
     "ReplicationController": REPLICA_SET,
     "Deployment": ("replicas", "updatedReplicas", "readyReplicas", "availableReplicas",
-                   "unavailableReplicas"),
+                   "unavailableReplicas", "terminatingReplicas"),
     "DaemonSet": ("desiredNumberScheduled", "currentNumberScheduled", "numberMisscheduled",
                   "numberReady", "numberAvailable", "numberUnavailable", "updatedNumberScheduled"),
     "StatefulSet": ("replicas", "readyReplicas", "availableReplicas", "currentReplicas",
@@ -29,7 +29,7 @@ COUNTERS = {
                             "disruptionsAllowed"),
     "HorizontalPodAutoscaler": ("currentReplicas",),
 }
-ABSENT_IF_UNREPORTED = ("ready", "terminating")
+ABSENT_IF_UNREPORTED = ("ready", "terminating", "terminatingReplicas")
 
 
 @dataclass(frozen=True)
@@ -93,15 +93,15 @@ def falsifiers() -> list[Falsifier]:
             Falsifier("Job", "Complete", (_never_completed,), finished=True)]
 
 
-def _condition(item: Json, name: str) -> Json:
+def condition_of(item: Json, name: str) -> Json:
     conditions = item.get("status", {}).get("conditions", [])
     return next((condition for condition in conditions if condition["type"] == name), {})
 
 
 def _is_maintained(item: Json) -> bool:
     """Whether a controller is still meant to keep this status up."""
-    ended = any(_condition(item, name).get("status") == "True" for name in ("Complete", "Failed"))
-    return not ended and _condition(item, "DisruptionAllowed").get("reason") != "SyncFailed"
+    ended = any(condition_of(item, name).get("status") == "True" for name in ("Complete", "Failed"))
+    return not ended and condition_of(item, "DisruptionAllowed").get("reason") != "SyncFailed"
 
 
 def _set(target: Json, **values: object) -> bool:
@@ -121,7 +121,7 @@ def _add(field: str, amount: int) -> Edit:
 
 def _flip(name: str) -> Edit:
     def edit(item: Json) -> bool:
-        condition = _condition(item, name)
+        condition = condition_of(item, name)
         return bool(condition) and _set(condition, status=str(condition["status"] != "True"))
 
     return edit
@@ -135,14 +135,14 @@ def _is_on_live_node(pod: Json) -> bool:
 def _flip_pod(name: str, reason: str | None) -> Edit:
     def edit(pod: Json) -> object:
         started = pod["status"]["phase"] == ("Failed" if reason == "PodFailed" else "Running")
-        return (_is_on_live_node(pod) and started and _condition(pod, name).get("reason") == reason
-                and _flip(name)(pod))
+        return (_is_on_live_node(pod) and started
+                and condition_of(pod, name).get("reason") == reason and _flip(name)(pod))
 
     return edit
 
 
 def _stuck_not_ready(pod: Json) -> object:
-    return _condition(pod, "Ready").get("status") == "True" and _flip_pod("Ready", None)(pod)
+    return condition_of(pod, "Ready").get("status") == "True" and _flip_pod("Ready", None)(pod)
 
 
 def _ready_on_lost_node(pod: Json) -> object:
@@ -159,7 +159,7 @@ def _still_progressing(deployment: Json) -> bool:
     status, wanted = deployment["status"], deployment["spec"]["replicas"]
     complete = all(status.get(field, 0) == wanted
                    for field in ("replicas", "updatedReplicas", "availableReplicas"))
-    progressing = _condition(deployment, "Progressing")
+    progressing = condition_of(deployment, "Progressing")
     return (complete and progressing.get("reason") == "NewReplicaSetAvailable"
             and _set(progressing, reason="ReplicaSetUpdated"))
 

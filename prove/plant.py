@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Iterator
+from itertools import islice
 from random import Random
 
 from k8slab.api import Api, ApiError, Json, path_to
@@ -10,7 +12,10 @@ from k8slab.api import Api, ApiError, Json, path_to
 from . import nodes
 from .dumps import Dump, key_of, namespace_of
 from .falsify import Falsifier, falsifiers
+from .spec_faults import SPEC_FAULTS
 from .world import World
+
+NAMESPACES_PER_SPEC_FAULT = 70  # As many as there are for each falsifier, roughly.
 
 
 def plant_faults(world: World, settled: Dump, random: Random) -> dict[str, str]:
@@ -22,6 +27,9 @@ def plant_faults(world: World, settled: Dump, random: Random) -> dict[str, str]:
     world.nodes.silence(nodes.FENCED)
     planted = {f"Node/{nodes.FENCED}": "Node Ready"}
     taken: set[str] = set()
+    for name, item in _plant_spec_faults(world.api, settled):
+        taken.add(namespace_of(item))
+        planted[key_of(item["kind"], item["metadata"])] = name
     ended = {pod["metadata"]["uid"] for pod in by_kind["Pod"]
              if pod["status"]["phase"] in ("Succeeded", "Failed")}
 
@@ -44,6 +52,16 @@ def plant_faults(world: World, settled: Dump, random: Random) -> dict[str, str]:
         waiting = [falsifier for falsifier in waiting if plant_one(falsifier, turn)]
         turn += 1
     return planted
+
+
+def _plant_spec_faults(api: Api, settled: Dump) -> Iterator[tuple[str, Json]]:
+    namespaces = sorted(settled.namespaces())
+    share = len(namespaces) // NAMESPACES_PER_SPEC_FAULT + 1
+    untried = iter(namespaces)  # Shared, so that no namespace gets two faults.
+    for name, plant in SPEC_FAULTS.items():
+        falsified = (plant(api, [item for item in settled.items if namespace_of(item) == namespace])
+                     for namespace in untried)
+        yield from ((name, item) for item in islice(filter(None, falsified), share))
 
 
 def _pods_listed(item: Json) -> set[str]:

@@ -38,7 +38,10 @@ class Outcome:
 
 @contextlib.contextmanager
 def open_world(version: str, seed: int) -> Iterator[World]:
-    with cluster.running(cluster.Shape(version, nodes=0, node_grace=3600)):
+    # Later releases write status.terminatingReplicas by default.
+    has_gate = version.startswith(("1.33.", "1.34."))
+    gates = "DeploymentReplicaSetTerminatingReplicas=true" if has_gate else ""
+    with cluster.running(cluster.Shape(version, nodes=0, node_grace=3600, gates=gates)):
         sandbox.kill("scheduler")
         api = Api()
         with nodes.Nodes(api) as registered, ThreadPoolExecutor(8) as pool:

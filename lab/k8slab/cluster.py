@@ -21,6 +21,7 @@ class Shape:
     nodes: int = 2
     controllers: str = "*"
     node_grace: int = 20  # Seconds of silence after which a node is NotReady.
+    gates: str = ""  # --feature-gates, of the API servers and the controller manager.
 
 
 def up(shape: Shape) -> None:
@@ -29,7 +30,7 @@ def up(shape: Shape) -> None:
         raise LabError(f"this machine lacks {', '.join(missing)}; see docs/lab.md")
     down()
     sandbox.create()
-    control_plane.start(shape.version, shape.controllers, shape.node_grace)
+    control_plane.start(shape.version, shape.controllers, shape.node_grace, shape.gates)
     with ThreadPoolExecutor() as pool:
         list(pool.map(_join, range(1, shape.nodes + 1)))
     control_plane.wait_for_controllers()

@@ -16,7 +16,7 @@ def minor() -> int:
     return int((DIR / "version").read_text().split(".")[1])
 
 
-def start(version: str, controllers: str, node_grace: int) -> None:
+def start(version: str, controllers: str, node_grace: int, gates: str = "") -> None:
     (DIR / "bin").symlink_to(binaries.kubernetes(version))
     (DIR / "version").write_text(version)
     sandbox.shell(f"""
@@ -28,14 +28,15 @@ def start(version: str, controllers: str, node_grace: int) -> None:
         ip link set lab up""")
     _start_etcd()
     pki.create()
-    _start_apiserver(1, etcd_port=2379)
-    _start_apiserver(2, etcd_port=2479)
+    _start_apiserver(1, etcd_port=2379, gates=gates)
+    _start_apiserver(2, etcd_port=2479, gates=gates)
 
     # The controllers read through apiserver-2, whose watch cache can be frozen.
     unthrottled = ["--secure-port=0", "--kube-api-qps=500", "--kube-api-burst=500"]
     sandbox.start("controller-manager", [
         f"{DIR}/bin/kube-controller-manager", f"--kubeconfig={DIR}/kubeconfig-2", *unthrottled,
         f"--controllers={controllers}", f"--root-ca-file={DIR}/pki/ca.crt",
+        f"--feature-gates={gates}",
         f"--node-monitor-grace-period={node_grace}s", "--node-monitor-period=2s",
         f"--service-account-private-key-file={DIR}/pki/kubernetes.key"])
     sandbox.start("scheduler", [f"{DIR}/bin/kube-scheduler", f"--kubeconfig={DIR}/kubeconfig",
@@ -73,7 +74,7 @@ def _start_etcd() -> None:
     sandbox.start("etcd-proxy", [sys.executable, "-I", "-B", str(proxy), f"{DIR}/watches"])
 
 
-def _start_apiserver(number: int, etcd_port: int) -> None:
+def _start_apiserver(number: int, etcd_port: int, gates: str) -> None:
     keys, address = DIR / "pki", f"{NET}.{number}"
     sandbox.start(f"apiserver-{number}", [
         "unshare", "--uts", "sh", "-c", f'hostname apiserver-{number} && exec "$@"', "sh",
@@ -81,7 +82,7 @@ def _start_apiserver(number: int, etcd_port: int) -> None:
         f"--bind-address={address}", f"--advertise-address={address}",
         "--service-cluster-ip-range=10.96.0.0/16", f"--tls-cert-file={keys}/kubernetes.crt",
         f"--tls-private-key-file={keys}/kubernetes.key", f"--client-ca-file={keys}/ca.crt",
-        "--authorization-mode=RBAC", "--allow-privileged",
+        "--authorization-mode=RBAC", "--allow-privileged", f"--feature-gates={gates}",
         f"--kubelet-client-certificate={keys}/admin.crt", f"--kubelet-client-key={keys}/admin.key",
         "--kubelet-preferred-address-types=InternalIP",
         "--service-account-issuer=https://kubernetes.default.svc",
