@@ -7,14 +7,13 @@
 namespace truestatus::dump {
 
 Input::Input(Source source)
-    : source_(std::move(source)),
-      buffer_(std::make_unique_for_overwrite<std::array<char, kCapacity>>()) {}
+    : source_(std::move(source)), buffer_(std::make_unique_for_overwrite<Buffer>()) {}
 
 std::string_view Input::Peek(size_t least) {
   while (end_ - start_ < std::min(least, kLongestPeek) && !ended_) {
     std::memmove(buffer_->data(), buffer_->data() + start_, end_ - start_);
     end_ -= std::exchange(start_, 0);
-    const Result<size_t> read = source_(std::span(*buffer_).subspan(end_));
+    const Result<size_t> read = source_(std::span<char>(*buffer_).subspan(end_));
     if (!read) status_ = Fail(read.error());
     ended_ = read.value_or(0) == 0;
     end_ += read.value_or(0);

@@ -41,8 +41,12 @@ class Input {
  private:
   static constexpr size_t kCapacity = 2 * kLongestPeek;
 
+  // On AMD Zen 3 the kernel copies five times slower to where malloc puts a block of this size,
+  // which is 16 bytes into a page.
+  struct alignas(64) Buffer : std::array<char, kCapacity> {};
+
   Source source_;
-  std::unique_ptr<std::array<char, kCapacity>> buffer_;
+  std::unique_ptr<Buffer> buffer_;
   size_t start_ = 0;
   size_t end_ = 0;
   uint64_t received_ = 0;
