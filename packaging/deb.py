@@ -3,7 +3,8 @@
 import textwrap
 from pathlib import Path
 
-from staging import DESCRIPTION, SUMMARY, Program, compressed, copy_licences, install, output_of
+from staging import (DESCRIPTION, LOADED_LATE_PACKAGE, SUMMARY, Program, compressed, copy_licences,
+                     install, output_of)
 
 
 def build(program: Program, scratch: Path, dist: Path, maintainer: str) -> Path:
@@ -34,4 +35,4 @@ def _dependencies(binary: Path, scratch: Path) -> str:
     (scratch / "debian").mkdir()
     (scratch / "debian/control").touch()
     found = output_of("dpkg-shlibdeps", "-O", "--warnings=0", binary, cwd=scratch)
-    return found.strip().removeprefix("shlibs:Depends=")
+    return f"{found.strip().removeprefix('shlibs:Depends=')}, {LOADED_LATE_PACKAGE}"

@@ -51,7 +51,8 @@ std::optional<double> MillisecondsIn(std::string_view unit) {
 
 }  // namespace
 
-std::optional<Time> ParseTime(std::string_view text) {
+// A large dump holds millions of times.
+[[gnu::flatten]] std::optional<Time> ParseTime(std::string_view text) {
   const auto after = [&](std::string_view separators) {
     return TakeOneOf(text, separators) ? TakeNumber(text, 2) : -1;
   };

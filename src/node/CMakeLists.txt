@@ -1,5 +1,4 @@
-find_package(CURL REQUIRED GLOBAL)
-    find_path(PROTOZERO_INCLUDE_DIR protozero / pbf_reader.hpp REQUIRED)
+find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
 
-        truestatus_layer(node USES kube report serve LINKS CURL::libcurl)
-            target_include_directories(truestatus_node SYSTEM PUBLIC ${PROTOZERO_INCLUDE_DIR})
+truestatus_layer(node USES kube report serve)
+target_include_directories(truestatus_node SYSTEM PUBLIC ${PROTOZERO_INCLUDE_DIR})
