@@ -162,15 +162,19 @@ void ReadFields(const Value& object, model::Pod& pod, SpecCache& specs) {
     pod.tracked_by_job |= finalizer.Text() == "batch.kubernetes.io/job-tracking";
   });
   const Value spec = object["spec"];
+  const Value status = object["status"];
+  const Value node = spec["nodeName"];
+  const Value address = status["podIP"];
+  model::Symbol::Expect(node.PeekText());
+  model::Symbol::Expect(address.PeekText());
   pod.spec = specs.Share(ReadPodSpec(spec));
-  pod.node = spec["nodeName"].Name();
+  pod.node = node.Name();
   if (pod.node.empty()) pod.wanted_node = WantedNode(spec);
 
-  const Value status = object["status"];
   pod.phase = ReadPhase(status["phase"]);
   pod.reason = status["reason"].Name();
   pod.message = status["message"].Message();
-  ReadPodAddress(status["podIP"], pod);
+  ReadPodAddress(address, pod);
   status["podIPs"].ForEach([&](const Value& entry) { ReadPodAddress(entry["ip"], pod); });
   status["conditions"].ForEach([&](const Value& condition) { ReadPodCondition(condition, pod); });
   const std::vector<model::ContainerStatus> containers = ReadContainerStatuses(status);

@@ -28,7 +28,10 @@ model::Port ReadEndpointPort(const Value& port) {
 
 model::Backend BackendFor(const Value& target) {
   if (target["kind"].Text() != "Pod") return {};
-  return {.pod_name = target["name"].Name(), .pod_uid = target["uid"].Name()};
+  const std::string_view name = target["name"].Text();
+  const std::string_view uid = target["uid"].Text();
+  model::Symbol::Expect(uid);
+  return {.pod_name = model::Symbol(name), .pod_uid = model::Symbol(uid)};
 }
 
 model::BackendGroup ReadSubset(const Value& subset) {
@@ -36,8 +39,10 @@ model::BackendGroup ReadSubset(const Value& subset) {
   group.backends.reserve(subset["addresses"].size() + subset["notReadyAddresses"].size());
   for (const bool ready : {true, false}) {
     subset[ready ? "addresses" : "notReadyAddresses"].ForEach([&](const Value& address) {
+      const Value ip = address["ip"];
+      model::Symbol::Expect(ip.PeekText());
       model::Backend& backend = group.backends.emplace_back(BackendFor(address["targetRef"]));
-      backend.ip = ReadAddress(address["ip"]);
+      backend.ip = ReadAddress(ip);
       backend.ready = ready;
     });
   }
@@ -45,8 +50,10 @@ model::BackendGroup ReadSubset(const Value& subset) {
 }
 
 model::Backend ReadSliceEndpoint(const Value& endpoint) {
+  const Value addresses = endpoint["addresses"];
+  addresses.ForEach([](const Value& address) { model::Symbol::Expect(address.PeekText()); });
   model::Backend backend = BackendFor(endpoint["targetRef"]);
-  endpoint["addresses"].ForEach([&](const Value& address) {
+  addresses.ForEach([&](const Value& address) {
     if (backend.ip.empty()) backend.ip = ReadAddress(address);
   });
   const Value conditions = endpoint["conditions"];

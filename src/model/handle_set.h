@@ -3,7 +3,6 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -21,15 +20,16 @@ class HandleSet {
     size_t at = Home(hash);
     for (size_t left = buckets_.size(); left > 0; --left, at = Next(at)) {
       const Bucket& bucket = buckets_[at];
-      const std::string_view tags(bucket.tags.data(), bucket.used);
-      for (size_t slot = tags.find(Tag(hash)); slot < tags.size();
-           slot = tags.find(Tag(hash), slot + 1)) {
-        if (is_wanted(bucket.handles[slot])) return bucket.handles[slot];
+      for (size_t slot = 0; slot < bucket.used; ++slot) {
+        if (bucket.tags[slot] == Tag(hash) && is_wanted(bucket.handles[slot]))
+          return bucket.handles[slot];
       }
       if (bucket.overflow == 0) break;
     }
     return 0;
   }
+
+  void Prefetch(uint64_t hash) const { __builtin_prefetch(&buckets_[Home(hash)]); }
 
   // It must be new.
   void Add(uint32_t handle, uint64_t hash) {

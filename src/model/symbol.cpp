@@ -37,7 +37,7 @@ Header& HeaderOf(uint32_t handle) { return *reinterpret_cast<Header*>(AddressOf(
 
 size_t TextOffset(size_t size) { return size < kLong ? kWord : 2 * kWord; }
 
-std::string_view TextOf(uint32_t handle) {
+inline std::string_view TextOf(uint32_t handle) {
   uint32_t size = HeaderOf(handle).load(std::memory_order_relaxed) & kLong;
   if (size == kLong) std::memcpy(&size, AddressOf(handle) + kWord, kWord);
   return {reinterpret_cast<const char*>(AddressOf(handle) + TextOffset(size)), size};
@@ -93,6 +93,12 @@ class Pool {
     return handle;
   }
 
+  void Expect(std::string_view text) {
+    const uint64_t hash = HashOf(text);
+    const std::lock_guard lock(mutex_);
+    PartFor(hash).Prefetch(hash);
+  }
+
   // The count reaches zero only under the lock, so Intern() cannot revive a dying string.
   void ReleaseLast(uint32_t handle) {
     const std::lock_guard lock(mutex_);
@@ -143,6 +149,8 @@ class Pool {
 
 Symbol::Symbol(std::string_view text)
     : handle_(text.empty() ? 0 : Pool::Get().Intern(text.substr(0, kLongest))) {}
+
+void Symbol::Expect(std::string_view text) { Pool::Get().Expect(text); }
 
 std::string_view Symbol::view() const {
   return handle_ == 0 ? std::string_view() : TextOf(handle_);
