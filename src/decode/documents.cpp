@@ -94,7 +94,7 @@ class DocumentReader::State {
   }
 
   Result<> Take(const Piece& piece) {
-    Result<Value> value = parser_.Parse(piece.json);
+    Result<Value> value = parser_.Parse(piece.json, piece.slack);
     if (!value) value = parser_.Parse(AsUtf8(piece.json));
     if (!value) return MalformedAt(piece.line + LinesBeforeFault(piece.json), value.error().cause);
     const Result<> taken = TakeParsed(piece.part, *value);

@@ -39,7 +39,7 @@ Result<size_t> JsonCutter::Feed(std::string_view bytes) {
   while (at < bytes.size() && !ended()) {
     if (nesting_.depth == 0) RETURN_IF_ERROR(Step(bytes[at++]));
     if (nesting_.depth > 0) {
-      const Result<size_t> taken = FeedNested(bytes.substr(at));
+      const Result<size_t> taken = FeedNested(bytes, at);
       RETURN_IF_ERROR(taken);
       at += *taken;
     }
@@ -57,10 +57,17 @@ Result<> JsonCutter::Finish() const {
   return {};
 }
 
-Result<size_t> JsonCutter::FeedNested(std::string_view bytes) {
-  const size_t taken = SkipNested(bytes, nesting_);
-  held_.append(bytes.substr(0, taken));
-  if (nesting_.depth == 0 && place_ == Place::kAfterItem) RETURN_IF_ERROR(EmitHeld(Part::kItem));
+Result<size_t> JsonCutter::FeedNested(std::string_view bytes, size_t at) {
+  const size_t taken = SkipNested(bytes.substr(at), nesting_);
+  const bool ends_item = nesting_.depth == 0 && place_ == Place::kAfterItem;
+  // Most items lie whole among these bytes, with only their bracket held, and need no copy.
+  if (ends_item && at > 0 && taken < kLargestObject) {
+    const size_t slack = bytes.size() - at - taken;
+    RETURN_IF_ERROR(sink_({Part::kItem, bytes.substr(at - 1, taken + 1), held_line_, slack}));
+    return taken;
+  }
+  held_.append(bytes.substr(at, taken));
+  if (ends_item) RETURN_IF_ERROR(EmitHeld(Part::kItem));
   return taken;
 }
 

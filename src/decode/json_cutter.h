@@ -34,7 +34,7 @@ class JsonCutter {
     kEnded,
   };
 
-  Result<size_t> FeedNested(std::string_view bytes);
+  Result<size_t> FeedNested(std::string_view bytes, size_t at);
   Result<> Step(char byte);
   Result<> StepInMembers(char byte);
   Result<> StepInList(char byte);

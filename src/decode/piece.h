@@ -24,6 +24,7 @@ struct Piece {
   Part part = Part::kWhole;
   std::string_view json;
   size_t line = 1;
+  size_t slack = 0;  // How many bytes past the end of `json` may be read.
 };
 
 using PieceSink = std::function<Result<>(const Piece&)>;

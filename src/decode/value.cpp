@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <utility>
 
 #include "decode/bounds.h"
@@ -13,6 +15,17 @@ namespace {
 
 bool IsExactInteger(double number) {
   return std::abs(number) < 9e15 && number == std::trunc(number);
+}
+
+// Keys are short, so a call of memcmp would cost more than its work.
+bool SameKey(std::string_view one, std::string_view other) {
+  constexpr size_t kWord = 4;
+  if (one.size() != other.size() || one.size() < kWord) return one == other;
+  const auto same_at = [&](size_t at) { return std::memcmp(&one[at], &other[at], kWord) == 0; };
+  for (size_t at = 0; at + kWord < one.size(); at += kWord) {
+    if (!same_at(at)) return false;
+  }
+  return same_at(one.size() - kWord);
 }
 
 std::string ParseFailure(simdjson::error_code code) {
@@ -39,7 +52,7 @@ std::string ParseFailure(simdjson::error_code code) {
   if (is_object()) {
     const simdjson::dom::object members = element_.get_object().value_unsafe();
     for (auto member = members.begin(), end = members.end(); member != end; ++member) {
-      if (member.key_equals(key)) return {member.value(), key, *reading_};
+      if (SameKey(member.key(), key)) return {member.value(), key, *reading_};
     }
   }
   return {key, *reading_};
@@ -114,15 +127,15 @@ Parser::Parser() {
   [[maybe_unused]] const auto code = parser_.allocate(1024, kDeepestNesting);
 }
 
-Result<Value> Parser::Parse(std::string_view json) {
+Result<Value> Parser::Parse(std::string_view json, size_t slack) {
   reading_.fault.clear();
   reading_.spelled.clear();
-  if (padded_.size() < json.size() + simdjson::SIMDJSON_PADDING) {
-    padded_.resize(json.size() + simdjson::SIMDJSON_PADDING);
+  if (slack < simdjson::SIMDJSON_PADDING) {
+    padded_.resize(std::max(padded_.size(), json.size() + simdjson::SIMDJSON_PADDING));
+    json = {padded_.data(), json.copy(padded_.data(), json.size())};
   }
-  json.copy(padded_.data(), json.size());
   simdjson::dom::element root;
-  if (const auto code = parser_.parse(padded_.data(), json.size(), false).get(root)) {
+  if (const auto code = parser_.parse(json.data(), json.size(), false).get(root)) {
     return Malformed(ParseFailure(code));
   }
   return Value(root, "the document", reading_);

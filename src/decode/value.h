@@ -104,7 +104,8 @@ class Parser {
  public:
   Parser();
 
-  Result<Value> Parse(std::string_view json);
+  // With enough `slack`, as a Piece has it, the text is not copied.
+  Result<Value> Parse(std::string_view json, size_t slack = 0);
   // The first wrongly typed field that was asked for since the last call; empty if none.
   std::string TakeFault() { return std::exchange(reading_.fault, {}); }
 

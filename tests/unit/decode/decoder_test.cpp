@@ -77,6 +77,21 @@ status:
     lastState: {terminated: {exitCode: 137, reason: OOMKilled, finishedAt: 2026-03-01T09:05:00Z}}
 )";
 
+TEST(DecoderTest, EveryLetterOfAKeyCounts) {
+  for (const std::string key : {"uid", "name", "namespace", "resourceVersion"}) {
+    for (size_t at = 0; at < key.size(); ++at) {
+      const std::string near_miss = std::string(key).replace(at, 1, "x");
+      const model::Meta meta =
+          Decoded<model::Service>("metadata: {" + near_miss +
+                                  ": '9', uid: u, name: a, namespace: b, resourceVersion: '7'}")
+              .meta;
+      EXPECT_TRUE(meta.uid == "u" && meta.name == "a" && meta.ns == "b" &&
+                  meta.resource_version == 7)
+          << near_miss;
+    }
+  }
+}
+
 TEST(DecoderTest, ReadsAPod) {
   const auto pod = Decoded<model::Pod>(kPodYaml);
   EXPECT_EQ(pod.meta.labels, model::Labels({{"version", "1.10"},

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "decode/brackets.h"
+#include "decode/json_cutter.h"
 #include "decode/list_splitter.h"
 #include "decode/yaml.h"
 
@@ -49,6 +50,26 @@ TEST(ListSplitterTest, ThePiecesMayBeCutAnywhere) {
     EXPECT_EQ(meta.resource_version, "7");
     EXPECT_EQ(meta.continue_token, "next");
   }
+}
+
+// simdjson reads into the slack, where no sanitizer sees it.
+TEST(JsonCutterTest, SlackNeverPassesTheBytesThatWereFed) {
+  size_t pieces_with_slack = 0;
+  for (size_t step = 1; step <= kTrickyList.size(); ++step) {
+    std::string_view fed;
+    JsonCutter cutter([&](const Piece& piece) {
+      if (piece.slack > 0) {
+        ++pieces_with_slack;
+        EXPECT_EQ(piece.json.end() + piece.slack, fed.end());
+      }
+      return Result<>();
+    });
+    for (size_t at = 0; at < kTrickyList.size(); at += step) {
+      fed = kTrickyList.substr(at, step);
+      ASSERT_TRUE(cutter.Feed(fed));
+    }
+  }
+  EXPECT_GT(pieces_with_slack, 0);
 }
 
 TEST(ListSplitterTest, NoPrefixPassesForAList) {
