@@ -10,6 +10,7 @@
         assert lab.truestatus("check", "-n", fault.name, "--grace", "3s").returncode == 1
 """
 
+import signal
 import tempfile
 from pathlib import Path
 
@@ -22,6 +23,8 @@ KEEPER = pytest.StashKey[Keeper]()
 
 
 def pytest_configure(config):
+    # A shell starts background jobs deaf to Ctrl-C, and the programs under test would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     home = tempfile.TemporaryDirectory(prefix="home-")
     config.stash[KEEPER] = Keeper(Lab(Path(home.name)))
     config.add_cleanup(home.cleanup)
