@@ -161,6 +161,8 @@ verify::Sightings ReadSightings(const Json& list, Checked& checked) {
   return verify::Sightings(std::move(by_unit));
 }
 
+Json TakeoverRecord(Time acquired) { return {{"acquired", FormatTime(acquired)}}; }
+
 Json ProofRecord(const model::StaleCache& cache) {
   Json record = report::ToJson(cache);
   record["differing"] = ListOf(cache.differing, KeyRecord);
@@ -241,6 +243,7 @@ Json EndRecord(const verify::Examination& examination) {
           {"serverVersion", cluster.server_version},
           {"coverage", CoverageRecord(cluster.coverage)},
           {"sightings", SightingsRecord(examination.sightings)},
+          {"takeovers", ListOf(examination.sightings.takeovers(), TakeoverRecord)},
           {"staleCaches", ListOf(cluster.stale_caches, ProofRecord)}};
 }
 
@@ -253,6 +256,9 @@ Result<> ReadEnd(const Json& record, verify::Examination& examination) {
     ReadCoverage(entry, cluster.coverage, checked);
   }
   examination.sightings = ReadSightings(ArrayAt(record, {"sightings"}), checked);
+  for (const Json& takeover : ArrayAt(record, {"takeovers"})) {
+    examination.sightings.RecordTakeover(checked.When(takeover, "acquired"));
+  }
   for (const Json& proof : ArrayAt(record, {"staleCaches"})) {
     cluster.stale_caches.push_back(ReadProof(proof, checked));
   }

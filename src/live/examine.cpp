@@ -145,10 +145,14 @@ class Examiner {
   // meanwhile is not waited for, or a busy cluster would never be answered.
   Result<> WaitOut() {
     const Clock::time_point start = Clock::now();
-    const Time latest = result_.options.now + kSameDisagreement;
-    const Clock::time_point deadline = start + request_.grace + kLongestAllowance;
+    const Time first_look = result_.options.now;
+    const Time latest = first_look + kSameDisagreement;
+    const Seconds wait = request_.grace + kLongestAllowance;
+    const auto deadline = [&] {
+      return start + wait + result_.sightings.TakeoverDelay(first_look, wait);
+    };
     Clock::duration pause = kFirstPause;
-    for (Units open = Undecided(); !open.empty() && Clock::now() < deadline;
+    for (Units open = Undecided(); !open.empty() && Clock::now() < deadline();
          open = StillOpen(open, latest)) {
       const auto waited = std::chrono::floor<Seconds>(Clock::now() - start);
       request_.progress(fmt::format("waiting for {} to end or to outlast the grace of {}: {}",

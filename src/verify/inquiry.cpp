@@ -67,16 +67,8 @@ void Inquiry::WakeAt(model::Stamp time) {
   }
 }
 
-// A controller manager that took over within the grace gets the whole of it. A later one gets none,
-// so that a crash loop cannot hide a fault, and a restart does not withdraw an alarm.
-Seconds Inquiry::TakeoverDelay(const Finding& finding, Time seen_since) const {
-  const model::Lease* lease = circumstances_.controller_manager;
-  if (lease == nullptr || !IsControllersFault(finding)) return Seconds{0};
-  const Seconds delay = lease->acquired.time() - seen_since;
-  return delay > Seconds{0} && delay < circumstances_.options.grace ? delay : Seconds{0};
-}
-
-void Inquiry::Decide(Finding& finding, Dating dating, std::optional<Time> seen_since) {
+void Inquiry::Decide(Finding& finding, Dating dating, std::optional<Time> seen_since,
+                     const Sightings* sightings) {
   const Options& options = circumstances_.options;
   if (dating.contradiction) {
     finding.since = finding.since.value_or(seen_since.value_or(now()));
@@ -84,7 +76,11 @@ void Inquiry::Decide(Finding& finding, Dating dating, std::optional<Time> seen_s
     return;
   }
   if (seen_since) {
-    dating = {*seen_since, true, dating.allowance + TakeoverDelay(finding, *seen_since)};
+    dating = {*seen_since, true, dating.allowance};
+    // A controller manager that takes over before the time is up gets all of it again.
+    if (IsControllersFault(finding)) {
+      dating.allowance += sightings->TakeoverDelay(*seen_since, options.grace + dating.allowance);
+    }
   }
   const model::Stamp due = dating.since.After(options.grace + dating.allowance);
   WakeAt(due);
@@ -111,6 +107,8 @@ bool Inquiry::IsIgnored(const Finding& finding, const model::ObjectKey& unit) co
 UnitResult Inquiry::Close(const model::ObjectKey& unit, Sightings* sightings) && {
   std::vector<Time> seen_since;
   if (sightings != nullptr) {
+    const model::Lease* lease = circumstances_.controller_manager;
+    if (lease != nullptr && lease->acquired) sightings->RecordTakeover(lease->acquired.time());
     seen_since = sightings->Record(unit, findings_, now(), !circumstances_.options.watched);
   }
   for (size_t at = 0; at < findings_.size(); ++at) {
@@ -121,7 +119,7 @@ UnitResult Inquiry::Close(const model::ObjectKey& unit, Sightings* sightings) &&
       continue;
     }
     Decide(finding, allegations_[at].dating,
-           sightings != nullptr ? std::optional(seen_since[at]) : std::nullopt);
+           sightings != nullptr ? std::optional(seen_since[at]) : std::nullopt, sightings);
     WakeAt(AttachCause(finding, unit, circumstances_));
     finding.affects = FindAffected(finding, circumstances_);
     judgement.verdict = std::max(judgement.verdict, finding.verdict);

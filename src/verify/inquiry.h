@@ -58,8 +58,8 @@ class Inquiry {
     Dating dating;
   };
 
-  Seconds TakeoverDelay(const Finding& finding, Time seen_since) const;
-  void Decide(Finding& finding, Dating dating, std::optional<Time> seen_since);
+  void Decide(Finding& finding, Dating dating, std::optional<Time> seen_since,
+              const Sightings* sightings);
   bool IsIgnored(const Finding& finding, const model::ObjectKey& unit) const;
 
   const Circumstances& circumstances_;

@@ -1,6 +1,7 @@
 #include "verify/sightings.h"
 
 #include <algorithm>
+#include <iterator>
 
 namespace truestatus::verify {
 namespace {
@@ -56,6 +57,18 @@ std::vector<Time> Sightings::Record(const model::ObjectKey& unit, std::span<cons
     lasted_since.push_back(since);
   }
   return lasted_since;
+}
+
+void Sightings::RecordTakeover(Time acquired) {
+  constexpr size_t kMostKept = 64;
+  takeovers_.insert(acquired);
+  if (takeovers_.size() > kMostKept) takeovers_.erase(takeovers_.begin());
+}
+
+Seconds Sightings::TakeoverDelay(Time since, Seconds wait) const {
+  const auto too_late = takeovers_.lower_bound(since + wait);
+  if (too_late == takeovers_.begin()) return Seconds{0};
+  return std::max(Seconds{0}, *std::prev(too_late) - since);
 }
 
 }  // namespace truestatus::verify

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <unordered_map>
@@ -35,10 +36,18 @@ class Sightings {
   std::vector<Time> Record(const model::ObjectKey& unit, std::span<const Finding> findings,
                            Time now, bool trust_witnesses);
 
+  // Remembers that a controller manager took its Lease at that time.
+  void RecordTakeover(Time acquired);
+  // How long after `since` the last takeover came, of those that came within `wait`. Later ones
+  // count for nothing, so that a crash loop cannot hide a fault nor a restart withdraw an alarm.
+  Seconds TakeoverDelay(Time since, Seconds wait) const;
+
   const Map& by_unit() const { return by_unit_; }
+  const std::set<Time>& takeovers() const { return takeovers_; }
 
  private:
   Map by_unit_;
+  std::set<Time> takeovers_;
 };
 
 }  // namespace truestatus::verify

@@ -112,6 +112,8 @@ TEST(PlayerTest, KeepsTheRequestTheGapsAndTheProofs) {
                               .ignores = {{"pod-*", "pod", "shop", "web-*"}}};
   verify::Examination live;
   live.cluster.server_version = "v1.34.3";
+  const Time takeover = ParseTime("2026-03-01T10:00:00Z").value();
+  live.sightings.RecordTakeover(takeover);
   live.cluster.coverage.Failed(Kind::kNode, "", "forbidden");
   const model::ObjectKey pod{Kind::kPod, Symbol("shop"), Symbol("web-1")};
   live.cluster.stale_caches = {{"10.0.0.2:6443",
@@ -134,6 +136,7 @@ TEST(PlayerTest, KeepsTheRequestTheGapsAndTheProofs) {
   EXPECT_THAT(examination.options.ignores,
               testing::ElementsAre(testing::FieldsAre("pod-*", "pod", "shop", "web-*")));
   EXPECT_EQ(examination.cluster.server_version, "v1.34.3");
+  EXPECT_THAT(examination.sightings.takeovers(), testing::ElementsAre(takeover));
   EXPECT_EQ(examination.cluster.coverage.Failures(), live.cluster.coverage.Failures());
   ASSERT_EQ(examination.cluster.stale_caches.size(), 1);
   const model::StaleCache& proof = examination.cluster.stale_caches.front();

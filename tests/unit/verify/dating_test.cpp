@@ -67,22 +67,44 @@ TEST(DatingTest, ANewControllerManagerGetsTheGrace) {
   EXPECT_EQ(OnlyFinding(world.Check()).verdict, Verdict::kSettling);
 }
 
-TEST(DatingTest, ATakeoverWithinTheGraceStartsItAgain) {
-  for (const bool watched : {false, true}) {
-    World world;
-    world.options.watched = watched;
+// For how long a disagreement of that kind is settling, with a look each second and a new
+// controller manager at each of `takeovers`. No alarm may be withdrawn.
+Seconds TimeToAlarm(Kind kind, bool watched, const std::vector<Seconds>& takeovers) {
+  World world;
+  world.options.watched = watched;
+  if (kind == Kind::kDeployment) {
     world.deployment.meta.generation = 2;
-    Sightings sightings;
-    const auto look = [&](Seconds later, Time acquired) {
-      world.options.now = kNow + later;
-      world.AddLease("kube-system", "kube-controller-manager", world.options.now, acquired);
-      const Scope scope{.targets = {{Kind::kDeployment}}};
-      return OnlyFinding(JudgeAll(world.Build(), scope, world.options, &sightings)).verdict;
-    };
-    EXPECT_EQ(look(0s, kLongAgo), Verdict::kSettling);
-    EXPECT_EQ(look(46s, kNow + 17s), Verdict::kSettling);
-    EXPECT_EQ(look(47s, kNow + 17s), Verdict::kWrong);
-    EXPECT_EQ(look(50s, kNow + 49s), Verdict::kWrong);
+  } else {
+    world.autoscaler.current_replicas = 5;
+  }
+  Sightings sightings;
+  Time acquired = kLongAgo;
+  Seconds settling{0};
+  for (Seconds later{0}; later < 130s; ++later) {
+    world.options.now = kNow + later;
+    if (std::ranges::count(takeovers, later) > 0) acquired = world.options.now;
+    world.AddLease("kube-system", "kube-controller-manager", world.options.now, acquired);
+    const Report report = JudgeAll(world.Build(), {.targets = {{kind}}}, world.options, &sightings);
+    if (OnlyFinding(report).verdict == Verdict::kWrong) continue;
+    EXPECT_EQ(settling.count(), later.count());
+    ++settling;
+  }
+  return settling;
+}
+
+TEST(DatingTest, ATakeoverBeforeTheAlarmStartsTheWaitAgain) {
+  constexpr Kind kAutoscaler = Kind::kHorizontalPodAutoscaler;
+  for (const bool watched : {false, true}) {
+    EXPECT_EQ(TimeToAlarm(Kind::kDeployment, watched, {17s}), 47s);
+    EXPECT_EQ(TimeToAlarm(kAutoscaler, watched, {}), 60s);
+    EXPECT_EQ(TimeToAlarm(kAutoscaler, watched, {20s, 46s}), 106s);
+  }
+}
+
+TEST(DatingTest, LaterTakeoversNeitherHastenNorHideTheAlarm) {
+  for (const bool watched : {false, true}) {
+    EXPECT_EQ(TimeToAlarm(Kind::kDeployment, watched, {30s}), 30s);
+    EXPECT_EQ(TimeToAlarm(Kind::kDeployment, watched, {25s, 45s, 65s, 85s}), 55s);
   }
 }
 
