@@ -86,6 +86,9 @@ def space(lab):
         until_ready(space, "StatefulSet", "partitioned", 2)
         space.patch("Deployment", "paused", {"spec": {**NEW_TEMPLATE["spec"], "paused": True}})
         space.until("Deployment", "paused", observedGeneration=2)
+        # Otherwise one of two programs that start together may see it before, and the other after.
+        wait_until(lambda: "ProgressDeadlineExceeded" in str(space.get("Deployment", "overdue")),
+                   "the progress deadline to pass")
         yield space
 
 
