@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "base/text.h"
 #include "decode/fields.h"
 
 namespace truestatus::decode {
@@ -14,7 +15,8 @@ std::optional<model::RestartPolicy> ReadRestartPolicy(const Value& policy) {
 model::RestartRule ReadRestartRule(const Value& rule) {
   const Value codes = rule["exitCodes"];
   return {codes["operator"].Text() != "NotIn",
-          codes["values"].Map([](const Value& code) { return code.Count(); })};
+          codes["values"].Map([](const Value& code) { return code.Count(); }),
+          rule["action"].Text() == "RestartAllContainers"};
 }
 
 model::ContainerSpec ReadContainer(const Value& container, model::ContainerRole role) {
@@ -23,6 +25,7 @@ model::ContainerSpec ReadContainer(const Value& container, model::ContainerRole 
       .role = role,
       .has_readiness_probe = static_cast<bool>(container["readinessProbe"]),
       .has_startup_probe = static_cast<bool>(container["startupProbe"]),
+      .has_post_start_hook = static_cast<bool>(container["lifecycle"]["postStart"]),
       .restart_policy = ReadRestartPolicy(container["restartPolicy"]),
       .restart_rules = container["restartPolicyRules"].Map(ReadRestartRule),
   };
@@ -109,6 +112,20 @@ bool WorthKeeping(std::string_view type, model::Truth status, const model::PodSp
   return type == "DisruptionTarget" || type == "AllContainersRestarting";
 }
 
+// The kubelet writes "containers with unready status: [app proxy]".
+bool BlamesHiddenContainer(std::string_view message, const model::PodSpec& spec) {
+  const size_t bracket = message.rfind('[');
+  if (!message.starts_with("containers with ") || !message.ends_with(']') ||
+      bracket == std::string_view::npos) {
+    return false;
+  }
+  const auto is_hidden = [&](std::string_view name) {
+    return std::ranges::none_of(spec.containers, [&](const auto& one) { return one.name == name; });
+  };
+  return std::ranges::any_of(Split(message.substr(bracket + 1, message.size() - bracket - 2), ' '),
+                             is_hidden);
+}
+
 void ReadPodCondition(const Value& condition, model::Pod& pod) {
   const std::string_view type = condition["type"].Text();
   const model::Truth status = ReadTruth(condition["status"]);
@@ -119,6 +136,9 @@ void ReadPodCondition(const Value& condition, model::Pod& pod) {
                                     : type == "Initialized"     ? &pod.initialized
                                                                 : nullptr;
   if (slot != nullptr) *slot = {status, condition["reason"].Name(), since};
+  if (slot != nullptr && status == model::Truth::kFalse) {
+    pod.blames_hidden_container |= BlamesHiddenContainer(condition["message"].Text(), *pod.spec);
+  }
   if (WorthKeeping(type, status, *pod.spec)) {
     pod.other_conditions.push_back(ReadCondition(condition));
   }
@@ -160,6 +180,7 @@ std::shared_ptr<const model::PodSpec> SpecCache::Share(model::PodSpec spec) {
 void ReadFields(const Value& object, model::Pod& pod, SpecCache& specs) {
   object["metadata"]["finalizers"].ForEach([&](const Value& finalizer) {
     pod.tracked_by_job |= finalizer.Text() == "batch.kubernetes.io/job-tracking";
+    if (pod.meta.deleting()) pod.finalizers.push_back(finalizer.Name());
   });
   const Value spec = object["spec"];
   const Value status = object["status"];

@@ -36,6 +36,7 @@ struct Port {
 struct RestartRule {
   bool when_listed = true;  // In, or else NotIn.
   std::vector<int32_t> exit_codes;
+  bool restarts_all = false;  // Its action is RestartAllContainers, or else Restart.
 
   bool operator==(const RestartRule&) const = default;
 };
@@ -45,6 +46,7 @@ struct ContainerSpec {
   ContainerRole role = ContainerRole::kRegular;
   bool has_readiness_probe = false;
   bool has_startup_probe = false;
+  bool has_post_start_hook = false;
   std::optional<RestartPolicy> restart_policy;
   std::vector<RestartRule> restart_rules;
   std::vector<Port> named_ports;
@@ -95,6 +97,8 @@ struct Pod {
   Symbol wanted_node;  // If it is unscheduled: the one node that its affinity names.
   Phase phase = Phase::kAbsent;
   bool tracked_by_job = false;  // It has the finalizer batch.kubernetes.io/job-tracking.
+  // A condition's message blames a container that is not in the spec.
+  bool blames_hidden_container = false;
   Symbol reason;
   Symbol message;
   // IPv6 in canonical form. A redacted address stands, as it is, in `ipv4`.
@@ -108,6 +112,7 @@ struct Pod {
   // True.
   SharedList<Condition> other_conditions;
   SharedList<ContainerStatus> containers;  // Of init and regular containers, in no order.
+  SharedList<Symbol> finalizers;           // Only while it is being deleted.
 
   bool terminal() const { return IsTerminal(phase); }
   bool active() const { return !terminal() && !meta.deleting(); }
