@@ -18,7 +18,6 @@ using model::Symbol;
 constexpr std::array<std::string_view, 6> kOperators{"In",           "NotIn", "Exists",
                                                      "DoesNotExist", "Gt",    "Lt"};
 constexpr std::array<std::string_view, 3> kExtents{"absent", "assumed", "proven"};
-constexpr std::array<std::string_view, 3> kStalenesses{"frozen", "lagging", "hole"};
 
 template <typename Items, typename Convert>
 Json ListOf(const Items& items, Convert convert) {
@@ -173,7 +172,7 @@ model::StaleCache ReadProof(const Json& record, Checked& checked) {
   model::StaleCache cache{
       .server = StringAt(record, {"server"}),
       .resource = StringAt(record, {"resource"}),
-      .staleness = checked.Choice<model::Staleness>(record, "staleness", kStalenesses),
+      .staleness = checked.Choice<model::Staleness>(record, "staleness", model::kStalenessNames),
       .witness = StringAt(record, {"witness"}),
       .true_version = StringAt(record, {"trueVersion"}),
       .cached_version = StringAt(record, {"cachedVersion"}),

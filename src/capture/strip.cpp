@@ -5,6 +5,7 @@
 #include "base/json.h"
 #include "decode/digest.h"
 #include "model/meta.h"
+#include "model/selector_syntax.h"
 
 namespace truestatus::capture {
 namespace {
@@ -28,7 +29,7 @@ constexpr std::string_view kAllowList = R"({
 "template": {"digest": 1, "metadata": {"labels": 1}},
 "container": {
   "name": 1, "readinessProbe": {}, "startupProbe": {}, "restartPolicy": 1, "restartPolicyRules": 1,
-  "ports": {"name": 1, "protocol": 1, "containerPort": 1}},
+  "lifecycle": {"postStart": {}}, "ports": {"name": 1, "protocol": 1, "containerPort": 1}},
 "state": {
   "waiting": {"reason": 1}, "running": {"startedAt": 1},
   "terminated": {"exitCode": 1, "reason": 1, "startedAt": 1, "finishedAt": 1}},
@@ -112,6 +113,7 @@ constexpr std::string_view kAllowList = R"({
   "endpoints": {"addresses": 1, "conditions": 1, "targetRef": "target"}},
 "Lease": {
   "spec": {"holderIdentity": 1, "acquireTime": 1, "renewTime": 1, "leaseDurationSeconds": 1}},
+"Namespace": {},
 "ResourceQuota": {"status": {"hard": 1, "used": 1}},
 "Event": {
   "involvedObject": "target", "type": 1, "reason": 1, "message": "message", "count": 1,
@@ -137,6 +139,12 @@ Json KeepAnnotations(const Json& annotations) {
   for (const std::string_view key : model::annotation::kKept) {
     if (const Json& value = At(annotations, {key}); value.is_string()) kept[key] = value;
   }
+  for (const std::string_view key : model::kNodeSelectorAnnotations) {
+    if (At(annotations, {key}).is_null()) continue;
+    kept[key] =
+        model::ParseSelector(StringAt(annotations, {key})).value_or(model::Selector()).str();
+  }
+  if (!At(annotations, {model::kOpenShiftUidRange}).is_null()) kept[model::kOpenShiftUidRange] = "";
   constexpr std::string_view kTriggerTime = "endpoints.kubernetes.io/last-change-trigger-time";
   if (const auto time = ParseTime(StringAt(annotations, {kTriggerTime}))) {
     kept[kTriggerTime] = FormatTime(*time);

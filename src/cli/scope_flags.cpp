@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "cli/manifests.h"
 #include "cli/names.h"
-#include "cli/selector.h"
+#include "model/selector_syntax.h"
 #include "report/words.h"
 
 namespace truestatus::cli {
@@ -152,7 +152,7 @@ Result<verify::Scope> ScopeFlags::ToScope(std::string_view default_ns) const {
   verify::Scope scope;
   if (!all_namespaces) scope.ns = ns.empty() ? default_ns : ns;
   if (!Trim(selector).empty()) {
-    Result<model::Selector> parsed = ParseSelector(selector);
+    Result<model::Selector> parsed = model::ParseSelector(selector);
     RETURN_IF_ERROR(parsed);
     scope.selector = *std::move(parsed);
   }

@@ -3,9 +3,9 @@
 #include <bit>
 #include <charconv>
 
+#include "base/quantity.h"
 #include "decode/fields.h"
 #include "decode/piece.h"
-#include "decode/quantity.h"
 
 // Capture files store digests, so the hash is our own and must stay as it is.
 namespace truestatus::decode {

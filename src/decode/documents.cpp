@@ -143,7 +143,10 @@ class DocumentReader::State {
       const bool bare = value.size() == 1 && value.Peek("metadata").Peek("uid");
       if (!kind && bare && hint_ == model::Kind::kEndpoints) kind = hint_;
     }
-    if (!kind) return ExamineOther(value);
+    if (!kind) {
+      if (presence == Presence::kPresent) NoteUnjudged(value, list);
+      return ExamineOther(value);
+    }
     if (list == nullptr && presence == Presence::kPresent && IsLeaving(value.Peek("metadata"))) {
       presence = Presence::kLeaving;
     }
@@ -177,6 +180,22 @@ class DocumentReader::State {
     found.object = std::move(*object);
     listener_->OnObject(std::move(found));
     return {};
+  }
+
+  void NoteUnjudged(const Value& value, const Envelope* list) {
+    const Value metadata = value.Peek("metadata");
+    if (!metadata.Peek("name").is_text() || !value.Peek("status").is_object()) return;
+    std::string_view kind = value.Peek("kind").PeekText();
+    std::string_view api_version = value.Peek("apiVersion").PeekText();
+    if (kind.empty() && list != nullptr && list->typed()) {
+      kind = std::string_view(list->kind).substr(0, list->kind.size() - 4);
+      api_version = list->api_version;
+    }
+    listener_->OnUnjudged({model::KindAndGroup(kind.empty() ? "object" : kind, api_version),
+                           std::string(metadata.Peek("namespace").PeekText()),
+                           std::string(metadata.Peek("name").PeekText()),
+                           ReadLabels(metadata.Peek("labels"))});
+    parser_.TakeFault();  // Its odd labels are no fault of the next object.
   }
 
   Result<> ExamineOther(const Value& value) {

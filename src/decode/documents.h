@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "decode/piece.h"
+#include "model/coverage.h"
 #include "model/object.h"
 
 namespace truestatus::decode {
@@ -46,7 +47,8 @@ class DocumentListener {
  public:
   virtual ~DocumentListener() = default;
   virtual void OnObject(FoundObject found) = 0;
-  virtual void OnList(const FoundList& list) = 0;  // After its items.
+  virtual void OnList(const FoundList& list) = 0;               // After its items.
+  virtual void OnUnjudged(model::UnjudgedObject /*object*/) {}  // Before its kForeignObject.
   virtual Result<> OnOther(Other what, std::string_view text) = 0;
 };
 

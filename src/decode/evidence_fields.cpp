@@ -1,14 +1,25 @@
+#include "base/quantity.h"
 #include "decode/fields.h"
-#include "decode/quantity.h"
+#include "model/selector_syntax.h"
 
 namespace truestatus::decode {
+
+void ReadFields(const Value& object, model::Namespace& ns) {
+  const Value annotations = object["metadata"]["annotations"];
+  ns.on_openshift = static_cast<bool>(annotations[model::kOpenShiftUidRange]);
+  for (const std::string_view key : model::kNodeSelectorAnnotations) {
+    if (ns.node_selector || !annotations[key]) continue;
+    // The controller takes a selector that it cannot parse for no limit.
+    ns.node_selector = model::ParseSelector(annotations[key].Text()).value_or(model::Selector());
+  }
+}
 
 void ReadFields(const Value& object, model::ResourceQuota& quota) {
   const Value used = object["status"]["used"];
   object["status"]["hard"].ForEachMember([&](std::string_view resource, const Value& hard) {
     const std::optional<double> limit = ParseQuantity(hard.Text());
     const std::optional<double> spent = ParseQuantity(used[resource].Text());
-    if (limit && spent && *spent >= *limit) quota.exhausted.emplace_back(resource);
+    if (limit && spent) quota.limits.push_back({model::Symbol(resource), *limit, *spent});
   });
 }
 

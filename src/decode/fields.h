@@ -70,6 +70,7 @@ void ReadFields(const Value& object, model::Endpoints& endpoints);
 void ReadFields(const Value& object, model::EndpointSlice& slice);
 void ReadFields(const Value& object, model::ControllerRevision& revision);
 void ReadFields(const Value& object, model::Lease& lease);
+void ReadFields(const Value& object, model::Namespace& ns);
 void ReadFields(const Value& object, model::ResourceQuota& quota);
 void ReadFields(const Value& object, model::Event& event);
 

@@ -145,8 +145,8 @@ std::optional<Reason> ExhaustedQuota(const model::Symbol& ns, const model::Clust
       "requests.cpu", "requests.memory", "limits.cpu", "limits.memory"};
   std::vector<std::string> spent;
   for (const model::ResourceQuota* quota : cluster.QuotasIn(ns)) {
-    for (const model::Symbol& resource : quota->exhausted) {
-      if (std::ranges::count(kTakenByPods, resource.view()) == 0) continue;
+    for (const auto& [resource, hard, used] : quota->limits) {
+      if (used < hard || std::ranges::count(kTakenByPods, resource.view()) == 0) continue;
       spent.push_back(fmt::format("{} has no {} left", quota->meta.name.view(), resource.view()));
     }
   }

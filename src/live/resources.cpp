@@ -50,8 +50,10 @@ bool AnswersTo(const Json& resource, std::string_view word) {
 std::vector<kube::Resource> ChainResources() {
   std::vector<kube::Resource> resources;
   for (const model::KindInfo& info : model::AllKinds()) {
-    if (info.kind == model::Kind::kEvent || info.kind == model::Kind::kResourceQuota) continue;
-    resources.push_back(kube::ResourceOf(info.kind));
+    const bool only_explains = info.kind == model::Kind::kEvent ||
+                               info.kind == model::Kind::kResourceQuota ||
+                               info.kind == model::Kind::kNamespace;
+    if (!only_explains) resources.push_back(kube::ResourceOf(info.kind));
   }
   return resources;
 }

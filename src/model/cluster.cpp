@@ -55,6 +55,7 @@ struct Cluster::Contents {
   SelectorIndex<PodDisruptionBudget> budgets;
   Stamp newest_event;
   Stamp newest_renewal;
+  Stamp newest_server_stamp;
 
   template <typename Visit>
   void WithStore(Kind kind, Visit visit) {
@@ -128,7 +129,10 @@ Cluster& Cluster::operator=(Cluster&&) noexcept = default;
 Cluster::~Cluster() = default;
 
 void Cluster::Put(Object object) {
-  contents_->newest_event = std::max(contents_->newest_event, MetaOf(object).touched);
+  const Meta& meta = MetaOf(object);
+  contents_->newest_event = std::max(contents_->newest_event, meta.touched);
+  contents_->newest_server_stamp =
+      std::max({contents_->newest_server_stamp, meta.created, meta.spec_written});
   if (const auto* lease = std::get_if<Lease>(&object)) {
     contents_->newest_renewal = std::max(contents_->newest_renewal, lease->renewed);
   }
@@ -137,6 +141,7 @@ void Cluster::Put(Object object) {
 }
 
 void Cluster::Erase(const ObjectKey& key) {
+  if (key.kind == Kind::kLease) heartbeats.Forget(key);
   contents_->WithStore(key.kind, [&](auto& store) {
     const uint64_t id = PairId(key.ns, key.name);
     const auto* const found = store.Find(id);
@@ -266,6 +271,8 @@ std::span<const Event* const> Cluster::WarningsAbout(const Meta& object) const {
 Stamp Cluster::newest_event() const { return contents_->newest_event; }
 
 Stamp Cluster::newest_renewal() const { return contents_->newest_renewal; }
+
+Stamp Cluster::newest_server_stamp() const { return contents_->newest_server_stamp; }
 
 std::optional<int> MinorVersion(std::string_view version) {
   if (version.starts_with('v')) version.remove_prefix(1);

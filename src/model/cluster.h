@@ -11,7 +11,9 @@
 #include <vector>
 
 #include "model/coverage.h"
+#include "model/heartbeats.h"
 #include "model/object.h"
+#include "model/witness.h"
 
 namespace truestatus::model {
 
@@ -68,12 +70,18 @@ class Cluster {
   Stamp newest_event() const;
   // The newest renewal of any Lease that was ever Put.
   Stamp newest_renewal() const;
+  // The newest time that an API server put on anything that was ever Put. No node's clock has a
+  // say.
+  Stamp newest_server_stamp() const;
 
   Coverage coverage;
+  Heartbeats heartbeats;
   // "v1.34.3"; empty if it is not known.
   std::string server_version;
   // Static pods as their kubelet's /pods lists them, by the key of their mirror.
   std::unordered_map<ObjectKey, Pod> static_pods;
+  // Pods that a kubelet lists as the API server's, and that the API server lacks.
+  std::unordered_map<ObjectKey, Pod> phantom_pods;
   std::unordered_map<ObjectKey, PodWitness> witnesses;
   std::vector<StaleCache> stale_caches;
 

@@ -7,7 +7,10 @@
 #include <string_view>
 #include <vector>
 
+#include <set>
+#include <tuple>
 #include "model/kind.h"
+#include "model/labels.h"
 
 namespace truestatus::model {
 
@@ -21,12 +24,25 @@ enum class Extent : uint8_t {
 struct Gap {
   std::string kind;  // Empty if a file's kind is not known.
   std::string ns;    // Empty for all namespaces.
-  // "forbidden", "unreadable", "failed", "not-served", "not-listed", "partial", "redacted" or
-  // "foreign".
+  // "forbidden", "unreadable", "failed", "not-served", "not-listed", "partial", "redacted",
+  // "foreign" or "not-judged".
   std::string reason;
   std::string detail;  // The file or the error, where there is one.
+  size_t count = 0;    // For "not-judged": how many objects.
 
   auto operator<=>(const Gap&) const = default;
+};
+
+// An object that has a status, of a kind that we do not read.
+struct UnjudgedObject {
+  std::string kind;  // With its group, if it has one: "ScaledObject.keda.sh".
+  std::string ns;
+  std::string name;
+  Labels labels;
+
+  bool operator<(const UnjudgedObject& other) const {
+    return std::tie(kind, ns, name) < std::tie(other.kind, other.ns, other.name);
+  }
 };
 
 // Which kinds were listed where. An empty namespace stands for all of them.
@@ -46,6 +62,7 @@ class Coverage {
   void Failed(Kind kind, std::string_view ns, std::string reason, std::string detail = "");
   // A gap that belongs to no kind of ours.
   void Note(Gap gap) { notes_.push_back(std::move(gap)); }
+  void PassedOver(UnjudgedObject object) { passed_over_.insert(std::move(object)); }
 
   Extent Of(Kind kind, std::string_view ns) const;
   // Why `kind` is not proven in `ns`.
@@ -55,6 +72,7 @@ class Coverage {
 
   const Entries& entries(Kind kind) const { return entries_[static_cast<size_t>(kind)]; }
   const std::vector<Gap>& notes() const { return notes_; }
+  const std::set<UnjudgedObject>& passed_over() const { return passed_over_; }
 
  private:
   // The entry that decides for `ns`, or null.
@@ -62,6 +80,7 @@ class Coverage {
 
   std::array<Entries, kKindCount> entries_;
   std::vector<Gap> notes_;
+  std::set<UnjudgedObject> passed_over_;
 };
 
 }  // namespace truestatus::model

@@ -5,17 +5,34 @@
 #include <string_view>
 #include <vector>
 
+#include <array>
+#include <optional>
 #include "model/meta.h"
-#include "model/pod.h"
 
 // What has no status to judge, but explains or contradicts one.
 namespace truestatus::model {
 
+struct Namespace {
+  static constexpr Kind kKind = Kind::kNamespace;
+
+  Meta meta;
+  bool on_openshift = false;  // It has the annotations that OpenShift gives every namespace.
+  // The nodes that it admits, if an annotation says so. An empty selector admits all.
+  std::optional<Selector> node_selector;
+};
+
 struct ResourceQuota {
   static constexpr Kind kKind = Kind::kResourceQuota;
 
+  // In billionths, as ParseQuantity gives them.
+  struct Limit {
+    Symbol resource;
+    double hard = 0;
+    double used = 0;
+  };
+
   Meta meta;
-  std::vector<Symbol> exhausted;  // The resources whose `used` has reached `hard`.
+  std::vector<Limit> limits;
 };
 
 // When it last happened is in meta.touched.
@@ -29,30 +46,21 @@ struct Event {
   Symbol message;
 };
 
-// One container, as its node sees it.
-struct ContainerWitness {
-  Symbol name;
-  std::optional<ContainerState> state;  // Empty unless the runtime was asked.
-  Truth ready = Truth::kUnknown;        // kUnknown where no probe result settles it.
-  Stamp since;                          // No later than this did it become so.
+enum class Staleness : uint8_t {
+  kFrozen,
+  kLagging,
+  kHole,
+  kAhead,  // It holds writes that etcd does not, as after a restore from a backup.
 };
+inline constexpr std::array<std::string_view, 4> kStalenessNames{"frozen", "lagging", "hole",
+                                                                 "ahead"};
 
-// A node's own word on one of its pods.
-struct PodWitness {
-  ObjectKey pod;
-  Symbol uid;          // For a static pod, its own or its mirror's.
-  std::string source;  // As a finding names it: "the container runtime on node-1".
-  std::vector<ContainerWitness> containers;
-};
-
-enum class Staleness : uint8_t { kFrozen, kLagging, kHole };
-
-// Proof that one API server's watch cache of one resource is behind etcd.
+// Proof that one API server's watch cache of one resource is not what etcd holds.
 struct StaleCache {
   std::string server;    // "10.77.0.2:6443"
   std::string resource;  // "deployments.apps", "pods"
   Staleness staleness = Staleness::kFrozen;
-  std::string witness;         // "namespace/name"
+  std::string witness;         // "namespace/name". Empty if the versions are the whole cache's.
   std::string true_version;    // Empty if the witness is gone from etcd.
   std::string cached_version;  // Empty if the cache lacks it.
   Seconds least_lag{0};
@@ -61,8 +69,7 @@ struct StaleCache {
 };
 
 inline std::string_view Name(Staleness staleness) {
-  constexpr std::array<std::string_view, 3> kNames{"frozen", "lagging", "hole"};
-  return kNames[static_cast<size_t>(staleness)];
+  return kStalenessNames[static_cast<size_t>(staleness)];
 }
 
 }  // namespace truestatus::model

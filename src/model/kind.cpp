@@ -25,6 +25,7 @@ constexpr std::array<KindInfo, kKindCount> kKinds{{
     {Kind::kEndpointSlice, "EndpointSlice", "discovery.k8s.io/v1", "endpointslices", ""},
     {Kind::kControllerRevision, "ControllerRevision", "apps/v1", "controllerrevisions", "", false},
     {Kind::kLease, "Lease", "coordination.k8s.io/v1", "leases", "", false},
+    {Kind::kNamespace, "Namespace", "v1", "namespaces", "ns", false, false},
     {Kind::kResourceQuota, "ResourceQuota", "v1", "resourcequotas", "quota", false},
     {Kind::kEvent, "Event", "v1", "events", "ev", false},
 }};
@@ -63,6 +64,11 @@ std::optional<Kind> KindOf(std::string_view name, std::string_view api_version) 
     }
   }
   return std::nullopt;
+}
+
+std::string KindAndGroup(std::string_view name, std::string_view api_version) {
+  const std::string_view group = GroupOf(api_version);
+  return std::string(name).append(group.empty() ? "" : ".").append(group);
 }
 
 std::optional<Kind> KindSpelled(std::string_view spelling) {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 
 namespace truestatus::model {
@@ -25,6 +26,7 @@ enum class Kind : uint8_t {
   kEndpointSlice,
   kControllerRevision,
   kLease,
+  kNamespace,
   kResourceQuota,
   kEvent,
 };
@@ -49,6 +51,9 @@ const KindInfo& Info(Kind kind);
 // From an object's `kind` and `apiVersion`, which may be empty. Old groups such as "extensions"
 // count; a custom resource that borrows a built-in name does not.
 std::optional<Kind> KindOf(std::string_view name, std::string_view api_version = "");
+
+// "CronJob.batch", or for the core group "PersistentVolume".
+std::string KindAndGroup(std::string_view name, std::string_view api_version);
 
 // From any of kubectl's spellings: "deploy", "Deployment", "deployments.v1.apps".
 std::optional<Kind> KindSpelled(std::string_view spelling);

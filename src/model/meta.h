@@ -28,6 +28,11 @@ inline constexpr std::array kKept{kRevision,     kDesiredReplicas, kTemplateGene
                                   kIgnore};
 }  // namespace annotation
 
+// By which OpenShift limits the nodes of a namespace. The first that is present counts.
+inline constexpr std::array<std::string_view, 2> kNodeSelectorAnnotations{
+    "scheduler.alpha.kubernetes.io/node-selector", "openshift.io/node-selector"};
+inline constexpr std::string_view kOpenShiftUidRange = "openshift.io/sa.scc.uid-range";
+
 // The field manager of our own writes. They are no sign that an object has changed.
 inline constexpr std::string_view kFieldManager = "truestatus";
 

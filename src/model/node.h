@@ -56,6 +56,11 @@ struct Lease {
   Stamp acquired;
   Stamp renewed;
   Seconds duration{0};
+
+  // `renewed` is by its holder's clock, which may be slow. managedFields are by the API server's.
+  Stamp stamped() const { return renewed ? std::max(renewed, meta.spec_written) : Stamp(); }
+  // Its holder renews it at least once in this time.
+  Seconds renewal_period() const { return duration / 4 + Seconds{2}; }
 };
 
 inline constexpr std::string_view kNodeLeaseNamespace = "kube-node-lease";

@@ -14,7 +14,7 @@ namespace truestatus::model {
 using Object =
     std::variant<Node, Pod, ReplicaSet, ReplicationController, Deployment, DaemonSet, StatefulSet,
                  Job, PodDisruptionBudget, HorizontalPodAutoscaler, Service, Endpoints,
-                 EndpointSlice, ControllerRevision, Lease, ResourceQuota, Event>;
+                 EndpointSlice, ControllerRevision, Lease, Namespace, ResourceQuota, Event>;
 static_assert(std::variant_size_v<Object> == kKindCount);
 
 inline Kind KindOf(const Object& object) { return static_cast<Kind>(object.index()); }

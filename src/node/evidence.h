@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "model/evidence.h"
+#include "model/witness.h"
 
 // What /evidence tells `check --nodes`. It holds nothing of a spec but the containers' names.
 namespace truestatus::node {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "model/evidence.h"
+#include "model/witness.h"
 #include "node/pod_facts.h"
 #include "node/prober.h"
 #include "node/true_pod.h"

@@ -70,15 +70,10 @@ Result<kube::Resource> FindType(const kube::Client& client, const std::string& s
 std::string KindInReply(const Json& reply, bool is_list) {
   std::string kind = StringAt(reply, {"kind"});
   if (is_list && kind.ends_with("List")) kind.resize(kind.size() - std::string_view("List").size());
-  return KindAndGroup(kind, StringAt(reply, {"apiVersion"}));
+  return model::KindAndGroup(kind, StringAt(reply, {"apiVersion"}));
 }
 
 }  // namespace
-
-std::string KindAndGroup(const std::string& kind, const std::string& api_version) {
-  const size_t slash = api_version.find('/');
-  return slash == std::string::npos ? kind : kind + "." + api_version.substr(0, slash);
-}
 
 Result<Found> FindObjects(const kube::Client& client, const Target& target,
                           const std::string& selector) {

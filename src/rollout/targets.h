@@ -16,9 +16,6 @@ struct Target {
   std::string name;  // Empty for all that the selector picks.
 };
 
-// As kubectl names a kind, which is also a spelling of its type: "Job.batch", "Pod".
-std::string KindAndGroup(const std::string& kind, const std::string& api_version);
-
 // The objects of one Target.
 struct Found {
   model::Kind kind = model::Kind::kDeployment;

@@ -21,6 +21,9 @@ struct Facts {
   std::optional<int> minor;  // The 34 in 1.34. Where it is not known, today's rules apply.
   // If the Leases were read before `now`: when. None of them has run out since.
   model::Stamp leases_read;
+  // In a dump: a Lease with a higher resourceVersion was written after one that is alive, so it is
+  // alive too, whatever its holder's clock says.
+  uint64_t alive_after_version = UINT64_MAX;
 };
 
 // The counters that one pod can add to.

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "status/facts.h"
+#include "status/node.h"
 
 namespace truestatus::status {
 
@@ -29,20 +30,6 @@ struct PodConditions {
 
 // From the pod's spec, phase, container statuses and gates; never from the three conditions.
 PodConditions DeriveConditions(const model::Pod& pod);
-
-enum class NodeHealth : uint8_t {
-  kUnknown,  // The input does not hold the node.
-  kVirtual,  // Another program plays the kubelet, by rules of its own.
-  kReady,
-  kSilent,    // It is still called Ready, but its Lease has run out.
-  kNotReady,  // Its kubelet says so.
-  kLost,      // Ready is Unknown.
-};
-
-NodeHealth HealthOf(const model::Symbol& node, const Facts& facts);
-
-// When the Node's heartbeat will be overdue; unset if the input holds no Lease for it.
-model::Stamp HeartbeatDue(const model::Node& node, const model::Cluster& cluster);
 
 // Whether the node lifecycle controller should have cleared this pod's Ready condition.
 bool IsStranded(const model::Pod& pod, const Facts& facts);

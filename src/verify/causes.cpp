@@ -124,8 +124,8 @@ std::optional<Cause> FindCreateRefusal(const model::Meta& workload,
   const model::Cluster& cluster = circumstances.cluster;
   const auto quotas = cluster.QuotasIn(workload.ns);
   for (const model::ResourceQuota* quota : quotas) {
-    for (const model::Symbol& resource : quota->exhausted) {
-      if (resource == "pods" || resource == "count/pods") {
+    for (const auto& [resource, hard, used] : quota->limits) {
+      if (used >= hard && (resource == "pods" || resource == "count/pods")) {
         return QuotaCause(quota->meta.name.str(), "no pods are left in it");
       }
     }

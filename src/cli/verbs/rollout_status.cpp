@@ -77,7 +77,7 @@ Result<std::vector<rollout::Target>> RolloutsInManifests(const ScopeFlags& scope
                       "must pass '--namespace={0}' to perform this operation.",
                       object.ns, scope.ns));
     }
-    targets.push_back({.type = rollout::KindAndGroup(object.kind, object.api_version),
+    targets.push_back({.type = model::KindAndGroup(object.kind, object.api_version),
                        .ns = object.ns.empty() ? ns : object.ns,
                        .name = object.name});
   }

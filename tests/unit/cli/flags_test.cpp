@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "cli/judging_flags.h"
 #include "cli/scope_flags.h"
-#include "cli/selector.h"
+#include "model/selector_syntax.h"
 
 namespace truestatus::cli {
 namespace {
@@ -36,7 +36,7 @@ TEST(SelectorTest, MatchesAsKubectlDoes) {
   };
   for (const auto& [text, matches] : cases) {
     SCOPED_TRACE(text);
-    const Result<model::Selector> selector = ParseSelector(text);
+    const Result<model::Selector> selector = model::ParseSelector(text);
     ASSERT_TRUE(selector) << Describe(selector.error());
     EXPECT_EQ(selector->Matches(labels), matches);
   }
@@ -45,7 +45,7 @@ TEST(SelectorTest, MatchesAsKubectlDoes) {
 TEST(SelectorTest, RefusesWhatKubectlRefuses) {
   for (const char* text : {"=web", "app=web,", ",", "app in web", "app in (web", "app=a b",
                            "!app=web", "app>x", "app web", "app=(a)", "app:web", "app===web"}) {
-    EXPECT_FALSE(ParseSelector(text)) << text;
+    EXPECT_FALSE(model::ParseSelector(text)) << text;
   }
 }
 

@@ -159,7 +159,10 @@ TEST(DecoderTest, ComparesAQuotaByValue) {
   const auto quota = Decoded<model::ResourceQuota>(
       "{metadata: {name: a}, status: {hard: {cpu: 1, memory: 1Gi}, used: {cpu: 1000m, memory: "
       "1G}}}");
-  EXPECT_EQ(quota.exhausted, std::vector{model::Symbol("cpu")});
+  for (const auto& [resource, hard, used] : quota.limits) {
+    EXPECT_EQ(used >= hard, resource == "cpu") << resource.view();
+  }
+  EXPECT_GE(quota.limits.size(), 2U);
 }
 
 TEST(DecoderTest, AnEventCannotClaimToBeLaterThanItsLastWrite) {

@@ -1,4 +1,4 @@
-#include "cli/selector.h"
+#include "model/selector_syntax.h"
 
 #include <fmt/core.h>
 
@@ -9,12 +9,9 @@
 #include <vector>
 
 #include "base/text.h"
-#include "cli/command.h"
 
-namespace truestatus::cli {
+namespace truestatus::model {
 namespace {
-
-using model::Operator;
 
 struct OperatorSpelling {
   std::string_view text;
@@ -54,15 +51,15 @@ std::vector<std::string_view> SelectorTerms(std::string_view text) {
   return terms;
 }
 
-std::optional<std::vector<model::Symbol>> ParseOperands(std::string_view text,
-                                                        const OperatorSpelling& spelling) {
+std::optional<std::vector<Symbol>> ParseOperands(std::string_view text,
+                                                 const OperatorSpelling& spelling) {
   std::vector<std::string_view> operands{text};
   if (spelling.takes_list) {
     if (!text.starts_with('(') || !text.ends_with(')')) return std::nullopt;
     operands = Split(text.substr(1, text.size() - 2), ',');
   }
   const bool numeric = spelling.op == Operator::kGt || spelling.op == Operator::kLt;
-  std::vector<model::Symbol> values;
+  std::vector<Symbol> values;
   for (const std::string_view operand : operands) {
     const std::string_view value = Trim(operand);
     if (!std::ranges::all_of(value, FitsLabelValue)) return std::nullopt;
@@ -72,39 +69,38 @@ std::optional<std::vector<model::Symbol>> ParseOperands(std::string_view text,
   return values;
 }
 
-std::optional<model::Requirement> ParseRequirement(std::string_view term) {
+std::optional<Requirement> ParseRequirement(std::string_view term) {
   const bool negated = term.starts_with('!');
   if (negated) term = Trim(term.substr(1));
   const std::string_view key(term.begin(), std::ranges::find_if_not(term, FitsLabelKey));
   const std::string_view rest = Trim(term.substr(key.size()));
   if (key.empty() || (negated && !rest.empty())) return std::nullopt;
   if (rest.empty()) {
-    return model::Requirement{model::Symbol(key),
-                              negated ? Operator::kDoesNotExist : Operator::kExists};
+    return Requirement{Symbol(key), negated ? Operator::kDoesNotExist : Operator::kExists};
   }
   for (const OperatorSpelling& spelling : kOperators) {
     if (!rest.starts_with(spelling.text)) continue;
     auto values = ParseOperands(Trim(rest.substr(spelling.text.size())), spelling);
     if (!values) break;
-    return model::Requirement{model::Symbol(key), spelling.op, *std::move(values)};
+    return Requirement{Symbol(key), spelling.op, *std::move(values)};
   }
   return std::nullopt;
 }
 
 }  // namespace
 
-Result<model::Selector> ParseSelector(std::string_view text) {
-  model::Selector selector;
+Result<Selector> ParseSelector(std::string_view text) {
+  Selector selector;
   for (const std::string_view term : SelectorTerms(text)) {
-    std::optional<model::Requirement> requirement = ParseRequirement(term);
+    std::optional<Requirement> requirement = ParseRequirement(term);
     if (!requirement) {
-      return Misuse(fmt::format("cannot read the selector '{}'", text),
-                    fmt::format("'{}' is not a requirement on a label", term),
-                    "write it as for kubectl: app=web, tier!=db, 'env in (a,b)', key or '!key'");
+      return Fail({ErrorCode::kUsage, fmt::format("cannot read the selector '{}'", text),
+                   fmt::format("'{}' is not a requirement on a label", term),
+                   "write it as for kubectl: app=web, tier!=db, 'env in (a,b)', key or '!key'"});
     }
     selector.expressions.push_back(*std::move(requirement));
   }
   return selector;
 }
 
-}  // namespace truestatus::cli
+}  // namespace truestatus::model

@@ -5,9 +5,9 @@
 #include "base/error.h"
 #include "model/labels.h"
 
-namespace truestatus::cli {
+namespace truestatus::model {
 
 // What `kubectl -l` takes: "a=b,c!=d,e in (f,g),h notin (i),j,!k,l>1".
-Result<model::Selector> ParseSelector(std::string_view text);
+Result<Selector> ParseSelector(std::string_view text);
 
-}  // namespace truestatus::cli
+}  // namespace truestatus::model

@@ -1,11 +1,11 @@
-#include "decode/quantity.h"
+#include "base/quantity.h"
 
 #include <array>
 #include <charconv>
 #include <cmath>
 #include <utility>
 
-namespace truestatus::decode {
+namespace truestatus {
 
 std::optional<double> ParseQuantity(std::string_view text) {
   constexpr std::array<std::pair<std::string_view, long double>, 16> kSuffixes{{
@@ -37,4 +37,4 @@ std::optional<double> ParseQuantity(std::string_view text) {
   return std::nullopt;
 }
 
-}  // namespace truestatus::decode
+}  // namespace truestatus
