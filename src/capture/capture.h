@@ -23,6 +23,10 @@ struct Capture {
 // an error, since its verdicts hold only for what it saw.
 Result<std::optional<Capture>> OpenIfCapture(std::span<const std::string> paths);
 
+// Whether `path` is a regular file that begins as Write makes them, gzipped or not. An archive that
+// holds a capture is none.
+bool IsCapture(const std::string& path);
+
 // Examines the cluster, and writes the file whole or not at all.
 Result<verify::Examination> Write(const kube::Client& client, live::Request request,
                                   const std::string& path);

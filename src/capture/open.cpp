@@ -113,6 +113,11 @@ void Search(const std::string& path, Found& found) {
 
 }  // namespace
 
+bool IsCapture(const std::string& path) {
+  std::error_code ignored;
+  return fs::is_regular_file(path, ignored) && Input(path).IsCapture();
+}
+
 Result<std::optional<Capture>> OpenIfCapture(std::span<const std::string> paths) {
   Found found;
   for (const std::string& path : paths) Search(path, found);
