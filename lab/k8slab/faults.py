@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shutil
 import subprocess
 import time
 from collections.abc import Callable
@@ -19,6 +20,7 @@ CUT_OFF = """
     nft 'add chain ip cut out { type filter hook output priority 0; }'
     nft add rule ip cut out tcp dport 6443 reject with tcp reset"""
 RECONNECT = "nft add table ip cut; nft delete table ip cut"
+WRITES_LOST = 1000  # By a restore. A quiet lab takes many minutes to write as much again.
 
 
 def set_watch(resource: str, mode: str) -> None:
@@ -137,6 +139,26 @@ def stale_node_view(space: Namespace) -> None:
     time.sleep(12)  # Three failed readiness probes.
 
 
+def restored_etcd(space: Namespace) -> None:
+    """etcd goes back to a backup, and nothing else restarts. By etcd, a rollout has not begun."""
+    space.workload("Deployment", "shop", replicas=1)
+    space.until("Deployment", "shop", availableReplicas=1)
+    sandbox.send("controller-manager", "STOP")
+    space.patch("Deployment", "shop", {"spec": {"template": {"metadata": {"labels": {"v": "2"}}}}})
+    sandbox.send("etcd", "STOP")
+    shutil.copytree(DIR / "etcd", DIR / "etcd-backup")
+    sandbox.send("etcd", "CONT")
+    sandbox.send("controller-manager", "CONT")
+    space.until("Deployment", "shop", observedGeneration=2, replicas=1, updatedReplicas=1,
+                availableReplicas=1)
+    for number in range(WRITES_LOST):
+        space.apply({"kind": "ConfigMap", "metadata": {"name": f"lost-{number}"}})
+    sandbox.kill("etcd")
+    shutil.rmtree(DIR / "etcd")
+    (DIR / "etcd-backup").rename(DIR / "etcd")
+    revive("etcd")
+
+
 def look_alikes(_: Namespace) -> None:
     """Odd but true states, one kind to a namespace. Needs three nodes and five minutes."""
     lab = Path(__file__).parents[1]
@@ -161,5 +183,6 @@ SCENARIOS = {
     "stale-watch": Scenario(stale_watch, lambda: set_watch("deployments", "mend")),
     "ready-on-dead-node": Scenario(ready_on_dead_node, lambda: revive("containerd-2")),
     "stale-node-view": Scenario(stale_node_view, lambda: reconnect("node-1")),
+    "restored-etcd": Scenario(restored_etcd, cluster.down),
     "look-alikes": Scenario(look_alikes, cluster.down),
 }
