@@ -55,6 +55,8 @@ model::Cluster& Mirror::cluster() { return state_->store.cluster(); }
 
 const model::Cluster& Mirror::cluster() const { return state_->store.cluster(); }
 
+void Mirror::Put(model::Object object) { state_->store.Adopt(std::move(object)); }
+
 bool Mirror::listed() const { return state_->store.listed(); }
 
 std::optional<Error> Mirror::Blindness() const {

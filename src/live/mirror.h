@@ -65,7 +65,7 @@ class MirrorObserver {
 // A model::Cluster that is kept up by list and watch, and that finds out when it is not.
 //
 // Its own threads do the reading, and try again for as long as it lives. The cluster changes only
-// inside Wait, and never shows half a list. Use a Mirror from one thread.
+// inside Wait and Put, and never shows half a list. Use a Mirror from one thread.
 //
 //   Mirror mirror(client, {.kinds = kinds, .ns = "shop"});
 //   while (...) {
@@ -82,9 +82,11 @@ class Mirror {
   bool Wait(Duration timeout, MirrorObserver* observer = nullptr);
 
   // A kind that is forbidden or not served is a gap in its coverage. The caller may set the members
-  // that no watch fills, such as `stale_caches`.
+  // that no watch fills, such as `stale_caches`. Other threads read the objects and the coverage.
   model::Cluster& cluster();
   const model::Cluster& cluster() const;
+  // Takes in an object that the caller has read by itself. No observer is told.
+  void Put(model::Object object);
 
   // Whether every kind has been listed once, or found to be a gap.
   bool listed() const;

@@ -63,6 +63,11 @@ bool MirrorStore::Apply(std::span<News> batch, MirrorObserver& observer) {
   return changed_;
 }
 
+void MirrorStore::Adopt(model::Object object) {
+  const std::lock_guard lock(mutex_);
+  cluster_.Put(std::move(object));
+}
+
 std::optional<Error> MirrorStore::Blindness(Instant now) const {
   if (no_pulse_) return no_pulse_;
   std::optional<Error> listing;

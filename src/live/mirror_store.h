@@ -26,6 +26,8 @@ class MirrorStore {
 
   // Returns whether the cluster changed.
   bool Apply(std::span<News> batch, MirrorObserver& observer);
+  // An object that no feed has brought.
+  void Adopt(model::Object object);
 
   model::Cluster& cluster() { return cluster_; }
   bool listed() const { return listed_; }

@@ -86,7 +86,7 @@ void Feed::Poll() {
   if (const auto read = poll_.Take(); read && *read) {
     const std::optional<model::Object>& workload = **read;
     if (workload) {
-      mirror_.cluster().Put(*workload);
+      mirror_.Put(*workload);
     } else {
       deleted_ = true;
     }
