@@ -27,6 +27,7 @@ void ConnectionFlags::AddTo(Command& command) {
   const size_t first = command.flags.size();
   kube::Overrides& to = overrides_;
   command.Option("--kubeconfig", "FILE", to.kubeconfig, "The only kubeconfig file to read");
+  command.Option("--kuberc", "FILE", to.kuberc, "The kuberc that says which plugins may run");
   command.Option("--context", "NAME", to.context, "The kubeconfig context to use");
   command.Option("--cluster", "NAME", to.cluster, "The kubeconfig cluster to use");
   command.Option("--user", "NAME", to.user, "The kubeconfig user to use");

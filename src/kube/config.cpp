@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "kube/entries.h"
 #include "kube/kubeconfig.h"
+#include "kube/kuberc.h"
 #include "kube/secrets.h"
 #include "kube/url.h"
 
@@ -142,6 +143,7 @@ std::vector<std::string> FlagsToCarry(const Overrides& overrides, const std::str
     if (!value.empty()) words.insert(words.end(), {flag, value});
   };
   carry("--kubeconfig", overrides.kubeconfig);
+  carry("--kuberc", overrides.kuberc);
   carry("--context", context);
   carry("--cluster", overrides.cluster);
   carry("--user", overrides.user);
@@ -185,6 +187,11 @@ Result<Config> LoadConfig(const Overrides& overrides, const Environment& environ
     auto identity = IdentityFrom(choice->user, choice->cluster, config.server, overrides);
     RETURN_IF_ERROR(identity);
     config.identity = std::move(*identity);
+  }
+  if (std::optional<ExecPlugin>& plugin = config.identity.exec) {
+    Result<std::string> command = PermittedPlugin(plugin->command, overrides.kuberc, environment);
+    RETURN_IF_ERROR(command);
+    plugin->command = std::move(*command);
   }
   return config;
 }

@@ -14,6 +14,7 @@ namespace truestatus::kube {
 // kubectl's connection flags. An empty one was not given.
 struct Overrides {
   std::string kubeconfig;
+  std::string kuberc;
   std::string context;
   std::string cluster;
   std::string user;
@@ -48,8 +49,9 @@ struct Environment {
 };
 
 struct Server {
-  std::string url;     // With its scheme and any path prefix; no slash at the end.
-  std::string ca_pem;  // Empty for the system's roots.
+  std::string url;      // With its scheme and any path prefix; no slash at the end.
+  std::string ca_pem;   // Empty for the system's roots.
+  std::string ca_file;  // Where that came from, if from a file, which may be rotated.
   bool insecure = false;
   std::string tls_name;  // The name to verify, if it is not the URL's host.
   // Empty for none. It is the kubeconfig's, or else what HTTPS_PROXY and NO_PROXY come to.
@@ -101,7 +103,8 @@ struct Config {
   std::vector<std::string> carried_flags;  // FlagsToCarry.
 };
 
-// Reads the kubeconfig as kubectl does. It neither connects nor runs a plugin.
+// Reads the kubeconfig as kubectl does. It neither connects nor runs a plugin, but it fails for a
+// plugin that the kuberc denies.
 Result<Config> LoadConfig(const Overrides& overrides,
                           const Environment& environment = Environment::OfProcess());
 
