@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <random>
 #include <utility>
@@ -14,10 +15,11 @@ namespace truestatus::kube {
 namespace {
 
 constexpr Seconds kCampaignEvery{2};
-// A term that has run out is cancelled between requests, so this must be well within the margin
-// between the end of a term and that of its Lease.
-constexpr Seconds kLeaseRequestTimeout{2};
-static_assert(2 * kLeaseRequestTimeout < Candidate::kLeaseDuration - Candidate::kTermLength);
+constexpr Duration kLeastCampaignRest{200};
+// As in client-go: as long as can be, if one request that hangs is not to cost the whole term.
+constexpr Seconds kLeaseRequestTimeout = Candidate::kTermLength / 2;
+constexpr Seconds kFollowTermEvery{1};
+static_assert(2 * kFollowTermEvery < Candidate::kLeaseDuration - Candidate::kTermLength);
 
 Candidate::Instant SteadyNow() { return std::chrono::steady_clock::now(); }
 
@@ -46,8 +48,14 @@ std::optional<std::stop_token> Elector::Term() const {
 }
 
 void Elector::Run(const std::stop_token& stop) {
+  // A term must end on time, however long a request or a credential plugin takes.
+  const std::jthread timekeeper([this](const std::stop_token& done) {
+    while (SleepFor(kFollowTermEvery, done)) FollowTerm();
+  });
   bool answered = false;
+  Duration rest{};
   do {
+    const Candidate::Instant began = SteadyNow();
     const Result<> round = Campaign(options_.client().Cancellable(stop));
     answered = answered || round.has_value();
     // A conflict is only a race that another candidate has won.
@@ -55,7 +63,8 @@ void Elector::Run(const std::stop_token& stop) {
       options_.on_error(round.error());
     }
     FollowTerm();
-  } while (SleepFor(kCampaignEvery, stop));
+    rest = std::chrono::ceil<Duration>(began + kCampaignEvery - SteadyNow());
+  } while (SleepFor(std::max(rest, kLeastCampaignRest), stop));
 
   if (!answered) return;
   if (const Result<> resigned = Resign(options_.client()); !resigned) {
@@ -64,18 +73,29 @@ void Elector::Run(const std::stop_token& stop) {
 }
 
 Result<> Elector::Campaign(const Client& client) {
-  FollowTerm();
+  // A leader renews in one request, so that a slow server leaves it the time to.
+  if (const std::optional<Json> ours = ParseJson(std::exchange(stored_, ""))) {
+    Result<> renewed = Stand(client, *ours);
+    const auto is = [&](ErrorCode code) { return !renewed && renewed.error().code == code; };
+    if (!is(ErrorCode::kConflict) && !is(ErrorCode::kNotFound)) return renewed;
+  }
   const Result<Json> lease = ReadLease(client);
   RETURN_IF_ERROR(lease);
+  return Stand(client, *lease);
+}
+
+Result<> Elector::Stand(const Client& client, const Json& lease) {
   const Result<Time> server_time = client.Now();
   RETURN_IF_ERROR(server_time);
 
   const Candidate::Instant now = SteadyNow();
   std::unique_lock lock(mutex_);
-  const std::optional<Json> claim = candidate_.Claim(*lease, now, *server_time);
+  const std::optional<Json> claim = candidate_.Claim(lease, now, *server_time);
   lock.unlock();
   if (!claim) return {};
-  RETURN_IF_ERROR(WriteLease(client, *claim));
+  const Result<Json> stored = WriteLease(client, *claim);
+  RETURN_IF_ERROR(stored);
+  if (!StringAt(*stored, {"metadata", "resourceVersion"}).empty()) stored_ = DumpJson(*stored);
   lock.lock();
   candidate_.Won(now);
   return {};
@@ -88,11 +108,12 @@ Result<> Elector::Resign(const Client& client) {
   lock.unlock();
   FollowTerm();
   RETURN_IF_ERROR(lease);
-  return released ? WriteLease(client, *released) : Result<>();
+  if (released) RETURN_IF_ERROR(WriteLease(client, *released));
+  return {};
 }
 
 void Elector::FollowTerm() {
-  std::unique_lock lock(mutex_);
+  const std::lock_guard lock(mutex_);
   const bool leads = candidate_.Leads(SteadyNow());
   if (leads == term_.has_value()) return;
   if (leads) {
@@ -101,7 +122,6 @@ void Elector::FollowTerm() {
     term_->request_stop();
     term_.reset();
   }
-  lock.unlock();
   options_.on_change(leads);
 }
 
@@ -121,13 +141,13 @@ Result<Json> Elector::ReadLease(const Client& client) const {
   return std::move(*lease);
 }
 
-Result<> Elector::WriteLease(const Client& client, const Json& lease) const {
+Result<Json> Elector::WriteLease(const Client& client, const Json& lease) const {
   const bool exists = !StringAt(lease, {"metadata", "resourceVersion"}).empty();
   Request request = LeaseRequest(options_, exists ? "PUT" : "POST");
   request.query = {{"fieldManager", std::string(model::kFieldManager)}};
   request.body = DumpJson(lease);
-  RETURN_IF_ERROR(client.Fetch(request));
-  return {};
+  return client.Fetch(request).map(
+      [](const std::string& body) { return ParseJson(body).value_or(Json()); });
 }
 
 std::string UniqueIdentity() {

@@ -16,7 +16,7 @@ struct ElectionOptions {
   std::string ns;
   std::string name;
   std::string identity;  // Unique among the candidates.
-  // All three are called on the elector's own thread.
+  // All three are called on the elector's own threads. `on_change` may not call it back.
   std::function<Client()> client;
   std::function<void(bool leading)> on_change;
   std::function<void(const Error&)> on_error;
@@ -34,15 +34,17 @@ class Elector {
  private:
   void Run(const std::stop_token& stop);
   Result<> Campaign(const Client& client);
+  Result<> Stand(const Client& client, const Json& lease);
   Result<> Resign(const Client& client);
   void FollowTerm();
   Result<Json> ReadLease(const Client& client) const;
-  Result<> WriteLease(const Client& client, const Json& lease) const;
+  Result<Json> WriteLease(const Client& client, const Json& lease) const;
 
   const ElectionOptions options_;
   mutable std::mutex mutex_;
   Candidate candidate_;
   std::optional<std::stop_source> term_;
+  std::string stored_;  // The Lease as our last write left it, while no request has failed since.
   std::jthread thread_;
 };
 
