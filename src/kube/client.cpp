@@ -8,9 +8,12 @@
 #include <mutex>
 
 #include "base/json.h"
+#include "kube/authority.h"
+#include "kube/backoff.h"
 #include "kube/connection.h"
 #include "kube/credentials.h"
 #include "kube/failure.h"
+#include "kube/holds.h"
 #include "kube/resource.h"
 #include "kube/retry.h"
 #include "kube/url.h"
@@ -65,6 +68,7 @@ std::vector<std::string> HeadersFor(const Request& request, const Url& url,
                                     const Credential& credential, const Impersonation& as) {
   std::vector<std::string> headers{"Host: " + url.Authority(), "Accept: " + request.accept,
                                    "Expect:"};
+  headers.insert(headers.end(), request.headers.begin(), request.headers.end());
   const auto add = [&](const std::string& prefix, const std::string& value) {
     if (!value.empty()) headers.push_back(prefix + value);
   };
@@ -87,7 +91,8 @@ struct Client::Shared {
       : config(std::move(settings)),
         url(ParseUrl(config.server.url).value_or(Url{})),
         credentials(std::move(source)),
-        pinned_address(std::move(pin)) {}
+        pinned_address(std::move(pin)),
+        authority(config.server) {}
 
   // A credential never goes out in the clear.
   Result<std::shared_ptr<const Credential>> CredentialToSend(const std::stop_token& stop) const {
@@ -95,7 +100,8 @@ struct Client::Shared {
     return credentials->Current(LocalNow(), stop);
   }
 
-  Transfer Prepare(const Request& request, const Credential& credential, const ByteSink& sink) {
+  Transfer Prepare(const Request& request, const std::string& ca_pem, const Credential& credential,
+                   const ByteSink& sink) {
     // libcurl verifies the URL's host, so another name goes into the URL and the host is dialled.
     Url named = url;
     std::string address = pinned_address;
@@ -106,6 +112,7 @@ struct Client::Shared {
     }
     const Duration timeout = request.timeout.value_or(Duration::zero());
     return {.server = config.server,
+            .ca_pem = ca_pem,
             .credential = credential,
             .request = request,
             .url = named.str() + PathAndQuery(request),
@@ -122,12 +129,17 @@ struct Client::Shared {
   // The connection used last is used first, so that one thread stays with one server behind a
   // load balancer.
   Outcome Perform(const Transfer& transfer, const std::stop_token& stop) {
+    const std::string asked = transfer.request.method + " " + PathAndQuery(transfer.request);
+    if (std::optional<Response> refusal = holds.On(asked, std::chrono::steady_clock::now())) {
+      return {.response = std::move(*refusal)};
+    }
     std::unique_lock lock(mutex);
     if (idle.empty()) idle.emplace_back();
     Connection connection = std::move(idle.back());
     idle.pop_back();
     lock.unlock();
     Outcome outcome = connection.Perform(transfer, stop);
+    holds.Note(asked, outcome.response, std::chrono::steady_clock::now());
     lock.lock();
     idle.push_back(std::move(connection));
     return outcome;
@@ -146,15 +158,20 @@ struct Client::Shared {
   Result<Response> Send(const Request& request, const ByteSink& sink, const std::stop_token& stop) {
     const auto began = std::chrono::steady_clock::now();
     bool renewed = false;
+    bool renamed = false;
     for (int tries = 1;; ++tries) {
       const auto credential = CredentialToSend(stop);
       RETURN_IF_ERROR(credential);
-      const bool has_other_name = !pinned_address.empty() && !by_in_cluster_name;
-      const Transfer transfer = Prepare(request, **credential, sink);
+      const bool used_in_cluster_name = by_in_cluster_name;
+      const Authority::Pem ca_pem = authority.Current(std::chrono::steady_clock::now());
+      const Transfer transfer = Prepare(request, *ca_pem, **credential, sink);
       Outcome outcome = Perform(transfer, stop);
 
-      if (outcome.mishap == Mishap::kUntrusted && has_other_name) {
-        by_in_cluster_name = true;
+      const bool untrusted = outcome.mishap == Mishap::kUntrusted;
+      if ((untrusted || outcome.mishap == Mishap::kBadAuthority) && authority.Renew(ca_pem))
+        continue;
+      if (untrusted && !pinned_address.empty() && !std::exchange(renamed, true)) {
+        by_in_cluster_name = !used_in_cluster_name;
         continue;
       }
       if (outcome.response.status == 401 && !std::exchange(renewed, true)) {
@@ -162,7 +179,8 @@ struct Client::Shared {
         RETURN_IF_ERROR(differs);
         if (*differs) continue;
       }
-      const std::optional<Duration> delay = RetryDelay(request, outcome, tries);
+      std::optional<Duration> delay = RetryDelay(request, outcome, tries);
+      if (delay) delay = Jittered(*delay);
       if (delay && (transfer.timeout == Duration::zero() ||
                     std::chrono::steady_clock::now() + *delay < began + transfer.timeout)) {
         if (SleepFor(*delay, stop)) continue;
@@ -183,6 +201,8 @@ struct Client::Shared {
   const std::shared_ptr<Credentials> credentials;
   const std::string pinned_address;
   std::atomic<bool> by_in_cluster_name = false;
+  Authority authority;
+  Holds holds;
   DateClock clock;
 
   std::mutex mutex;  // For all below.
@@ -246,7 +266,18 @@ Client Client::Cancellable(std::stop_token stop) const {
   return copy;
 }
 
-Client Client::PinnedTo(std::string address) const {
+Result<Client> Client::PinnedTo(std::string address, NamedBy named_by) const {
+  const auto unverifiable = [&](std::string cause) {
+    return Fail({ErrorCode::kUsage, "will not connect to " + address, std::move(cause)});
+  };
+  if (shared_->url.scheme != "https") {
+    return unverifiable("the kubeconfig's server is not https, so no other can be verified");
+  }
+  if (config().server.insecure && named_by != NamedBy::kUser && address != shared_->url.Address()) {
+    return unverifiable(
+        "insecure-skip-tls-verify leaves it unverified, so it gets no credential unless "
+        "--apiserver names it");
+  }
   return Client(std::make_shared<Shared>(config(), shared_->credentials, std::move(address)))
       .Cancellable(stop_);
 }

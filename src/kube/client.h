@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -24,25 +25,30 @@ struct Request {
   std::string body;
   std::string content_type = "application/json";  // Of the body, if there is one.
   std::string accept = "application/json";
+  std::vector<std::string> headers;  // Any others, as "Name: value".
   // For an error, after "cannot ": "list pods in namespace shop". By default, the method and path.
   std::string action;
   // For the whole request; 0 for none. By default --request-timeout, which streams ignore.
   std::optional<Duration> timeout;
   // How long the server may stay silent. By default 30 s, or the timeout if that is longer.
   std::optional<Duration> idle_timeout;
-  // Wait out a 429, or a 5xx with Retry-After, and repeat a GET whose connection broke.
+  // Wait out a 429. Repeat a GET also after a 5xx with Retry-After, or if its connection broke.
+  // Nothing else is ever sent twice, unless it was turned away for its credential.
   bool retry = true;
 };
 
 struct Response {
   int status = 0;
   std::string body;
+  std::optional<Seconds> retry_after;
 
   bool ok() const { return status >= 200 && status < 300; }
 };
 
 // Takes a body's bytes as they arrive, cut anywhere. An error ends the request, which returns it.
 using ByteSink = std::function<Result<>(std::string_view bytes)>;
+
+enum class NamedBy : uint8_t { kUser, kCluster };
 
 // HTTP to one server as one user.
 //
@@ -68,8 +74,9 @@ class Client {
   // A copy whose requests and waits end at once, with kCancelled, when a stop is requested.
   Client Cancellable(std::stop_token stop) const;
   // A copy that dials "10.0.0.2:6443" or "[fd00::2]:6443", and gives up connecting sooner. TLS is
-  // verified as before, for the same name, or else for kubernetes.default.svc.
-  Client PinnedTo(std::string address) const;
+  // verified as before, for the same name, or else for kubernetes.default.svc. Where nothing is
+  // verified, it fails for an address that the user has not named: anyone may be listening there.
+  Result<Client> PinnedTo(std::string address, NamedBy named_by) const;
   // A client with the same credentials for another server, such as a kubelet.
   Client For(Server server) const;
 

@@ -46,7 +46,8 @@ size_t OnHeader(char* bytes, size_t /*one*/, size_t size, void* context) {
     const time_t date = Curl().getdate(value.c_str(), nullptr);
     if (date > 0) reception.transfer.on_date(Time{Seconds{date}});
   } else if (name == "retry-after") {
-    reception.outcome.retry_after = Seconds{std::max<int64_t>(ParseInteger(value).value_or(1), 0)};
+    reception.outcome.response.retry_after =
+        Seconds{std::clamp<int64_t>(ParseInteger(value).value_or(1), 0, INT32_MAX)};
   }
   return size;
 }
@@ -77,18 +78,20 @@ void SetBlob(CURL* easy, CURLoption option, std::string bytes) {
 }
 
 // libcurl reuses a connection only for the same certificates, so a new one takes effect at once.
-void SetTls(CURL* easy, const Server& server, const Credential& credential) {
+void SetTls(CURL* easy, const Transfer& transfer) {
+  const Server& server = transfer.server;
+  const Credential& credential = transfer.credential;
   Curl().easy_setopt(easy, CURLOPT_SSLVERSION, CurlLong{CURL_SSLVERSION_TLSv1_2});
   if (server.insecure) {
     Curl().easy_setopt(easy, CURLOPT_SSL_VERIFYPEER, 0L);
     Curl().easy_setopt(easy, CURLOPT_SSL_VERIFYHOST, 0L);
   }
-  if (server.insecure || !server.ca_pem.empty()) {
+  if (server.insecure || !transfer.ca_pem.empty()) {
     // Else the system's roots would be trusted beside the cluster's.
     Curl().easy_setopt(easy, CURLOPT_CAINFO, nullptr);
     Curl().easy_setopt(easy, CURLOPT_CAPATH, nullptr);
   }
-  if (!server.ca_pem.empty()) SetBlob(easy, CURLOPT_CAINFO_BLOB, server.ca_pem);
+  if (!transfer.ca_pem.empty()) SetBlob(easy, CURLOPT_CAINFO_BLOB, transfer.ca_pem);
   if (!credential.certificate_pem.empty()) {
     SetBlob(easy, CURLOPT_SSLCERT_BLOB, credential.certificate_pem);
     SetBlob(easy, CURLOPT_SSLKEY_BLOB, credential.key_pem);
@@ -118,8 +121,13 @@ void SetRequest(CURL* easy, const Transfer& transfer) {
   Curl().easy_setopt(easy, CURLOPT_CONNECTTIMEOUT_MS, CurlLong{transfer.connect_timeout.count()});
   if (!transfer.server.disable_compression)
     Curl().easy_setopt(easy, CURLOPT_ACCEPT_ENCODING, "gzip");
-  if (request.method != "GET")
+  if (request.method != "GET") {
     Curl().easy_setopt(easy, CURLOPT_CUSTOMREQUEST, request.method.c_str());
+    // If a reused connection dies before the reply, libcurl sends the request again, whatever its
+    // method, and has no option against that. On a connection of its own, a write goes out once.
+    Curl().easy_setopt(easy, CURLOPT_FRESH_CONNECT, 1L);
+    Curl().easy_setopt(easy, CURLOPT_FORBID_REUSE, 1L);
+  }
   if (!request.body.empty()) {
     Curl().easy_setopt(easy, CURLOPT_POSTFIELDSIZE_LARGE,
                        static_cast<curl_off_t>(request.body.size()));
@@ -204,7 +212,7 @@ Outcome Connection::Perform(const Transfer& transfer, const std::stop_token& sto
   const CurlList headers = ListOf(transfer.headers);
   const CurlList route = ListOf({"::" + transfer.address});
   SetRequest(easy, transfer);
-  SetTls(easy, transfer.server, transfer.credential);
+  SetTls(easy, transfer);
   SetProxy(easy, transfer.server.proxy_url);
   Curl().easy_setopt(easy, CURLOPT_HTTPHEADER, headers.get());
   if (!transfer.address.empty()) Curl().easy_setopt(easy, CURLOPT_CONNECT_TO, route.get());

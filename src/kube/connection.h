@@ -18,6 +18,7 @@ namespace truestatus::kube {
 // One try of one request.
 struct Transfer {
   const Server& server;
+  const std::string& ca_pem;  // In place of the server's, which may be out of date.
   const Credential& credential;
   const Request& request;
   std::string url;      // Its host is the name that TLS verifies.
@@ -53,8 +54,7 @@ struct Outcome {
   Mishap mishap = Mishap::kNone;
   std::string detail;  // In libcurl's words.
   Error sink_error;
-  Response response;  // It has a body only if it is not ok.
-  std::optional<Seconds> retry_after;
+  Response response;       // It has a body only if it is not ok.
   bool delivered = false;  // The sink has had bytes.
 };
 

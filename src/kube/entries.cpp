@@ -62,6 +62,7 @@ Result<> ReadTrust(const KubeconfigEntry& cluster, const Overrides& overrides, S
   Result<Pem> authority = PemFrom(entry, "certificate-authority", overrides.certificate_authority);
   RETURN_IF_ERROR(authority);
   server.ca_pem = std::move(authority->text);
+  server.ca_file = std::move(authority->file);
   if (server.insecure && !server.ca_pem.empty()) {
     return Unusable(entry, "insecure-skip-tls-verify is given with a certificate authority",
                     "remove one");

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <unordered_set>
+
 #include "decode/decoder.h"
 #include "decode/list_splitter.h"
 #include "kube/failure.h"
@@ -54,13 +56,15 @@ class ListPass {
 
   Result<std::string> Run(const Resource& resource, const ListOptions& options) {
     std::string token;
-    while (true) {
+    for (int pages = 1;; ++pages) {
       const Request request = PageRequest(client_, resource, options, token);
       Result<decode::ListMeta> page = ReadPage(request);
       RETURN_IF_ERROR(page);
       if (page->continue_token.empty()) return std::move(page->resource_version);
-      if (page->continue_token == token) {
-        return Fail(StrangeReply(client_.config(), request, "it gives the same page for ever"));
+      if (page->continue_token == token || barren_pages_ >= kMostBarrenPages ||
+          pages >= kMostPages) {
+        second_chance_ = SecondChance::kInOnePage;
+        return Fail(StrangeReply(client_.config(), request, "its pages go on for ever"));
       }
       token = std::move(page->continue_token);
     }
@@ -69,9 +73,19 @@ class ListPass {
   SecondChance second_chance() const { return second_chance_; }
 
  private:
+  // In a row. The API allows an empty page, but its server fills each page before it sends it.
+  static constexpr int kMostBarrenPages = 50;
+  static constexpr int kMostPages = 20000;  // Ten million objects.
+
   Result<decode::ListMeta> ReadPage(const Request& request) {
     bool sink_failed = false;
+    bool first = true;
+    ++barren_pages_;
     decode::ListSplitter splitter([&](std::string_view item) {
+      if (std::exchange(first, false) &&
+          first_items_.insert(std::hash<std::string_view>()(item)).second) {
+        barren_pages_ = 0;
+      }
       Result<> taken = sink_(item);
       sink_failed = !taken;
       return taken;
@@ -95,6 +109,8 @@ class ListPass {
   const Client& client_;
   const JsonItemSink& sink_;
   bool begun_ = false;
+  int barren_pages_ = 0;  // Empty, or beginning as an earlier one did.
+  std::unordered_set<size_t> first_items_;
   SecondChance second_chance_ = SecondChance::kNone;
 };
 

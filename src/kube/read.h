@@ -19,8 +19,9 @@ struct ListOptions {
   std::string resource_version_match;  // "NotOlderThan"
   int page_size = 500;                 // 0 for one page.
   bool metadata_only = false;          // Items are PartialObjectMetadata, where that is served.
-  // Called when a later page cannot be had (the list has expired, or a cache is frozen) and the
-  // list begins again: forget every item so far. Without it, such a list fails.
+  // Called when a later page cannot be had (the list has expired, a cache is frozen, or the pages
+  // have no end) and the list begins again: forget every item so far. Without it, such a list
+  // fails.
   std::function<void()> start_over;
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "kube/backoff.h"
 #include "kube/failure.h"
 
 namespace truestatus::kube {
@@ -10,6 +11,7 @@ std::optional<Duration> RetryDelay(const Request& request, const Outcome& outcom
   constexpr int kTriesWhenAsked = 10;
   constexpr int kTriesUnasked = 3;
   constexpr Seconds kLongestWait{60};
+  constexpr Backoff kOverloaded{Duration{250}, Seconds{4}};
   if (!request.retry || outcome.delivered) return std::nullopt;
   // A frozen cache refuses each later page of a list for ever, though it asks for a retry.
   const bool later_page =
@@ -17,14 +19,15 @@ std::optional<Duration> RetryDelay(const Request& request, const Outcome& outcom
   if (later_page && SaysCacheIsBehind(outcome.response)) return std::nullopt;
 
   const int status = outcome.mishap == Mishap::kNone ? outcome.response.status : 0;
-  if (status == 429 || (status >= 500 && outcome.retry_after)) {
-    const Seconds wait = outcome.retry_after.value_or(Seconds{1});
+  // Only a 429 says that a write was not made. After a 5xx, as after no answer, it may have been.
+  if (request.method != "GET" && status != 429) return std::nullopt;
+  if (status != 0 && SaysTryLater(outcome.response)) {
+    const Duration wait = outcome.response.retry_after.value_or(Seconds{1});
     if (tries >= kTriesWhenAsked || wait > kLongestWait) return std::nullopt;
-    return wait;
+    return status == 429 ? std::max(wait, kOverloaded.After(tries - 1)) : wait;
   }
-  // A write that got no answer may have been made, so only a read is repeated.
   const bool passing = outcome.mishap == Mishap::kBroken || status == 502 || status == 503;
-  if (passing && request.method == "GET" && tries < kTriesUnasked) return Duration{250} * tries;
+  if (passing && tries < kTriesUnasked) return Duration{250} * tries;
   return std::nullopt;
 }
 

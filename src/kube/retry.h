@@ -6,7 +6,7 @@
 
 namespace truestatus::kube {
 
-// How long to wait before trying a request again, after `tries` tries. Empty to give up.
+// The least time to wait before trying a request again, after `tries` tries. Empty to give up.
 std::optional<Duration> RetryDelay(const Request& request, const Outcome& outcome, int tries);
 
 }  // namespace truestatus::kube

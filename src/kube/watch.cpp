@@ -1,7 +1,9 @@
 #include "kube/watch.h"
 
+#include <algorithm>
 #include <utility>
 
+#include "kube/holds.h"
 #include "kube/read.h"
 #include "kube/resource.h"
 
@@ -11,6 +13,11 @@ namespace {
 // The server is asked to end a watch after this long, so one that stays silent for longer is dead.
 constexpr Seconds kWatchLength{55};
 constexpr Seconds kWatchIdleMargin{10};
+constexpr Seconds kShortestWatch{1};
+
+bool RejectsTheVersion(int status) {
+  return status != 401 && status != 403 && status != 404 && status != 429;
+}
 
 }  // namespace
 
@@ -18,6 +25,7 @@ Watch::Watch(Collection collection)
     : collection_(std::move(collection)), reader_(collection_.kind) {}
 
 Result<> Watch::Step(const Client& client, WatchSink& sink) {
+  retry_after_ = {};
   switch (state_) {
     case State::kSuspended:
       return AskToWatch(client);
@@ -59,10 +67,23 @@ Result<> Watch::Follow(const Client& client, WatchSink& sink) {
   Request request = WatchRequest(kWatchLength);
   request.query.emplace_back("resourceVersion", reader_.version());
   reader_.Begin(reader_.version());
-  Result<> ended =
-      client.Stream(request, [&](std::string_view bytes) { return reader_.Feed(bytes, sink); });
-  if (!ended && ended.error().code == ErrorCode::kExpired) state_ = State::kListing;
-  return ended;
+  const auto began = std::chrono::steady_clock::now();
+  bool heard = false;
+  const Result<Response> reply = client.Exchange(request, [&](std::string_view bytes) {
+    heard = true;
+    return reader_.Feed(bytes, sink);
+  });
+  const std::optional<int> status = reply && !reply->ok() ? reply->status : reader_.error_status();
+  if (status && RejectsTheVersion(*status)) state_ = State::kListing;
+  RETURN_IF_ERROR(reply);
+  if (!reply->ok()) {
+    retry_after_ = std::min(reply->retry_after.value_or(Seconds{0}), Holds::kLongest);
+    return Fail(client.Refusal(request, *reply));
+  }
+  if (heard || std::chrono::steady_clock::now() - began >= kShortestWatch) return {};
+  state_ = State::kListing;
+  return Fail({ErrorCode::kServer, "cannot " + request.action, "it ended at once, with no event",
+               "check whether a proxy in front of the API server lets watches through"});
 }
 
 Request Watch::WatchRequest(Seconds length) const {

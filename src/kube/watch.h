@@ -28,7 +28,10 @@ class WatchSink : public EventSink {
 // which server.
 //
 //   kSuspended --may watch--> kListing --listed--> kWatching --ended or broken--> kWatching
-//                                 ^---------410--------'
+//                                 ^-------rejected-----'
+//
+// As in client-go, any error of the server's but a 429 rejects the watch's version, and so does a
+// watch that ends at once with nothing. A refusal of the user says nothing of the version.
 class Watch {
  public:
   enum class State : uint8_t { kSuspended, kListing, kWatching };
@@ -43,6 +46,8 @@ class Watch {
 
   State state() const { return state_; }
   const Collection& collection() const { return collection_; }
+  // The Retry-After that the last step's watch was refused with, or 0.
+  Seconds retry_after() const { return retry_after_; }
 
  private:
   Result<> AskToWatch(const Client& client);
@@ -52,6 +57,7 @@ class Watch {
 
   Collection collection_;
   State state_ = State::kListing;
+  Seconds retry_after_{0};
   WatchReader reader_;
 };
 

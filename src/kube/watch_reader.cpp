@@ -20,6 +20,7 @@ Error UnreadableEvent(model::Kind kind, std::string cause) {
 
 void WatchReader::Begin(std::string version) {
   version_ = std::move(version);
+  error_status_.reset();
   DropLine();
 }
 
@@ -55,6 +56,7 @@ Result<> WatchReader::Deliver(std::string_view line, EventSink& sink) {
     return {};
   }
   if (event->type == decode::EventType::kError) {
+    error_status_ = event->error_code;
     return Fail({event->error_code == kGone ? ErrorCode::kExpired : ErrorCode::kServer,
                  "the server ended the watch of " + std::string(model::Info(kind_).plural),
                  std::move(event->error_message)});

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -35,6 +36,8 @@ class WatchReader {
 
   // Where to resume: that of the last whole event or bookmark.
   const std::string& version() const { return version_; }
+  // The HTTP status in this body's ERROR event. Empty if it has had none.
+  std::optional<int> error_status() const { return error_status_; }
 
  private:
   void Keep(std::string_view piece, EventSink& sink);
@@ -44,6 +47,7 @@ class WatchReader {
   model::Kind kind_;
   decode::Decoder decoder_;
   std::string version_;
+  std::optional<int> error_status_;
   std::string line_;  // The part of an event that has come so far.
   bool oversized_ = false;
 };

@@ -13,11 +13,19 @@ using WatchState = kube::Watch::State;
 
 // A watch that breaks after this long was working. Load balancers cut such watches all the time.
 constexpr Seconds kSteadyWatch{5};
-constexpr Duration kFirstFeedPause{100};
-constexpr Seconds kLongestFeedPause{3};
-constexpr Seconds kLongestPauseInGap{30};
+// Asking a server that is away costs it nothing, so we are back soon after it is.
+constexpr kube::Backoff kWhileAway{Duration{100}, Seconds{2}};
+// One that answers with an error is in trouble, and a list adds to it. These are client-go's
+// pauses.
+constexpr kube::Backoff kWhileRebuffed{Duration{800}, Seconds{30}};
+constexpr kube::Backoff kWhileInGap{Duration{100}, Seconds{20}};
 // An API server that is starting refuses everyone until it has read the RBAC rules.
 constexpr int kRefusalsToBelieve = 6;
+
+bool IsRebuff(const Error& error) {
+  return error.code == ErrorCode::kServer || error.code == ErrorCode::kExpired ||
+         error.code == ErrorCode::kRefused || error.code == ErrorCode::kBadInput;
+}
 
 }  // namespace
 
@@ -52,23 +60,26 @@ void MirrorFeed::Run() {
     if (watching) Tell(news::Resuming{});
     const Instant began = std::chrono::steady_clock::now();
     const Result<> step = watch_.Step(*client_, *this);
-    const bool steady = watching && std::chrono::steady_clock::now() - began >= kSteadyWatch;
+    const auto lasted = std::chrono::steady_clock::now() - began;
+    const bool steady = watching && lasted >= kSteadyWatch;
+    const bool rebuffed = !step && IsRebuff(step.error());
+    if (steady && (!rebuffed || lasted >= kWhileRebuffed.longest)) rebuffs_ = 0;
     if (steady) {
       setbacks_ = refusals_ = 0;
       has_watched_ = true;
     }
     if (stop_.stop_requested()) return;
-    if (!step && (!steady || step.error().code == ErrorCode::kExpired)) {
+    if (!step && (!steady || rebuffed)) {
       Recover(step.error());
     } else if (watching && !steady) {
-      Pause(kLongestFeedPause);
+      Pause(kWhileAway, setbacks_);
     }
   }
 }
 
 void MirrorFeed::Recover(const Error& error) {
   const model::Kind kind = watch_.collection().kind;
-  if (watch_.state() == WatchState::kSuspended) return Pause(kLongestPauseInGap);
+  if (watch_.state() == WatchState::kSuspended) return Pause(kWhileInGap, setbacks_);
 
   const bool refused = GapReason(error).has_value();
   refusals_ = refused ? refusals_ + 1 : 0;
@@ -80,14 +91,13 @@ void MirrorFeed::Recover(const Error& error) {
     on_mishap_(error.code == ErrorCode::kExpired ? Mishap::kExpired : Mishap::kFailed, kind, error);
     Tell(news::Interrupted{error});
   }
-  Pause(kLongestFeedPause);
+  if (IsRebuff(error)) return Pause(kWhileRebuffed, rebuffs_);
+  Pause(kWhileAway, setbacks_);
 }
 
-void MirrorFeed::Pause(Duration longest) {
-  constexpr int kMostDoublings = 10;
-  kube::SleepFor(std::min(longest, kFirstFeedPause * (1U << static_cast<unsigned>(setbacks_))),
-                 stop_);
-  setbacks_ = std::min(setbacks_ + 1, kMostDoublings);
+void MirrorFeed::Pause(const kube::Backoff& backoff, int& setbacks) {
+  const Duration pause = std::max<Duration>(backoff.After(setbacks++), watch_.retry_after());
+  kube::SleepFor(kube::Jittered(pause), stop_);
 }
 
 void MirrorFeed::ListBegan() { Tell(news::ListBegan{}); }

@@ -5,6 +5,7 @@
 #include <thread>
 #include <vector>
 
+#include "kube/backoff.h"
 #include "kube/watch.h"
 #include "live/mirror.h"
 #include "live/mirror_news.h"
@@ -30,7 +31,7 @@ class MirrorFeed : private kube::WatchSink {
  private:
   void Run();
   void Recover(const Error& error);
-  void Pause(Duration longest);
+  void Pause(const kube::Backoff& backoff, int& setbacks);
   template <typename What>
   void Tell(What what) {
     queue_.Push({position_, std::move(what)}, stop_);
@@ -51,6 +52,7 @@ class MirrorFeed : private kube::WatchSink {
   std::stop_token stop_;
   std::vector<model::ObjectKey> witnesses_;
   int setbacks_ = 0;  // Since a watch last ran for a while.
+  int rebuffs_ = 0;   // Errors that the server answered with, since a watch last ran without one.
   int refusals_ = 0;  // In a row.
   bool has_watched_ = false;
   std::jthread thread_;

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/json.h"
+#include "kube/resource.h"
 #include "live/reader.h"
 #include "live/servers.h"
 
@@ -15,16 +16,36 @@ namespace {
 constexpr Seconds kPulseEvery{2};
 constexpr Seconds kPulseTimeout{4};
 
-Result<news::Pulse> AskForPulse(const kube::Client& client) {
-  const Result<std::string> reply = client.Fetch({.path = "/version",
-                                                  .action = "reach the API server",
-                                                  .timeout = kPulseTimeout,
-                                                  .retry = false});
-  // A refusal is a sign of life too.
-  if (!reply && !GapReason(reply.error())) return Fail(reply.error());
+// One in which we may read pods, if we may anywhere.
+std::string PulseNamespace(std::span<const kube::Collection> collections) {
+  const auto pods = std::ranges::find(collections, model::Kind::kPod, &kube::Collection::kind);
+  return pods == collections.end() || pods->ns.empty() ? "default" : pods->ns;
+}
+
+// The reply's body, or nothing for a refusal that is a sign of life too.
+Result<std::string> AskForSignOfLife(const kube::Client& client, kube::Request request) {
+  request.timeout = kPulseTimeout;
+  request.retry = false;
+  Result<kube::Response> reply = client.Exchange(request);
+  RETURN_IF_ERROR(reply);
+  if (reply->ok()) return std::move(reply->body);
+  const Error refusal = client.Refusal(request, *reply);
+  // To start every watch anew would only add to an overloaded server's load.
+  if (GapReason(refusal) || reply->status == 429) return "";
+  return Fail(refusal);
+}
+
+Result<news::Pulse> AskForPulse(const kube::Client& client, const std::string& ns) {
+  const Result<std::string> reply =
+      AskForSignOfLife(client, {.path = "/version", .action = "reach the API server"});
+  RETURN_IF_ERROR(reply);
+  // Only etcd can say that there is no such pod.
+  RETURN_IF_ERROR(AskForSignOfLife(
+      client, {.path = kube::ResourceOf(model::Kind::kPod).Path(ns, "truestatus-pulse"),
+               .action = "read from etcd through the API server"}));
   const Result<Time> now = client.Now();
   RETURN_IF_ERROR(now);
-  const Json version = ParseJson(reply.value_or("")).value_or(Json());
+  const Json version = ParseJson(*reply).value_or(Json());
   return news::Pulse{*now, StringAt(version, {"gitVersion"})};
 }
 
@@ -42,6 +63,7 @@ MirrorFeeds::MirrorFeeds(const kube::Client& client, std::span<const kube::Colle
                          std::vector<std::string> apiservers, NewsQueue& queue, OnMishap on_mishap)
     : configured_{client.config().server.url, client},
       apiservers_(std::move(apiservers)),
+      pulse_ns_(PulseNamespace(collections)),
       queue_(queue),
       on_mishap_(std::move(on_mishap)),
       current_(configured_) {
@@ -74,7 +96,7 @@ void MirrorFeeds::FindServers(const std::stop_token& stop) {
 
 void MirrorFeeds::Leave(const Link& from, const Error& why, const std::stop_token& stop) {
   for (const Server& server : Alternatives()) {
-    if (!AskForPulse(server.client.Cancellable(stop))) continue;
+    if (!AskForPulse(server.client.Cancellable(stop), pulse_ns_)) continue;
     if (!from.left.stop_requested()) Restart(server, why, {}, stop);
     return;
   }
@@ -89,7 +111,7 @@ void MirrorFeeds::CatchUp(std::span<const Missed> missed, const std::stop_token&
   servers.push_back(Current());
   const auto has_it_right = [&](const Server& server) {
     const kube::Client client = server.client.Cancellable(stop);
-    if (!AskForPulse(client)) return false;
+    if (!AskForPulse(client, pulse_ns_)) return false;
     const Result<Version> cached = ReadVersion(client, witness.key, "0");
     return cached && (witness.truth ? *cached >= witness.truth : !*cached);
   };
@@ -98,11 +120,15 @@ void MirrorFeeds::CatchUp(std::span<const Missed> missed, const std::stop_token&
 
 void MirrorFeeds::TakePulses(const std::stop_token& stop) {
   std::optional<Link> silent;
+  std::string version;
   while (!stop.stop_requested()) {
     const Link asked = link();
-    Result<news::Pulse> pulse = AskForPulse(asked.client.Cancellable(stop));
+    Result<news::Pulse> pulse = AskForPulse(asked.client.Cancellable(stop), pulse_ns_);
     if (stop.stop_requested()) return;
     if (pulse) {
+      // A refusal names no version, and some rules depend on it.
+      if (!pulse->server_version.empty()) version = pulse->server_version;
+      pulse->server_version = version;
       // The server is back, but the connections of its watches may not be.
       if (silent && !silent->left.stop_requested()) {
         Restart(Current(), {ErrorCode::kUnreachable, "resuming the watches"}, {}, stop);

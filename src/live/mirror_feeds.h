@@ -13,8 +13,8 @@
 namespace truestatus::live {
 
 // A Mirror's feeds, and the choice of the API server that they read through. It asks that server
-// for a pulse every few seconds, since a stopped one leaves its watches open and silent.
-// For any thread.
+// for a pulse every few seconds, since a stopped one, or one whose etcd has stopped, leaves its
+// watches open and silent. For any thread.
 class MirrorFeeds {
  public:
   struct Link {
@@ -49,6 +49,7 @@ class MirrorFeeds {
 
   const Server configured_;
   const std::vector<std::string> apiservers_;
+  const std::string pulse_ns_;
   NewsQueue& queue_;
   const OnMishap on_mishap_;
 

@@ -75,16 +75,16 @@ ApiServer Reach(const kube::Client& client, std::string address) {
           .version = StringAt(ParseJson(*reply).value_or(Json()), {"gitVersion"})};
 }
 
-std::vector<ApiServer> ReachEach(const kube::Client& client,
-                                 const std::set<std::string>& addresses) {
+std::vector<ApiServer> ReachEach(const kube::Client& client, const std::set<std::string>& addresses,
+                                 kube::NamedBy named_by) {
   std::vector<ApiServer> servers;
   for (const std::string& address : addresses) servers.push_back({.address = address});
   std::ignore = InParallel(servers.size(), kServersTriedAtOnce, [&](size_t i) -> Result<> {
     ApiServer& server = servers[i];
-    if (client.config().server.url.starts_with("https://")) {
-      server = Reach(client.PinnedTo(server.address), server.address);
+    if (const Result<kube::Client> pinned = client.PinnedTo(server.address, named_by)) {
+      server = Reach(*pinned, server.address);
     } else {
-      server.problem = "the kubeconfig's server is not https, so no other can be verified";
+      server.problem = pinned.error().cause;
     }
     return {};
   });
@@ -149,11 +149,13 @@ Result<ApiServers> FindApiServers(const kube::Client& client, std::span<const st
     addresses.insert(*address);
   }
   // With servers named by hand, the kubeconfig's own may well be down.
-  if (!addresses.empty()) return ApiServers{ReachEach(client, addresses), addresses.size()};
+  if (!addresses.empty()) {
+    return ApiServers{ReachEach(client, addresses, kube::NamedBy::kUser), addresses.size()};
+  }
 
   const Result<std::set<std::string>> advertised = AdvertisedAddresses(client);
   RETURN_IF_ERROR(advertised);
-  ApiServers servers{ReachEach(client, *advertised)};
+  ApiServers servers{ReachEach(client, *advertised, kube::NamedBy::kCluster)};
   if (const size_t running = std::max(advertised->size(), CountIdentities(client)); running > 0) {
     servers.running = running;
   }

@@ -12,7 +12,8 @@ struct Written {
 };
 
 // Makes one write, and records it as an Event on the written object. kConflict or kNotFound means
-// that the object is no longer as it was judged and nothing was written: judge again.
+// that the object is no longer as it was judged and nothing was written: judge again. If the answer
+// is lost, the object is read to learn whether the write was made.
 Result<Written> Write(const kube::Client& client, const Step& step, const verify::Finding& finding);
 
 }  // namespace truestatus::repair

@@ -1,6 +1,10 @@
 #include <gmock/gmock.h>
 
+#include <set>
+
+#include "kube/backoff.h"
 #include "kube/failure.h"
+#include "kube/holds.h"
 #include "kube/retry.h"
 #include "kube/secrets.h"
 
@@ -14,8 +18,8 @@ std::string StatusSaying(const std::string& message) {
 TEST(RetryDelayTest, RepeatsOnlyWhatIsSafeAndUseful) {
   const Request get;
   const Request patch{.method = "PATCH"};
-  const Outcome busy{.response = {429}, .retry_after = Seconds{7}};
-  const Outcome behind{.response = {504, "ResourceVersionTooLarge"}, .retry_after = Seconds{1}};
+  const Outcome busy{.response = {429, "", Seconds{7}}};
+  const Outcome behind{.response = {504, "ResourceVersionTooLarge", Seconds{1}}};
   const struct {
     std::string_view name;
     Request request;
@@ -27,17 +31,53 @@ TEST(RetryDelayTest, RepeatsOnlyWhatIsSafeAndUseful) {
       {"not for ever", get, busy, 10, std::nullopt},
       {"not if told not to", {.retry = false}, busy, 1, std::nullopt},
       {"a 429 that names no time", get, {.response = {429}}, 1, Seconds{1}},
-      {"not for an hour", get, {.response = {429}, .retry_after = Seconds{3600}}, 1, std::nullopt},
+      {"longer after each 429", get, {.response = {429, "", Seconds{0}}}, 4, Seconds{2}},
+      {"not for an hour", get, {.response = {429, "", Seconds{3600}}}, 1, std::nullopt},
       {"a plain 500", get, {.response = {500}}, 1, std::nullopt},
       {"a cache that is behind", get, behind, 1, Seconds{1}},
       {"but not for a later page", {.query = {{"continue", "x"}}}, behind, 1, std::nullopt},
       {"a broken read", get, {.mishap = Mishap::kBroken}, 2, Duration{500}},
       {"a broken write", patch, {.mishap = Mishap::kBroken}, 1, std::nullopt},
+      {"a write that timed out in the server",
+       patch,
+       {.response = {504, "", Seconds{1}}},
+       1,
+       std::nullopt},
       {"a body half taken", get, {.mishap = Mishap::kBroken, .delivered = true}, 1, std::nullopt},
       {"a timeout", get, {.mishap = Mishap::kSilent}, 1, std::nullopt},
   };
   for (const auto& want : cases) {
     EXPECT_EQ(RetryDelay(want.request, want.outcome, want.tries), want.delay) << want.name;
+  }
+}
+
+TEST(BackoffTest, DoublesUpToItsLongestAndIsNeverCutShortByJitter) {
+  constexpr Backoff kBackoff{Duration{800}, Seconds{30}};
+  EXPECT_EQ(kBackoff.After(0), Duration{800});
+  EXPECT_EQ(kBackoff.After(5), Duration{25600});
+  EXPECT_EQ(kBackoff.After(1000), Seconds{30});
+  std::set<Duration> pauses;
+  for (int draw = 0; draw < 50; ++draw) pauses.insert(Jittered(Seconds{10}));
+  EXPECT_GT(pauses.size(), 10);
+  EXPECT_GE(*pauses.begin(), Seconds{10});
+  EXPECT_LE(*pauses.rbegin(), Seconds{15});
+}
+
+TEST(HoldsTest, RepeatsARefusalForAsLongAsItAsked) {
+  const Holds::Instant start;
+  Holds holds;
+  holds.Note("busy", {429, "slow down", Seconds{5}}, start);
+  holds.Note("wild", {503, "", Seconds{86400}}, start);
+  holds.Note("no time", {429}, start);
+  holds.Note("behind", {504, "ResourceVersionTooLarge", Seconds{1}}, start);
+  const Response held = holds.On("busy", start + Duration{3500}).value_or(Response{});
+  EXPECT_EQ(held.body, "slow down");
+  EXPECT_EQ(held.retry_after, Seconds{2});
+  EXPECT_FALSE(holds.On("busy", start + Seconds{5}));
+  EXPECT_TRUE(holds.On("wild", start + Seconds{299}));
+  EXPECT_FALSE(holds.On("wild", start + Seconds{300}));
+  for (const char* request : {"no time", "behind", "another"}) {
+    EXPECT_FALSE(holds.On(request, start)) << request;
   }
 }
 
