@@ -4,27 +4,31 @@
 
 #include <algorithm>
 #include <unordered_set>
+#include <utility>
 
+#include "kube/backoff.h"
 #include "verify/chain.h"
 
 namespace truestatus::monitor {
 namespace {
 
 constexpr Seconds kDatingSlack{2};  // Two replicas may date one finding this far apart.
+constexpr kube::Backoff kAfterFailedPost{Seconds{2}, Seconds{120}};
 
 std::string WarningText(const verify::Finding& finding) {
   return fmt::format("{} {} [{}]. {}", finding.object.key.str(), finding.summary, finding.rule,
                      finding.cause ? finding.cause->summary : finding.advice);
 }
 
-// By an earlier leader, or by this one before a restart.
-bool AlreadyWarned(const verify::Finding& finding, const model::Cluster& cluster) {
-  const model::Meta* meta = cluster.FindMeta(finding.object.key);
-  if (meta == nullptr || !finding.since) return false;
-  return std::ranges::any_of(cluster.WarningsAbout(*meta), [&](const model::Event* event) {
-    return event->reason == kWrongReason &&
-           event->meta.touched.time() + kDatingSlack >= *finding.since;
-  });
+// By any replica, as the watch of Events has it.
+std::optional<Time> LastWarned(const model::ObjectKey& key, const model::Cluster& cluster) {
+  const model::Meta* meta = cluster.FindMeta(key);
+  if (meta == nullptr) return std::nullopt;
+  std::optional<Time> last;
+  for (const model::Event* event : cluster.WarningsAbout(*meta)) {
+    if (event->reason == kWrongReason) last = std::max(last, {event->meta.touched.time()});
+  }
+  return last;
 }
 
 // A finding also goes when its facts do, and that is no recovery.
@@ -39,38 +43,91 @@ bool HasItsFacts(const model::ObjectKey& key, const model::Cluster& cluster) {
 
 std::vector<kube::EventReport> Announcer::Update(const verify::Report& report,
                                                  const model::Cluster& cluster) {
+  const Time now = report.now;
   std::vector<kube::EventReport> events;
   std::unordered_set<model::ObjectKey> disagreeing;
+  std::vector<const verify::Finding*> told;
   for (const verify::Finding& finding : report.findings) {
     disagreeing.insert(finding.object.key);
-    if (finding.verdict == verify::Verdict::kWrong) Warn(finding, cluster, report.now, events);
+    // An object that should exist and does not has nothing to hang an Event on.
+    if (finding.verdict != verify::Verdict::kWrong || finding.object.uid.empty()) continue;
+    if (Follow(finding, cluster, now).wrong) {
+      told.push_back(&finding);
+    } else {
+      Warn(finding, now, events);
+    }
   }
   for (auto entry = objects_.begin(); entry != objects_.end();) {
     auto& [key, announced] = *entry;
     const model::Meta* meta = cluster.FindMeta(key);
     const bool exists = meta != nullptr && meta->uid == announced.uid;
-    if (exists && announced.wrong && !disagreeing.contains(key) && HasItsFacts(key, cluster) &&
-        overall_.Spend(report.now)) {
-      announced.wrong = false;
+    const bool agrees = !disagreeing.contains(key);
+    if (exists && agrees && announced.wrong && now >= announced.retry_at &&
+        HasItsFacts(key, cluster) && overall_.Spend(now)) {
+      announced.wrong = announced.seen_standing = false;
+      announced.standing_since = Time::max();
+      announced.warn_at = now;
+      announced.kept_until = now + kObjectWindow;
       events.push_back({key, announced.uid.str(), false, std::string(kRecoveredReason),
                         "The status of " + key.str() + " agrees with the facts again."});
     }
-    const bool forgettable = !announced.wrong && announced.warnings.Untouched(report.now);
-    entry = !exists || forgettable ? objects_.erase(entry) : std::next(entry);
+    const bool forgettable = !announced.wrong && now >= announced.kept_until;
+    entry = agrees && (!exists || forgettable) ? objects_.erase(entry) : std::next(entry);
   }
+  // News goes before what is only said again.
+  for (const verify::Finding* finding : told) Warn(*finding, now, events);
   return events;
 }
 
-void Announcer::Warn(const verify::Finding& finding, const model::Cluster& cluster, Time now,
+void Announcer::Tried(const kube::EventReport& event, bool posted, Time now) {
+  const auto entry = objects_.find(event.about);
+  if (entry == objects_.end() || entry->second.uid != event.uid) return;
+  Announced& announced = entry->second;
+  if (posted) {
+    announced.failures = 0;
+    return;
+  }
+  // A later Event has overtaken it, or it was stored although its answer was lost.
+  if (event.warning != announced.wrong || announced.seen_standing) return;
+  announced.wrong = !event.warning || announced.was_wrong;
+  if (event.warning) announced.warnings.Refund();
+  announced.warn_at = now;
+  announced.retry_at =
+      now + std::chrono::ceil<Seconds>(kAfterFailedPost.After(announced.failures++));
+}
+
+Announcer::Announced& Announcer::Follow(const verify::Finding& finding,
+                                        const model::Cluster& cluster, Time now) {
+  Announced& announced = objects_[finding.object.key];
+  if (announced.uid != finding.object.uid) {
+    announced = {.uid = finding.object.uid};
+    // An earlier leader may have warned of it, or this one before a restart.
+    if (finding.since) announced.standing_since = *finding.since - kDatingSlack;
+  }
+  const std::optional<Time> last = LastWarned(finding.object.key, cluster);
+  const bool stands = last && *last >= announced.standing_since;
+  if (stands) {
+    announced.wrong = true;
+    announced.warn_at = *last + kRenewAfter;
+  } else if (announced.seen_standing) {
+    announced.warn_at = now;  // It has expired, or someone has deleted it.
+  }
+  announced.seen_standing = stands;
+  return announced;
+}
+
+void Announcer::Warn(const verify::Finding& finding, Time now,
                      std::vector<kube::EventReport>& events) {
   const auto& [key, uid] = finding.object;
-  // An object that should exist and does not has nothing to hang an Event on.
-  if (uid.empty() || !overall_.Allows(now)) return;
-  Announced& announced = objects_[key];
-  if (announced.uid != uid) announced = {uid, AlreadyWarned(finding, cluster)};
-  if (announced.wrong || !announced.warnings.Spend(now)) return;
+  Announced& announced = objects_.at(key);
+  if (now < std::max(announced.warn_at, announced.retry_at)) return;
+  if (!overall_.Allows(now) || !announced.warnings.Spend(now)) return;
   overall_.Spend(now);
-  announced.wrong = true;
+  announced.was_wrong = std::exchange(announced.wrong, true);
+  announced.warn_at = now + kRenewAfter;
+  announced.standing_since = now - kDatingSlack;
+  announced.seen_standing = false;
+  announced.kept_until = now + kObjectWindow;
   events.push_back({key, uid.str(), true, std::string(kWrongReason), WarningText(finding)});
 }
 

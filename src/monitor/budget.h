@@ -14,13 +14,17 @@ class Budget {
   Budget(size_t most, Seconds window) : most_(most), window_(window) {}
 
   bool Allows(Time now) const { return Spent(now) < most_; }
-  bool Untouched(Time now) const { return Spent(now) == 0; }
 
   bool Spend(Time now) {
     while (!spent_.empty() && !Counts(spent_.front(), now)) spent_.pop_front();
     if (spent_.size() >= most_) return false;
     spent_.push_back(now);
     return true;
+  }
+
+  // Takes the last spending back.
+  void Refund() {
+    if (!spent_.empty()) spent_.pop_back();
   }
 
  private:

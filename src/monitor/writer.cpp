@@ -60,6 +60,11 @@ Writer::Outcomes Writer::TakeOutcomes() {
   return std::exchange(outcomes_, {});
 }
 
+Writer::Postings Writer::TakePostings() {
+  const std::lock_guard lock(mutex_);
+  return std::exchange(postings_, {});
+}
+
 void Writer::Run(const std::stop_token& stop) {
   while (true) {
     std::unique_lock lock(mutex_);
@@ -90,7 +95,12 @@ Result<> Writer::Attempt(const Job& job, const std::stop_token& stop) {
 
 void Writer::Finish(const Job& job, const Result<>& result) {
   const auto* nudge = std::get_if<Nudge>(&job);
-  if (nudge == nullptr) return diary_.EventPosted(result);
+  if (nudge == nullptr) {
+    diary_.EventPosted(result);
+    const std::lock_guard lock(mutex_);
+    postings_.emplace_back(std::get<kube::EventReport>(job), result.has_value());
+    return;
+  }
   const RepairOutcome outcome = OutcomeOf(result);
   if (outcome == RepairOutcome::kFailed) diary_.Trouble("cannot nudge", result.error());
   const std::lock_guard lock(mutex_);

@@ -22,6 +22,7 @@ class Writer {
  public:
   using Job = std::variant<kube::EventReport, Nudge>;
   using Outcomes = std::vector<std::pair<model::ObjectKey, RepairOutcome>>;
+  using Postings = std::vector<std::pair<kube::EventReport, bool>>;
 
   Writer(std::function<kube::Client()> client, std::string lease_ns, std::string lease_name,
          Diary& diary);
@@ -30,6 +31,8 @@ class Writer {
   void Submit(Job job);
   // Of the nudges that have ended since the last call, by their finding's object.
   Outcomes TakeOutcomes();
+  // Likewise of the Events, each with whether it was posted.
+  Postings TakePostings();
 
  private:
   void Run(const std::stop_token& stop);
@@ -42,6 +45,7 @@ class Writer {
   std::condition_variable_any submitted_;
   std::deque<Job> jobs_;
   Outcomes outcomes_;
+  Postings postings_;
   kube::Elector elector_;
   std::jthread thread_;  // It ends before the Lease is given up.
 };

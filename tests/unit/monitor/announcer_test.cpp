@@ -16,10 +16,22 @@ class AnnouncerTest : public testing::Test {
     std::string reasons;
     for (const auto& event : announcer_.Update(ReportAt(second, std::move(findings)), cluster_)) {
       reasons += event.reason;
+      last_ = event;
     }
     return reasons;
   }
 
+  void FailLast(int second) { announcer_.Tried(last_, false, kStart + Seconds(second)); }
+
+  // As the watch of Events would bring a warning.
+  model::ObjectKey Store(int second) {
+    model::Event warning{SampleMeta("event"), set_.meta.uid, true, model::Symbol(kWrongReason)};
+    warning.meta.touched = kStart + Seconds(second);
+    cluster_.Put(warning);
+    return model::KeyOf(warning);
+  }
+
+  kube::EventReport last_;
   model::Cluster cluster_ = ListedCluster();
   const model::ReplicaSet set_ = SampleSet("web");
   const verify::Finding wrong_ = WrongCount(set_);
@@ -31,10 +43,55 @@ TEST_F(AnnouncerTest, TellsOfEachTurnOnce) {
   settling.verdict = verify::Verdict::kSettling;
   EXPECT_EQ(ReasonsAt(0, {settling}), "");
   EXPECT_EQ(ReasonsAt(1, {wrong_, wrong_}), "StatusWrong");
-  EXPECT_EQ(ReasonsAt(5000, {wrong_}), "");
-  EXPECT_EQ(ReasonsAt(5001, {settling}), "");
-  EXPECT_EQ(ReasonsAt(5002), "StatusRecovered");
-  EXPECT_EQ(ReasonsAt(5003), "");
+  EXPECT_EQ(ReasonsAt(1000, {wrong_}), "");
+  EXPECT_EQ(ReasonsAt(1001, {settling}), "");
+  EXPECT_EQ(ReasonsAt(1002), "StatusRecovered");
+  EXPECT_EQ(ReasonsAt(1003), "");
+}
+
+TEST_F(AnnouncerTest, AWarningIsRenewedBeforeItExpires) {
+  ASSERT_EQ(ReasonsAt(0, {wrong_}), "StatusWrong");
+  Store(0);
+  EXPECT_EQ(ReasonsAt(1799, {wrong_}), "");
+  EXPECT_EQ(ReasonsAt(1800, {wrong_}), "StatusWrong");
+  EXPECT_EQ(ReasonsAt(3599, {wrong_}), "");  // The watch need not show it.
+  EXPECT_EQ(ReasonsAt(3600, {wrong_}), "StatusWrong");
+}
+
+TEST_F(AnnouncerTest, AWarningThatHasGoneIsPostedAgain) {
+  ASSERT_EQ(ReasonsAt(0, {wrong_}), "StatusWrong");
+  const model::ObjectKey stored = Store(0);
+  EXPECT_EQ(ReasonsAt(1, {wrong_}), "");
+  cluster_.Erase(stored);
+  EXPECT_EQ(ReasonsAt(2, {wrong_}), "StatusWrong");
+  EXPECT_EQ(ReasonsAt(3, {wrong_}), "");
+}
+
+TEST_F(AnnouncerTest, AFailedWarningIsTriedAgainEverLater) {
+  std::vector<int> tries;
+  for (int second = 0; second < 400; ++second) {
+    if (ReasonsAt(second, {wrong_}).empty()) continue;
+    tries.push_back(second);
+    FailLast(second);
+  }
+  EXPECT_THAT(tries, testing::ElementsAre(0, 2, 6, 14, 30, 62, 126, 246, 366));
+  EXPECT_EQ(ReasonsAt(1000), "") << "nobody was told that it was wrong";
+}
+
+TEST_F(AnnouncerTest, AWarningWhoseAnswerWasLostIsNotRepeated) {
+  ASSERT_EQ(ReasonsAt(0, {wrong_}), "StatusWrong");
+  FailLast(0);
+  Store(0);
+  EXPECT_EQ(ReasonsAt(10, {wrong_}), "");
+  EXPECT_EQ(ReasonsAt(11), "StatusRecovered");
+}
+
+TEST_F(AnnouncerTest, AFailedRecoveryIsTriedAgain) {
+  ASSERT_EQ(ReasonsAt(0, {wrong_}), "StatusWrong");
+  ASSERT_EQ(ReasonsAt(1000), "StatusRecovered");
+  FailLast(1000);
+  EXPECT_EQ(ReasonsAt(1001), "");
+  EXPECT_EQ(ReasonsAt(1002), "StatusRecovered");
 }
 
 TEST_F(AnnouncerTest, NeitherADeletionNorAGapIsARecovery) {
@@ -67,9 +124,7 @@ TEST_F(AnnouncerTest, ManyWrongAtOnceAreToldOverTime) {
 }
 
 TEST_F(AnnouncerTest, ANewLeaderDoesNotRepeatAWarningButTellsItsEnd) {
-  model::Event warning{SampleMeta("event"), set_.meta.uid, true, model::Symbol(kWrongReason)};
-  warning.meta.touched = kStart - Seconds(60);  // The very second of the finding.
-  cluster_.Put(warning);
+  Store(-60);  // The very second of the finding.
   EXPECT_EQ(ReasonsAt(0, {wrong_}), "");
   EXPECT_EQ(ReasonsAt(1), "StatusRecovered");
 }
