@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "live/mirror.h"
+#include "monitor/access.h"
 #include "monitor/announcer.h"
 #include "monitor/cache_watch.h"
 #include "monitor/confirmations.h"
@@ -123,6 +124,9 @@ class Monitor {
     for (const auto& [object, outcome] : writer_->TakeOutcomes()) {
       nudger_.Wrote(object, outcome, report.now);
     }
+    for (const auto& [event, posted] : writer_->TakePostings()) {
+      announcer_.Tried(event, posted, report.now);
+    }
     if (!writer_->Leads()) return;
     if (options_.events) {
       for (kube::EventReport& event : announcer_.Update(report, mirror_.cluster())) {
@@ -160,7 +164,9 @@ Result<> Run(const kube::Client& client, const Options& options) {
   Diary diary(log);
   Pages pages(diary, refusals);
   const auto server = serve::Server::Start(
-      {.addresses = {options.listen}, .routes = pages.Routes()}, refusals, log);
+      {.addresses = {options.listen},
+       .routes = options.public_report ? pages.Routes() : NamesOnlyOnLoopback(pages.Routes())},
+      refusals, log);
   RETURN_IF_ERROR(server);
   log.Info("watching", {{"server", client.config().server.url},
                         {"namespace", options.ns.empty() ? "(all)" : options.ns}});

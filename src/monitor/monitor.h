@@ -13,7 +13,8 @@ namespace truestatus::monitor {
 
 struct Options {
   serve::Address listen;
-  std::string ns;  // Empty for all namespaces.
+  bool public_report = false;  // Serve the names of objects beyond loopback.
+  std::string ns;              // Empty for all namespaces.
   verify::Options judging;
   std::vector<std::string> apiservers;
   Duration probe_interval = Seconds(10);  // 0 for no probes of the caches.

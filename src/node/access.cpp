@@ -7,6 +7,7 @@
 
 #include "base/json.h"
 #include "kube/secrets.h"
+#include "node/access_tokens.h"
 
 namespace truestatus::node {
 namespace {
@@ -17,13 +18,28 @@ constexpr Seconds kRefusalLasts{30};
 constexpr Seconds kGrantOutlastsOutage = std::chrono::hours(12);
 constexpr size_t kMostDecisions = 1024;
 
+bool UsesRelayedToken(const serve::Request& request, Privilege privilege) {
+  return privilege == Privilege::kEvidence && !request.relayed_token.empty();
+}
+
+const std::string& TokenOf(const serve::Request& request, Privilege privilege) {
+  return UsesRelayedToken(request, privilege) ? request.relayed_token : request.bearer_token;
+}
+
+// Any one of them will do.
+std::vector<std::string> SubresourcesFor(Privilege privilege) {
+  if (privilege == Privilege::kMetrics) return {"metrics"};
+  if (privilege == Privilege::kEvidence) return {"evidence", "pods", "proxy"};
+  return {"pods", "proxy"};
+}
+
 // A digest, so that no token stays in memory.
 std::string CacheKey(const serve::Request& request, Privilege privilege) {
   std::string text = std::to_string(static_cast<int>(privilege));
   if (request.certificate) {
     text += DumpJson(Json::array({request.certificate->user, request.certificate->groups}));
   } else {
-    text += " " + request.bearer_token;
+    text += (UsesRelayedToken(request, privilege) ? "r" : " ") + TokenOf(request, privilege);
   }
   std::string digest(SHA256_DIGEST_LENGTH, '\0');
   SHA256(reinterpret_cast<const unsigned char*>(text.data()), text.size(),
@@ -42,7 +58,8 @@ tl::unexpected<Error> Unauthorized() { return Fail({ErrorCode::kUnauthorized, "U
 }  // namespace
 
 Result<> Gatekeeper::Admit(const serve::Request& request, Privilege privilege, Time now) {
-  if (!request.certificate && request.bearer_token.empty()) return Unauthorized();
+  const std::string& token = TokenOf(request, privilege);
+  if (!request.certificate && token.empty()) return Unauthorized();
   const std::string key = CacheKey(request, privilege);
   Time usable_until;
   {
@@ -55,9 +72,8 @@ Result<> Gatekeeper::Admit(const serve::Request& request, Privilege privilege, T
 
   Result<> verdict = Decide(request, privilege);
   if (verdict) {
-    const Time expiry = request.certificate
-                            ? Time::max()
-                            : kube::TokenExpiry(request.bearer_token).value_or(Time::max());
+    const Time expiry =
+        request.certificate ? Time::max() : kube::TokenExpiry(token).value_or(Time::max());
     Remember(key, {verdict, std::min(now + kGrantLasts, expiry),
                    std::min(now + kGrantOutlastsOutage, expiry)});
   } else if (verdict.error().code != ErrorCode::kUnreachable) {
@@ -70,18 +86,25 @@ Result<> Gatekeeper::Admit(const serve::Request& request, Privilege privilege, T
 }
 
 // The part of a SubjectAccessReview's spec that says who asks.
-Result<Json> Gatekeeper::Authenticate(const serve::Request& request) const {
+Result<Json> Gatekeeper::Authenticate(const serve::Request& request, Privilege privilege) const {
   if (request.certificate) {
     std::vector<std::string> groups = request.certificate->groups;
     groups.emplace_back("system:authenticated");
     return Json{{"user", request.certificate->user}, {"groups", groups}};
   }
-  const Result<Json> review = review_("/apis/authentication.k8s.io/v1/tokenreviews",
-                                      {{"apiVersion", "authentication.k8s.io/v1"},
-                                       {"kind", "TokenReview"},
-                                       {"spec", {{"token", request.bearer_token}}}});
+  const bool relayed = UsesRelayedToken(request, privilege);
+  Json spec = {{"token", TokenOf(request, privilege)}};
+  if (relayed) spec["audiences"] = Json::array({kAgentAudience});
+  const Result<Json> review = review_(
+      "/apis/authentication.k8s.io/v1/tokenreviews",
+      {{"apiVersion", "authentication.k8s.io/v1"}, {"kind", "TokenReview"}, {"spec", spec}});
   if (!review) return CannotCheck(review.error());
   if (!BoolAt(*review, {"status", "authenticated"})) return Unauthorized();
+  // An authenticator that knows nothing of audiences vouches for a token without naming any.
+  const Json& audiences = ArrayAt(*review, {"status", "audiences"});
+  if (relayed && std::count(audiences.begin(), audiences.end(), Json(kAgentAudience)) == 0) {
+    return Unauthorized();
+  }
   const Json& user = At(*review, {"status", "user"});
   return Json{{"user", At(user, {"username"})},
               {"uid", At(user, {"uid"})},
@@ -90,11 +113,9 @@ Result<Json> Gatekeeper::Authenticate(const serve::Request& request) const {
 }
 
 Result<> Gatekeeper::Decide(const serve::Request& request, Privilege privilege) const {
-  const Result<Json> caller = Authenticate(request);
+  const Result<Json> caller = Authenticate(request, privilege);
   RETURN_IF_ERROR(caller);
-  const std::vector<std::string> subresources = privilege == Privilege::kPods
-                                                    ? std::vector<std::string>{"pods", "proxy"}
-                                                    : std::vector<std::string>{"metrics"};
+  const std::vector<std::string> subresources = SubresourcesFor(privilege);
   for (const std::string& subresource : subresources) {
     Json spec = *caller;
     spec["resourceAttributes"] = {{"verb", "get"},

@@ -14,10 +14,11 @@
 namespace truestatus::node {
 
 // What a caller asks to read, which decides the subresource of the Node that it needs `get` on.
-enum class Privilege : uint8_t { kPods, kMetrics };
+enum class Privilege : uint8_t { kPods, kMetrics, kEvidence };
 
 // Checks callers as the kubelet does: a client certificate or a TokenReview says who it is, and a
-// SubjectAccessReview whether they may. For any thread.
+// SubjectAccessReview whether they may. For evidence it also takes a relayed token, if that was
+// made for agents: see access_tokens.h. For any thread.
 class Gatekeeper {
  public:
   // Creates a review at the API server, and returns it as answered.
@@ -37,7 +38,7 @@ class Gatekeeper {
   };
 
   Result<> Decide(const serve::Request& request, Privilege privilege) const;
-  Result<Json> Authenticate(const serve::Request& request) const;
+  Result<Json> Authenticate(const serve::Request& request, Privilege privilege) const;
   void Remember(const std::string& key, Decision decision);
 
   std::string node_;

@@ -79,6 +79,11 @@ Response ServeHealth(Board& board) {
                board.view.Count().kubelet_answers ? "ok\n" : "ok, from the last known specs\n");
 }
 
+Privilege PrivilegeFor(std::string_view path) {
+  if (path == "/metrics") return Privilege::kMetrics;
+  return path == "/evidence" ? Privilege::kEvidence : Privilege::kPods;
+}
+
 serve::Handler Guarded(serve::Handler handler, Privilege privilege, Gatekeeper& gatekeeper,
                        serve::Log& log) {
   auto warned = std::make_shared<std::atomic<Time>>();
@@ -123,8 +128,7 @@ serve::Routes GuardedRoutes(serve::Routes routes, Gatekeeper& gatekeeper, bool e
                             serve::Log& log) {
   for (auto& [path, handler] : routes) {
     if (path == "/healthz" || path == "/livez") continue;
-    const serve::Handler guarded = Guarded(
-        handler, path == "/metrics" ? Privilege::kMetrics : Privilege::kPods, gatekeeper, log);
+    const serve::Handler guarded = Guarded(handler, PrivilegeFor(path), gatekeeper, log);
     if (path == "/evidence" && evidence_by_uid) {
       handler = [open = handler, guarded](const Request& request) {
         return request.query.contains("uid") ? open(request) : guarded(request);

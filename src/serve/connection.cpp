@@ -1,5 +1,6 @@
 #include "serve/connection.h"
 
+#include <netinet/in.h>
 #include <openssl/err.h>
 #include <openssl/ssl.h>
 #include <poll.h>
@@ -10,6 +11,26 @@
 #include <cerrno>
 
 namespace truestatus::serve {
+namespace {
+
+// `ask` is getsockname or getpeername.
+bool EndIsLoopback(int socket, decltype(&getsockname) ask) {
+  sockaddr_storage end{};
+  socklen_t size = sizeof end;
+  if (ask(socket, reinterpret_cast<sockaddr*>(&end), &size) != 0) return false;
+  if (end.ss_family == AF_INET) {
+    const in_addr_t address = ntohl(reinterpret_cast<const sockaddr_in&>(end).sin_addr.s_addr);
+    return address >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
+  }
+  if (end.ss_family == AF_INET6) {
+    const in6_addr& address = reinterpret_cast<const sockaddr_in6&>(end).sin6_addr;
+    return IN6_IS_ADDR_LOOPBACK(&address) ||
+           (IN6_IS_ADDR_V4MAPPED(&address) && address.s6_addr[12] == IN_LOOPBACKNET);
+  }
+  return end.ss_family == AF_UNIX;
+}
+
+}  // namespace
 
 Connection::Connection(Descriptor socket, Session session)
     : socket_(std::move(socket)), session_(std::move(session)) {}
@@ -81,6 +102,11 @@ void Connection::Finish() {
 
 std::optional<Identity> Connection::client() const {
   return session_ ? VerifiedClient(**session_) : std::nullopt;
+}
+
+// A service mesh's sidecar calls from a loopback address for anyone, but it calls the pod's own.
+bool Connection::on_loopback() const {
+  return EndIsLoopback(socket_.get(), getsockname) && EndIsLoopback(socket_.get(), getpeername);
 }
 
 void Connection::Interrupt() { shutdown(socket_.get(), SHUT_RDWR); }

@@ -35,6 +35,7 @@ class Connection {
   // and the reply might be lost.
   void Finish();
   std::optional<Identity> client() const;
+  bool on_loopback() const;
 
   // These two are for any thread.
   Clock::time_point waiting_since() const { return waiting_since_; }

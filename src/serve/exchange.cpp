@@ -153,7 +153,8 @@ class Conversation : private httplib::Server {
     const serve::Handler* handler = FindRoute(routes_, request.path);
     if (handler == nullptr) return Reply(404, "not found\n");
     try {
-      return (*handler)({request.path, request.params, BearerToken(request), connection_.client()});
+      return (*handler)({request.path, request.params, BearerToken(request), connection_.client(),
+                         request.get_header_value(kRelayedTokenHeader), connection_.on_loopback()});
     } catch (const std::exception& failure) {
       log_.Warn("a request failed", {{"path", request.path}, {"error", failure.what()}});
       return Reply(500, "internal error; see the server's log\n");

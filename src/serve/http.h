@@ -13,6 +13,8 @@ namespace truestatus::serve {
 
 inline constexpr std::string_view kTextType = "text/plain; charset=utf-8";
 inline constexpr std::string_view kJsonType = "application/json";
+// For a token that must pass through an API server's proxy, which drops Authorization.
+inline constexpr const char* kRelayedTokenHeader = "Truestatus-Token";
 
 // The subject of a client certificate that the client CA has signed.
 struct Identity {
@@ -26,6 +28,8 @@ struct Request {
   std::multimap<std::string, std::string> query;
   std::string bearer_token;
   std::optional<Identity> certificate;
+  std::string relayed_token;
+  bool on_loopback = false;  // Both ends are loopback addresses, or it came by a Unix socket.
 };
 
 struct Response {

@@ -83,6 +83,8 @@ Command DefineMonitor() {
   flags->scope.AddNamespaceTo(command);
   flags->scope.AddAllNamespacesTo(command);
   command.Option("--listen", "HOST:PORT", flags->listen, "Where to serve");
+  command.Switch("--public-report", options.public_report,
+                 "Serve /report, with the names of objects, to anyone and not only on loopback");
   flags->judging.AddTo(command);
   command.Switch("--events", options.events,
                  "Post an Event when a status turns wrong or recovers; on unless =false");

@@ -50,5 +50,19 @@ TEST_F(GatekeeperTest, OnlyKnownCallersGetThroughAnOutageAndNotForEver) {
   EXPECT_EQ(Refusal("good", std::chrono::hours(12)), ErrorCode::kUnreachable);
 }
 
+TEST(RelayedTokenTest, CountsOnlyForEvidenceAndOnlyIfItWasMadeForAgents) {
+  Gatekeeper gatekeeper("n1", [](const std::string& /*path*/, const Json& review) -> Result<Json> {
+    Json status = {{"authenticated", true}, {"allowed", true}};
+    if (StringAt(review, {"spec", "token"}) == "for agents") {
+      status["audiences"] = At(review, {"spec", "audiences"});
+    }
+    return Json{{"status", status}};
+  });
+  EXPECT_TRUE(gatekeeper.Admit({.relayed_token = "for agents"}, Privilege::kEvidence, kStart));
+  EXPECT_FALSE(gatekeeper.Admit({.relayed_token = "for agents"}, Privilege::kPods, kStart));
+  EXPECT_TRUE(gatekeeper.Admit({.bearer_token = "a user's"}, Privilege::kEvidence, kStart));
+  EXPECT_FALSE(gatekeeper.Admit({.relayed_token = "a user's"}, Privilege::kEvidence, kStart));
+}
+
 }  // namespace
 }  // namespace truestatus::node
