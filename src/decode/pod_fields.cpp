@@ -120,7 +120,8 @@ bool BlamesHiddenContainer(std::string_view message, const model::PodSpec& spec)
     return false;
   }
   const auto is_hidden = [&](std::string_view name) {
-    return std::ranges::none_of(spec.containers, [&](const auto& one) { return one.name == name; });
+    return !name.empty() &&
+           std::ranges::none_of(spec.containers, [&](const auto& one) { return one.name == name; });
   };
   return std::ranges::any_of(Split(message.substr(bracket + 1, message.size() - bracket - 2), ' '),
                              is_hidden);

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "status/pod.h"
 
 namespace truestatus::status {
@@ -70,6 +72,23 @@ PodConditions DeriveConditions(const model::Pod& pod) {
   conditions.ready =
       conditions.containers_ready.holds ? DeriveGatesOpen(pod) : conditions.containers_ready;
   return conditions;
+}
+
+bool StaysInitialized(const model::Pod& pod, std::optional<int> kubelet_minor) {
+  // With RestartAllContainers, which could be turned on one release earlier.
+  constexpr int kFirstMinorToKeepIt = 36;
+  const bool keeps_it = kubelet_minor.value_or(kFirstMinorToKeepIt) >= kFirstMinorToKeepIt ||
+                        CanRestartAll(*pod.spec);
+  const auto has_run = [&](const model::ContainerSpec& container) {
+    if (container.role == model::ContainerRole::kRegular) return true;
+    const model::ContainerStatus* status = model::FindStatus(pod.containers, container.name);
+    if (status == nullptr) return false;
+    // An init container has been through to its end; a sidecar has at least begun.
+    return status->exit_code || status->restart_count > 0 ||
+           (container.role == model::ContainerRole::kSidecar &&
+            status->state == model::ContainerState::kRunning);
+  };
+  return keeps_it && pod.initialized.holds() && std::ranges::all_of(pod.spec->containers, has_run);
 }
 
 }  // namespace truestatus::status

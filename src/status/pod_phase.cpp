@@ -10,15 +10,33 @@ using model::ContainerState;
 using model::Phase;
 using model::RestartPolicy;
 
-bool WillRestart(const model::ContainerSpec& container, RestartPolicy pod_policy, int exit_code) {
-  const auto matches = [&](const model::RestartRule& rule) {
-    return (std::ranges::count(rule.exit_codes, exit_code) > 0) == rule.when_listed;
-  };
-  if (container.restart_policy && std::ranges::any_of(container.restart_rules, matches))
+const model::RestartRule* MatchingRule(const model::ContainerSpec& container, int exit_code) {
+  const auto rule = std::ranges::find_if(container.restart_rules, [&](const auto& one) {
+    return (std::ranges::count(one.exit_codes, exit_code) > 0) == one.when_listed;
+  });
+  return container.restart_policy && rule != container.restart_rules.end() ? &*rule : nullptr;
+}
+
+bool WillRestart(const model::ContainerSpec& container, RestartPolicy pod_policy,
+                 const model::ContainerStatus& status) {
+  if (!status.exit_code) return false;
+  if (status.exit_reason == kRestartingAll ||
+      MatchingRule(container, *status.exit_code) != nullptr) {
     return true;
+  }
   const RestartPolicy policy = container.restart_policy.value_or(pod_policy);
   return policy == RestartPolicy::kAlways ||
-         (policy == RestartPolicy::kOnFailure && exit_code != 0);
+         (policy == RestartPolicy::kOnFailure && *status.exit_code != 0);
+}
+
+bool WillRestartAll(const model::PodSpec& spec, std::span<const model::ContainerStatus> statuses) {
+  return std::ranges::any_of(spec.containers, [&](const model::ContainerSpec& container) {
+    if (container.restart_rules.empty()) return false;
+    const model::ContainerStatus* status = model::FindStatus(statuses, container.name);
+    if (status == nullptr || status->state != ContainerState::kTerminated) return false;
+    const model::RestartRule* rule = MatchingRule(container, status->exit_code.value_or(0));
+    return rule != nullptr && rule->restarts_all;
+  });
 }
 
 // What the containers of one pod are doing, in the kubelet's terms.
@@ -68,10 +86,11 @@ struct Census {
 
 Census TakeCensus(const model::PodSpec& spec, std::span<const model::ContainerStatus> statuses) {
   Census census;
+  const bool all_restart = WillRestartAll(spec, statuses);
   for (const model::ContainerSpec& container : spec.containers) {
     const model::ContainerStatus* status = model::FindStatus(statuses, container.name);
-    const bool restarts = status != nullptr && status->exit_code &&
-                          WillRestart(container, spec.restart_policy, *status->exit_code);
+    const bool restarts =
+        all_restart || (status != nullptr && WillRestart(container, spec.restart_policy, *status));
     if (container.role == ContainerRole::kInit) {
       census.AddInit(status, restarts);
     } else if (status == nullptr) {
@@ -99,6 +118,35 @@ Phase DerivePhase(const model::PodSpec& spec, std::span<const model::ContainerSt
   if (!census.stopped) return Phase::kPending;
   if (census.will_restart && !stopped) return Phase::kRunning;
   return census.all_succeeded ? Phase::kSucceeded : Phase::kFailed;
+}
+
+bool MayReport(const model::Pod& pod, Phase phase) {
+  const Phase derived = DerivePhase(*pod.spec, pod.containers);
+  if (phase == derived) return true;
+  if (phase != Phase::kPending && phase != Phase::kRunning) return false;
+  if (model::FindCondition(pod.other_conditions, "AllContainersRestarting").holds()) return true;
+  // The rest is a pod that starts over in a new sandbox.
+  if (derived == Phase::kPending) return HasEverRun(pod);
+  return derived == Phase::kRunning && !pod.containers_ready.holds() &&
+         (pod.initialized.status == model::Truth::kFalse || IsSidecarStarting(pod));
+}
+
+bool IsSidecarStarting(const model::Pod& pod) {
+  bool starting = false;
+  for (const model::ContainerSpec& container : pod.spec->containers) {
+    const model::ContainerStatus* status = model::FindStatus(pod.containers, container.name);
+    if (status == nullptr || status->state != ContainerState::kRunning) continue;
+    if (container.role == ContainerRole::kRegular) return false;
+    starting = starting || (container.role == ContainerRole::kSidecar &&
+                            status->started != model::Truth::kTrue);
+  }
+  return starting;
+}
+
+bool CanRestartAll(const model::PodSpec& spec) {
+  return std::ranges::any_of(spec.containers, [](const model::ContainerSpec& container) {
+    return std::ranges::any_of(container.restart_rules, &model::RestartRule::restarts_all);
+  });
 }
 
 bool HasEverRun(const model::Pod& pod) {

@@ -142,6 +142,12 @@ void ForEachUnitIn(const model::Cluster& cluster, const Scope& scope,
       }
     });
   }
+  for (const auto& [key, pod] : cluster.phantom_pods) {
+    const model::Meta* const namesake = cluster.FindMeta(key);
+    const bool visited = picks_all && namesake != nullptr;
+    const bool on_picked_node = reached.contains({Kind::kNode, {}, pod.node});
+    if (!visited && (on_picked_node || scope.Picks(Kind::kPod, pod.meta))) reached.insert(key);
+  }
   std::ranges::for_each(reached, visit);
 }
 

@@ -27,7 +27,13 @@ void Dispatch(const model::ObjectKey& unit, Inquiry& inquiry) {
       }
       return;
     case Kind::kPod:
-      return JudgeIfPresent<model::Pod>(unit, inquiry, JudgePod);
+      JudgeIfPresent<model::Pod>(unit, inquiry, JudgePod);
+      if (const auto phantom = inquiry.cluster().phantom_pods.find(unit);
+          phantom != inquiry.cluster().phantom_pods.end()) {
+        inquiry.Begin(Kind::kPod, phantom->second.meta);
+        JudgePhantom(phantom->second, inquiry);
+      }
+      return;
     case Kind::kReplicaSet:
       return JudgeIfPresent<model::ReplicaSet>(unit, inquiry, JudgeReplicaSet);
     case Kind::kReplicationController:

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "status/pod.h"
 #include "verify/causes.h"
+#include "verify/kubelet_advice.h"
 #include "verify/rules.h"
 #include "verify/tally.h"
 #include "verify/units.h"
@@ -26,12 +27,16 @@ bool Contradicts(const model::PodCondition& said, bool actual) {
   return said.status != Truth::kAbsent && said.holds() != actual;
 }
 
-Finding KubeletsFault(std::string_view rule, const Pod& pod) {
+Finding KubeletsFault(std::string_view rule, const Pod& pod, const Inquiry& inquiry) {
   return {.rule = rule,
           .blame = {std::string(kKubelet), pod.node.str()},
-          .advice =
-              fmt::format("If a nudge does not help, replace the pod or restart the kubelet on {}.",
-                          pod.node.view())};
+          .advice = fmt::format(
+              "If a nudge does not help, replace the pod or restart the kubelet on {}.{}",
+              pod.node.view(), RestartKubeletCaveat(inquiry.cluster(), pod.node))};
+}
+
+model::Gap HiddenContainersGap(const Pod& pod) {
+  return {"Pod", pod.meta.ns.str(), "foreign", "it hides the containers that a host cluster adds"};
 }
 
 std::string NameSymbols(std::span<const model::Symbol> symbols) {
@@ -73,7 +78,7 @@ void JudgeEnded(const Pod& pod, NodeHealth health, Inquiry& inquiry) {
   }
   if (!pod.ready.holds() && !containers_wrong) return;
   Finding finding = KubeletsFault(
-      pod.ready.holds() ? rule::kPodTerminalButReady : rule::kPodConditionsWrong, pod);
+      pod.ready.holds() ? rule::kPodTerminalButReady : rule::kPodConditionsWrong, pod, inquiry);
   if (pod.ready.holds()) AddField(finding, PodConditionField("Ready", pod.ready, false));
   if (containers_wrong) {
     AddField(finding, PodConditionField("ContainersReady", pod.containers_ready, false));
@@ -119,16 +124,49 @@ void AllegeStranded(const Pod& pod, NodeHealth health, Inquiry& inquiry) {
 
 void AllegeStuck(const Pod& pod, const status::PodConditions& derived, Inquiry& inquiry) {
   const model::Node& node = *inquiry.cluster().FindNode(pod.node);
-  Finding finding = KubeletsFault(rule::kPodStuckNotReady, pod);
+  Finding finding = KubeletsFault(rule::kPodStuckNotReady, pod, inquiry);
   finding.summary = "says Ready=False, but it is ready";
   finding.fields = {PodConditionField("Ready", pod.ready, true)};
   finding.evidence = ReadinessEvidence(pod, derived);
   finding.evidence.push_back(fmt::format("{} has been Ready for {}", pod.node.view(),
                                          FormatAge(inquiry.now() - node.ready.since.time())));
-  finding.advice =
-      fmt::format("If a nudge does not help, restart the kubelet on {}.", pod.node.view());
+  finding.advice = fmt::format("If a nudge does not help, restart the kubelet on {}.{}",
+                               pod.node.view(), RestartKubeletCaveat(inquiry.cluster(), pod.node));
   inquiry.Allege(std::move(finding),
                  {StatusDate(pod, inquiry), static_cast<bool>(node.ready.since)});
+}
+
+// With no Node, the mark is right if the node is down. A dump cannot look again, so it says so with
+// no date, which makes it suspect.
+void SuspectStuck(const Pod& pod, const status::PodConditions& derived, Inquiry& inquiry) {
+  Finding finding = KubeletsFault(rule::kPodStuckNotReady, pod, inquiry);
+  finding.summary = "says Ready=False, but it is ready unless its node is down";
+  finding.fields = {PodConditionField("Ready", pod.ready, true)};
+  finding.evidence = ReadinessEvidence(pod, derived);
+  finding.evidence.push_back(fmt::format("the input does not hold {}", pod.node.view()));
+  finding.advice =
+      "Add `kubectl get nodes -o yaml` to the input, or check the cluster itself. If "
+      "the node is Ready, the pod is stuck.";
+  inquiry.Lacks(model::Kind::kNode);
+  inquiry.Allege(std::move(finding), {.dated = false});
+}
+
+void CannotTellWithoutNode(Inquiry& inquiry) {
+  if (inquiry.CoverageOf(model::Kind::kNode) != model::Extent::kProven) {
+    return inquiry.CannotTellWithout(model::Kind::kNode);
+  }
+  inquiry.CannotTell(
+      {"", "", "partial", "some pods are on a node that no Node tells the state of"});
+}
+
+// Ready=True is only as good as the node. Where no Node was read at all, the pod is held to its own
+// containers, and the report says once that the Nodes are missing.
+void DoubtReadyWithoutNode(const Pod& pod, Inquiry& inquiry) {
+  if (inquiry.CoverageOf(model::Kind::kNode) == model::Extent::kAbsent) {
+    inquiry.Lacks(model::Kind::kNode);
+  } else if (!inquiry.cluster().witnesses.contains(model::KeyOf(pod))) {
+    CannotTellWithoutNode(inquiry);
+  }
 }
 
 // Ready=False is right on a node that is not Ready, whatever its containers last said.
@@ -136,7 +174,14 @@ bool ShouldBeReady(const Pod& pod, const status::PodConditions& derived, NodeHea
                    Inquiry& inquiry) {
   if (!derived.ready.holds || pod.ready.holds()) return derived.ready.holds;
   if (health == NodeHealth::kUnknown && !pod.meta.deleting()) {
-    inquiry.CannotTellWithout(model::Kind::kNode);
+    const bool in_dump = !inquiry.circumstances().live() &&
+                         inquiry.CoverageOf(model::Kind::kNode) != model::Extent::kProven;
+    if (in_dump && !pod.node.empty() && inquiry.cluster().FindNode(pod.node) == nullptr &&
+        pod.containers_ready.status != Truth::kFalse && status::IsMarkedByNodeController(pod)) {
+      SuspectStuck(pod, derived, inquiry);
+    } else {
+      CannotTellWithoutNode(inquiry);
+    }
   }
   if (const model::Node* node = inquiry.cluster().FindNode(pod.node)) {
     inquiry.WakeAt(status::HeartbeatDue(*node, inquiry.cluster()));
@@ -144,12 +189,27 @@ bool ShouldBeReady(const Pod& pod, const status::PodConditions& derived, NodeHea
   return status::ReadinessOf(pod, inquiry.facts(status::View::kCorrected)).ready;
 }
 
+// A container that we are not shown can hold a condition back, but cannot make one true.
+void AllowForHiddenContainers(const Pod& pod, status::PodConditions& derived, Inquiry& inquiry) {
+  const bool unready =
+      pod.containers_ready.status == Truth::kFalse && derived.containers_ready.holds;
+  const bool uninitialized = pod.initialized.status == Truth::kFalse && derived.initialized.holds;
+  if ((!unready && !uninitialized) || !status::MayHideContainers(pod, inquiry.cluster())) return;
+  const status::DerivedCondition held_back{.culprits = {model::Symbol("a hidden container")}};
+  if (unready) derived.containers_ready = derived.ready = held_back;
+  if (uninitialized) derived.initialized = held_back;
+  inquiry.CannotTell(HiddenContainersGap(pod));
+}
+
 void CheckConditions(const Pod& pod, NodeHealth health, bool stranded, Inquiry& inquiry) {
-  const status::PodConditions derived = status::DeriveConditions(pod);
+  status::PodConditions derived = status::DeriveConditions(pod);
+  AllowForHiddenContainers(pod, derived, inquiry);
   const bool ready = !stranded && ShouldBeReady(pod, derived, health, inquiry);
   // Kubelets differ on a pod whose init containers run again in a new sandbox.
-  const bool initialized = derived.initialized.holds &&
-                           (pod.initialized.holds() || derived.initialized.culprits.empty());
+  const bool initialized =
+      derived.initialized.holds
+          ? pod.initialized.holds() || derived.initialized.culprits.empty()
+          : status::StaysInitialized(pod, status::KubeletMinor(pod.node, inquiry.cluster()));
   const std::array<std::tuple<std::string_view, const model::PodCondition*, bool>, 3> conditions{
       {{"Ready", &pod.ready, ready},
        {"ContainersReady", &pod.containers_ready, derived.containers_ready.holds},
@@ -165,7 +225,7 @@ void CheckConditions(const Pod& pod, NodeHealth health, bool stranded, Inquiry& 
   if (ready && wrong.size() == 1 && status::IsMarkedByNodeController(pod)) {
     return AllegeStuck(pod, derived, inquiry);
   }
-  Finding finding = KubeletsFault(rule::kPodConditionsWrong, pod);
+  Finding finding = KubeletsFault(rule::kPodConditionsWrong, pod, inquiry);
   for (Field& field : wrong) AddField(finding, std::move(field));
   finding.evidence = ReadinessEvidence(pod, derived);
   if (Contradicts(pod.initialized, initialized)) {
@@ -178,21 +238,20 @@ void CheckConditions(const Pod& pod, NodeHealth health, bool stranded, Inquiry& 
 
 void CheckPhase(const Pod& pod, Inquiry& inquiry) {
   if (pod.phase != Phase::kPending && pod.phase != Phase::kRunning) return;
-  const Phase derived = status::DerivePhase(*pod.spec, pod.containers);
-  // Kubelets differ on a pod that starts over in a new sandbox, and on one that is being stopped.
-  const bool starts_over =
-      (derived == Phase::kPending && status::HasEverRun(pod)) ||
-      (pod.phase == Phase::kPending && pod.initialized.status == Truth::kFalse &&
-       derived == Phase::kRunning && !pod.containers_ready.holds());
-  const bool restarting_all =
-      model::FindCondition(pod.other_conditions, "AllContainersRestarting").holds();
-  const Phase actual = starts_over || restarting_all || pod.meta.deleting() ? pod.phase : derived;
+  // Kubelets differ on a pod that is being stopped.
+  const Phase actual = pod.meta.deleting() || status::MayReport(pod, pod.phase)
+                           ? pod.phase
+                           : status::DerivePhase(*pod.spec, pod.containers);
+  // A container that we are not shown can keep a pod from running, or from ending.
+  if (actual > pod.phase && status::MayHideContainers(pod, inquiry.cluster())) {
+    return inquiry.CannotTell(HiddenContainersGap(pod));
+  }
   if (actual == pod.phase && !inquiry.keeps_compared()) return;
   const Field field{"status.phase", std::string(model::Name(pod.phase)),
                     std::string(model::Name(actual))};
   inquiry.Compared(field);
   if (actual == pod.phase) return;
-  Finding finding = KubeletsFault(rule::kPodPhaseWrong, pod);
+  Finding finding = KubeletsFault(rule::kPodPhaseWrong, pod, inquiry);
   AddField(finding, field);
   for (const model::ContainerStatus& container : pod.containers) {
     finding.evidence.push_back(
@@ -210,10 +269,7 @@ void JudgePod(const Pod& pod, Inquiry& inquiry) {
     return inquiry.CannotTell({"Pod", pod.meta.ns.str(), "foreign", "on a virtual node"});
   }
   if (pod.terminal()) return JudgeEnded(pod, health, inquiry);
-  if (health == NodeHealth::kUnknown && pod.ready.holds() &&
-      inquiry.CoverageOf(model::Kind::kNode) != model::Extent::kProven) {
-    inquiry.Lacks(model::Kind::kNode);
-  }
+  if (health == NodeHealth::kUnknown && pod.ready.holds()) DoubtReadyWithoutNode(pod, inquiry);
   const bool stranded = status::IsStranded(pod, facts);
   if (stranded) AllegeStranded(pod, health, inquiry);
   if (!pod.containers.empty()) {

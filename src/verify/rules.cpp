@@ -17,6 +17,7 @@ constexpr auto kRules = std::to_array<Rule>({
     {rule::kPodConditionsWrong, "A pod's conditions contradict its containers or gates"},
     {rule::kPodPhaseWrong, "A pod's phase contradicts its containers"},
     {rule::kStaticPodMismatch, "A kubelet's /pods contradicts a static pod's mirror", kNoNudge},
+    {rule::kPodOnlyOnNode, "A kubelet runs a pod that the API server does not have", kNoNudge},
     {rule::kReplicaSetStatusWrong, "A ReplicaSet miscounts its pods"},
     {rule::kReplicationControllerStatusWrong, "A ReplicationController miscounts its pods"},
     {rule::kDeploymentStatusWrong, "A Deployment's status does not follow its ReplicaSets"},

@@ -16,6 +16,7 @@ inline constexpr std::string_view kPodTerminalButReady = "pod-terminal-but-ready
 inline constexpr std::string_view kPodConditionsWrong = "pod-conditions-wrong";
 inline constexpr std::string_view kPodPhaseWrong = "pod-phase-wrong";
 inline constexpr std::string_view kStaticPodMismatch = "static-pod-mismatch";
+inline constexpr std::string_view kPodOnlyOnNode = "pod-only-on-node";
 inline constexpr std::string_view kReplicaSetStatusWrong = "replicaset-status-wrong";
 inline constexpr std::string_view kReplicationControllerStatusWrong =
     "replicationcontroller-status-wrong";

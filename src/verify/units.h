@@ -22,4 +22,8 @@ void JudgeSelectorless(const model::Service& service, Inquiry& inquiry);
 // Holds a pod against what its kubelet and its runtime say. Part of JudgePod.
 void JudgeAgainstNode(const model::Pod& pod, Inquiry& inquiry);
 
+// For one of Cluster::phantom_pods. It is in the unit of its name, beside any pod that has that
+// name.
+void JudgePhantom(const model::Pod& pod, Inquiry& inquiry);
+
 }  // namespace truestatus::verify

@@ -1,0 +1,36 @@
+#include <gtest/gtest.h>
+
+#include "decode/decoder.h"
+
+namespace truestatus::decode {
+namespace {
+
+model::Pod PodFrom(const std::string& metadata, const std::string& rest) {
+  const std::string json = R"({"metadata": {"name": "web")" + metadata + "}, " + rest + "}";
+  return std::get<model::Pod>(Decoder().Object(json, model::Kind::kPod).value());
+}
+
+TEST(PodFieldsTest, KeepsFinalizersOnlyOfAPodThatIsBeingDeleted) {
+  const std::string held = R"(, "finalizers": ["example.com/hold"])";
+  EXPECT_TRUE(PodFrom(held, R"("spec": {})").finalizers.empty());
+  const model::Pod pod =
+      PodFrom(held + R"(, "deletionTimestamp": "2026-03-01T12:00:30Z")", R"("spec": {})");
+  ASSERT_EQ(pod.finalizers.size(), 1);
+  EXPECT_EQ(pod.finalizers[0], "example.com/hold");
+}
+
+TEST(PodFieldsTest, NoticesAMessageThatBlamesAContainerOutsideTheSpec) {
+  for (const auto& [message, hidden] :
+       {std::pair{"containers with unready status: [app]", false},
+        std::pair{"containers with unready status: [app proxy]", true},
+        std::pair{"containers with unready status: []", false},
+        std::pair{"something else: [proxy]", false}}) {
+    const model::Pod pod = PodFrom("", R"("spec": {"containers": [{"name": "app"}]},
+        "status": {"conditions": [{"type": "Ready", "status": "False", "message": ")" +
+                                           std::string(message) + R"("}]})");
+    EXPECT_EQ(pod.blames_hidden_container, hidden) << message;
+  }
+}
+
+}  // namespace
+}  // namespace truestatus::decode
