@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/json.h"
+#include "status/pod.h"
 
 namespace truestatus::node {
 namespace {
@@ -53,6 +54,22 @@ class ContainerEdit {
       Set("state", Waiting(waiting_reason));
     }
     Doubt(Says("terminated") ? "state.terminated" : "state.waiting.reason");
+  }
+
+  // The kubelet has removed it, to start all containers of the pod over.
+  void SetRemoved() {
+    if (!Says("running") && !Says("terminated")) return;
+    Set("lastState", AssumedExit(137, status::kRestartingAll));
+    Set("state", Waiting(status::kRestartingAll));
+  }
+
+  // It runs, but does not count as running before its postStart hook has ended.
+  void SetInHook(const Instances& instances, std::string_view waiting_reason) {
+    if (!Says("waiting") && !Says("terminated")) {
+      Replace(instances);
+      Set("state", Waiting(waiting_reason));
+    }
+    Doubt("state");
   }
 
   void SetPresent(const Instances& instances) {
@@ -118,7 +135,8 @@ class ContainerEdit {
       Set("lastState", entry_["state"]);
     }
     const cri::Container& newest = *instances.newest;
-    Set("restartCount", newest.attempt);
+    // The kubelet's count never falls, though the runtime's does once the old logs are gone.
+    Set("restartCount", std::max<int64_t>(newest.attempt, IntegerAt(entry_, {"restartCount"})));
     if (!newest.image.empty()) Set("image", newest.image);
     Set("imageID", newest.image_ref);
     Set("containerID", newest.id);
@@ -181,6 +199,10 @@ class ContainerLists {
     });
   }
 
+  bool RestartsInPlace() const {
+    return claimed_.active() && facts_.runtime.live() && status::CanRestartAll(*claimed_.spec);
+  }
+
   Json NewEntry(const Json& container, Role role, const std::string& path) {
     Json entry = {{"name", At(container, {"name"})},
                   {"state", Json::object()},
@@ -201,12 +223,18 @@ class ContainerLists {
     const std::string name = StringAt(container, {"name"});
     const bool sidecar = role == Role::kInit && StringAt(container, {"restartPolicy"}) == "Always";
     if (sidecar) role = Role::kServing;
-    if (const Instances* instances = InstancesOf(name)) {
-      edit.SetPresent(*instances);
+    const std::string_view waiting_reason =
+        ArrayAt(spec_, {"initContainers"}).empty() ? "ContainerCreating" : "PodInitializing";
+    const Instances* instances = InstancesOf(name);
+    if (instances == nullptr) {
+      const bool completed = role == Role::kInit && PastInitialization();
+      if (!completed && role != Role::kEphemeral && RestartsInPlace()) edit.SetRemoved();
+      edit.SetAbsent(waiting_reason, completed);
+    } else if (facts_.in_hook.contains(name)) {
+      edit.SetInHook(*instances, waiting_reason);
+      return edit.SetReadiness(role, nullptr);
     } else {
-      const bool initializes = !ArrayAt(spec_, {"initContainers"}).empty();
-      edit.SetAbsent(initializes ? "PodInitializing" : "ContainerCreating",
-                     role == Role::kInit && PastInitialization());
+      edit.SetPresent(*instances);
     }
     const auto probes = facts_.probes.find(name);
     edit.SetReadiness(role, probes != facts_.probes.end() ? &probes->second : nullptr);

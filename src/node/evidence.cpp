@@ -14,6 +14,7 @@ Json ToJson(const model::ContainerWitness& witness) {
   if (witness.state) json["state"] = Name(*witness.state);
   if (witness.ready != model::Truth::kUnknown) json["ready"] = witness.ready == model::Truth::kTrue;
   if (witness.since) json["since"] = TimeJson(witness.since);
+  if (witness.startup_skipped) json["startupSkipped"] = true;
   return json;
 }
 
@@ -26,6 +27,7 @@ model::ContainerWitness ReadWitness(const Json& json) {
   }
   if (At(json, {"ready"}).is_boolean()) witness.ready = model::TruthOf(BoolAt(json, {"ready"}));
   witness.since = ParseTime(StringAt(json, {"since"})).value_or(Time());
+  witness.startup_skipped = BoolAt(json, {"startupSkipped"});
   return witness;
 }
 

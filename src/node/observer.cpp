@@ -57,6 +57,7 @@ Result<> Observer::Start(std::string node_name) {
   RETURN_IF_ERROR(cached);
   const SavedSpecs earlier = cached->value_or(SavedSpecs{});
   known_ = earlier.pods;
+  if (*cached) saved_ = earlier.pods;
   KubeletNews news = AskKubelet(kubelet_, known_, Now());
   if (!*cached) RETURN_IF_ERROR(news.pods);
 
@@ -66,14 +67,16 @@ Result<> Observer::Start(std::string node_name) {
     return Fail(RuntimeError(runtime_.socket(), ErrorCode::kUsage,
                              "it has none of the kubelet's pods, so the kubelet uses another"));
   }
-  RETURN_IF_ERROR(Digest(news));
+  Digest(news);
 
-  node_name_ = node_name.empty() ? GuessNodeName(known_) : std::move(node_name);
+  node_name_ = node_name.empty() ? GuessNodeName(known_.empty() ? earlier.pods : known_)
+                                 : std::move(node_name);
   Board& shared = board_.emplace(View(node_name_, LocalAddresses()));
   if (*cached) shared.view.Hear({.pods = earlier.pods, .asked = earlier.saved});
   shared.view.Hear(std::move(news));
   shared.view.Refresh(*std::move(running), Now());
   shared.runtime_read = Board::Clock::now();
+  RETURN_IF_ERROR(Save(shared.view.Specs()));
   log_.Info("watching", {{"node", node_name_},
                          {"runtime", runtime_.socket()},
                          {"kubelet", kubelet_.config().server.url}});
@@ -85,15 +88,16 @@ Result<> Observer::Start(std::string node_name) {
   return {};
 }
 
-// Fails if the specs cannot be saved.
-Result<> Observer::Digest(const KubeletNews& news) {
+void Observer::Digest(const KubeletNews& news) {
   pods_trouble_.Update(ErrorOf(news.pods), log_);
   counters_trouble_.Update(ErrorOf(news.counters), log_);
-  if (!news.pods) return {};
-  known_ = *news.pods;
-  if (spec_cache_.empty() || saved_ == known_) return {};
-  RETURN_IF_ERROR(SaveSpecs(spec_cache_, known_));
-  saved_ = known_;
+  if (news.pods) known_ = *news.pods;
+}
+
+Result<> Observer::Save(PodList specs) {
+  if (spec_cache_.empty() || saved_ == specs) return {};
+  RETURN_IF_ERROR(SaveSpecs(spec_cache_, specs));
+  saved_ = std::move(specs);
   return {};
 }
 
@@ -102,9 +106,13 @@ void Observer::FollowKubelet(const std::stop_token& stop) {
   while (kube::SleepFor(kKubeletInterval, stop)) {
     KubeletNews news = AskKubelet(kubelet, known_, Now());
     if (stop.stop_requested()) return;
-    cache_trouble_.Update(ErrorOf(Digest(news)), log_);
-    const std::scoped_lock lock(board().mutex);
+    Digest(news);
+    std::unique_lock lock(board().mutex);
     board().news = std::move(news);
+    // Only the view knows which pods run on that the kubelet has stopped listing.
+    PodList specs = board().view.Specs();
+    lock.unlock();
+    cache_trouble_.Update(ErrorOf(Save(std::move(specs))), log_);
   }
 }
 

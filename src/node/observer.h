@@ -42,7 +42,8 @@ class Observer {
     std::optional<ErrorCode> code_;
   };
 
-  Result<> Digest(const KubeletNews& news);
+  void Digest(const KubeletNews& news);
+  Result<> Save(PodList specs);
   void FollowKubelet(const std::stop_token& stop);
   void FollowRuntime(const std::stop_token& stop);
   void RunProbes(const std::stop_token& stop);

@@ -107,7 +107,11 @@ void CorrectConditions(const model::Pod& pod, const PodFacts& facts, Json& statu
     conditions.Set(kSandbox, {.holds = usable},
                    usable ? cri::StampOf(sandbox->created) : TransitionOf({}, pod, facts, false));
   }
-  const status::PodConditions derived = status::DeriveConditions(pod);
+  status::PodConditions derived = status::DeriveConditions(pod);
+  // The kubelet's release is not known here. One that takes Initialized back will say so itself.
+  if (status::StaysInitialized(pod, std::nullopt) && !derived.initialized.holds) {
+    derived.initialized = {.holds = true};
+  }
   conditions.Set("Initialized", derived.initialized,
                  TransitionOf(derived.initialized, pod, facts, true));
   conditions.Set("Ready", derived.ready, TransitionOf(derived.ready, pod, facts, false));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 
 #include "node/probe_tracker.h"
@@ -12,6 +13,8 @@ namespace truestatus::node {
 struct ContainerProbes {
   ProbeState startup;
   ProbeState readiness;
+  // When a new kubelet called it started, if no startup probe has passed before or since.
+  model::Stamp startup_skipped;
 
   bool operator==(const ContainerProbes&) const = default;
 };
@@ -20,8 +23,9 @@ struct ContainerProbes {
 struct PodFacts {
   RuntimePod runtime;
   std::map<std::string, ContainerProbes, std::less<>> probes;  // By the name of each that runs.
+  std::set<std::string, std::less<>> in_hook;  // Those of them whose postStart hook may still run.
   std::string host_ip;
-  model::Stamp spec_from;  // When the kubelet last answered, if it no longer does.
+  model::Stamp spec_from;  // When the kubelet last listed it, if it no longer does.
 
   bool operator==(const PodFacts&) const = default;
 };

@@ -36,7 +36,9 @@ Result<std::shared_ptr<const ListedPod>> ReadListedPod(std::string_view text) {
                 StringAt(*json, {"status", "hostIP"})};
   for (const std::string_view list : {"initContainerStatuses", "containerStatuses"}) {
     for (const Json& status : ArrayAt(*json, {"status", list})) {
-      if (BoolAt(status, {"started"})) pod.started_ids.push_back(StringAt(status, {"containerID"}));
+      const std::string id = StringAt(status, {"containerID"});
+      if (At(status, {"state", "running"}).is_object()) pod.running_ids.push_back(id);
+      if (BoolAt(status, {"started"})) pod.started_ids.push_back(id);
     }
   }
   return std::make_shared<const ListedPod>(std::move(pod));

@@ -19,7 +19,8 @@ struct ListedPod {
   model::Pod claimed;
   std::vector<ProbeSpec> probes;
   std::string host_ip;
-  // The containers that it says have passed their startup probe, by id.
+  // The containers that it says run, and that it says have passed their startup probe, by id.
+  std::vector<std::string> running_ids;
   std::vector<std::string> started_ids;
 };
 

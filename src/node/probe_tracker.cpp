@@ -39,6 +39,7 @@ bool ProbeTracker::TakeTurn(Time now, bool counters_down) {
 
 void ProbeTracker::Record(Truth outcome, Time now) {
   next_turn_ = now + spec_.period;
+  tried_ = true;
   if (outcome == Truth::kUnknown) return;
   by_counters_ = false;
   Add(outcome == Truth::kTrue ? 1 : 0, outcome == Truth::kFalse ? 1 : 0, now);

@@ -35,6 +35,8 @@ class ProbeTracker {
   void ForgetIfOld(Time now);
 
   ProbeState StateAt(Time now) const;
+  bool counted() const { return by_counters_; }  // The latest result is the kubelet's.
+  bool tried() const { return tried_; }          // We have had a turn, whatever came of it.
   const ProbeSpec& spec() const { return spec_; }
 
  private:
@@ -51,6 +53,7 @@ class ProbeTracker {
   Time heard_;    // The latest result from either source.
   Time next_turn_;
   bool by_counters_ = false;
+  bool tried_ = false;
   int64_t successes_ = 0;  // In a row.
   int64_t failures_ = 0;
   model::Truth passing_ = model::Truth::kUnknown;

@@ -27,6 +27,7 @@ struct RuntimePod {
   model::Stamp first_created;
   std::map<std::string, Instances, std::less<>> containers;  // By name.
 
+  bool live() const { return sandbox && sandbox->ready; }
   bool operator==(const RuntimePod&) const = default;
 };
 

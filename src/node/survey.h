@@ -15,8 +15,8 @@ using Survey =
 
 // For `check --nodes`, as live::Request::add_node_evidence. The first call asks every node that has
 // a pod in the cluster; later ones, those with a doubted pod. It fills the cluster's witnesses and
-// static pods, through the node's agent if one answers and else through its kubelet, and notes a
-// gap for each node that cannot be asked.
+// static and phantom pods, through the node's agent if one answers and else through its kubelet,
+// and notes a gap for the nodes that cannot be asked.
 Survey SurveyNodes(kube::Client api_server, Progress progress);
 
 }  // namespace truestatus::node

@@ -10,6 +10,7 @@
 #include "kube/read.h"
 #include "node/evidence.h"
 #include "node/pod_list.h"
+#include "node/skipped_startup.h"
 #include "node/view.h"
 
 namespace truestatus::node {
@@ -107,6 +108,30 @@ Seconds ReadCounters(const ListedPod& listed, const model::Pod& reported,
   return may_be_failing && shows_in_time ? probe->period : Seconds{0};
 }
 
+std::string KubeletProxyPath(const std::string& node) {
+  return kube::ResourceOf(model::Kind::kNode).Path("", node, "proxy");
+}
+
+std::vector<model::Pod> StrangersIn(const PodList& list, PodsOfNode pods) {
+  const auto by_uid = ByUidOnNode(pods);
+  std::vector<model::Pod> strangers;
+  for (const auto& listed : list) {
+    const model::Pod& pod = listed->claimed;
+    if (!IsStatic(pod) && !pod.terminal() && !by_uid.contains(pod.meta.uid.str()))
+      strangers.push_back(pod);
+  }
+  return strangers;
+}
+
+// A kubelet has only its static pods until it has heard from the API server.
+bool IsStarting(const PodList& list, PodsOfNode pods) {
+  const auto runs = [](const model::Pod* pod) {
+    return pod->phase == model::Phase::kRunning && pod->active() && !IsStatic(*pod);
+  };
+  return std::ranges::all_of(list, [](const auto& pod) { return IsStatic(pod->claimed); }) &&
+         std::ranges::any_of(pods, runs);
+}
+
 }  // namespace
 
 std::map<std::string, std::string> FindAgents(const kube::Client& api_server) {
@@ -154,14 +179,18 @@ Result<Testimony> QuestionAgent(const kube::Client& api_server, const std::strin
 
 Result<Testimony> QuestionKubelet(const kube::Client& api_server, const std::string& node,
                                   PodsOfNode pods, std::optional<kube::ProbeSample>& baseline) {
-  const std::string proxy = kube::ResourceOf(model::Kind::kNode).Path("", node, "proxy");
+  const std::string proxy = KubeletProxyPath(node);
   const Result<PodList> list = FetchPodList(api_server, proxy + "/pods", kNodePatience);
   RETURN_IF_ERROR(list);
   const Result<RunningContainers> running = FetchRunning(api_server, proxy);
   const Result<kube::ProbeSample> sample = kube::SampleProbes(api_server, node);
   if (sample && !baseline) baseline = *sample;
 
-  Testimony testimony;
+  Testimony testimony{.strangers = StrangersIn(*list, pods)};
+  if (IsStarting(*list, pods)) {
+    testimony.lacking = {ErrorCode::kUnreachable, "the kubelet lists none of the API server's pods",
+                         "it may be starting"};
+  }
   if (!sample) testimony.lacking = sample.error();
   if (!running) testimony.lacking = running.error();
   const auto by_uid = ByUidOnNode(pods);
@@ -181,12 +210,23 @@ Result<Testimony> QuestionKubelet(const kube::Client& api_server, const std::str
       }
       if (running) seen.state = model::ContainerState::kRunning;
       if (!sample || !baseline) continue;
+      if (SkippedStartupProbe(reported, uid, container.name, *sample)) {
+        seen.startup_skipped = true;
+        seen.ready = model::Truth::kFalse;
+        continue;
+      }
       testimony.ask_again_in = std::max(testimony.ask_again_in,
                                         ReadCounters(*listed, reported, *baseline, *sample, seen));
     }
     testimony.witnesses.push_back(std::move(witness));
   }
   return testimony;
+}
+
+Result<std::vector<model::Pod>> FindStrangers(const kube::Client& api_server,
+                                              const std::string& node, PodsOfNode pods) {
+  return FetchPodList(api_server, KubeletProxyPath(node) + "/pods", kNodePatience)
+      .map([&](const PodList& list) { return StrangersIn(list, pods); });
 }
 
 }  // namespace truestatus::node

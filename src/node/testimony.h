@@ -19,6 +19,8 @@ using PodsOfNode = std::span<const model::Pod* const>;
 struct Testimony {
   std::vector<model::PodWitness> witnesses;
   std::vector<model::Pod> static_pods;
+  // What the kubelet lists as the API server's, beside the pods that it was asked about.
+  std::vector<model::Pod> strangers;
   std::optional<Error> lacking;  // Why it is only partial, if it is.
   // Not zero if a probe may be failing, which the counters could show this much later.
   Seconds ask_again_in{0};
@@ -33,6 +35,10 @@ Result<Testimony> QuestionAgent(const kube::Client& api_server, const std::strin
 // The counters are compared with `baseline`, which the first call fills.
 Result<Testimony> QuestionKubelet(const kube::Client& api_server, const std::string& node,
                                   PodsOfNode pods, std::optional<kube::ProbeSample>& baseline);
+
+// An agent tells only of pods that are named to it, so its testimony has no strangers.
+Result<std::vector<model::Pod>> FindStrangers(const kube::Client& api_server,
+                                              const std::string& node, PodsOfNode pods);
 
 // How long the counters are watched, at most: a probe with the defaults takes 30 s to fail.
 inline constexpr Seconds kLongestProbeWatch{35};

@@ -16,13 +16,27 @@ Json& ObjectIn(Json& parent, const std::string& key) {
   return parent[key];
 }
 
+bool AwaitsRegularContainers(const model::Pod& pod, const RuntimePod& runtime) {
+  return runtime.live() && std::ranges::none_of(pod.spec->containers, [&](const auto& spec) {
+           const auto found = runtime.containers.find(spec.name.view());
+           return spec.role == model::ContainerRole::kRegular &&
+                  found != runtime.containers.end() && found->second.newest &&
+                  found->second.newest->created >= runtime.sandbox->created;
+         });
+}
+
 model::Phase TruePhase(const model::Pod& pod, const PodFacts& facts, bool containers_changed) {
+  using model::Phase;
   // An eviction or a deadline leaves no trace in the runtime, and a pod never comes back.
   if (pod.terminal()) return pod.phase;
+  if (!containers_changed && status::MayReport(pod, pod.phase)) return pod.phase;
   // A kubelet that has seen these very exits, and left the phase, is one from before 1.27.
-  const bool stopped = containers_changed && pod.meta.deleting() && !IsStatic(pod) &&
-                       !(facts.runtime.sandbox && facts.runtime.sandbox->ready);
-  return status::DerivePhase(*pod.spec, pod.containers, stopped);
+  const bool stopped =
+      containers_changed && pod.meta.deleting() && !IsStatic(pod) && !facts.runtime.live();
+  const Phase derived = status::DerivePhase(*pod.spec, pod.containers, stopped);
+  const bool starts_over = derived == Phase::kRunning && status::IsSidecarStarting(pod) &&
+                           AwaitsRegularContainers(pod, facts.runtime);
+  return starts_over ? Phase::kPending : derived;
 }
 
 Json AddressList(const std::vector<std::string>& ips) {

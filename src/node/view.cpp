@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <unordered_set>
 
 #include "base/text.h"
 
@@ -17,10 +18,15 @@ bool IsReadyUnseen(const model::Pod& claimed, const model::PodWitness& witness) 
   });
 }
 
+bool HasApiPod(const PodList& pods) {
+  return std::ranges::any_of(pods, [](const auto& pod) { return !IsStatic(pod->claimed); });
+}
+
 }  // namespace
 
 void View::Hear(KubeletNews news) {
   if (news.pods) {
+    NoteDropped(*news.pods);
     listed_ = *std::move(news.pods);
     listed_at_ = news.asked;
     kubelet_failure_.reset();
@@ -28,12 +34,45 @@ void View::Hear(KubeletNews news) {
   } else {
     kubelet_failure_ = news.pods.error();
   }
-  surroundings_.spec_from = kubelet_failure_ ? listed_at_ : model::Stamp();
   surroundings_.counters_down = !news.counters;
   if (news.counters) {
     surroundings_.counters = *std::move(news.counters);
     surroundings_.counters_sampled = news.asked;
   }
+}
+
+// A kubelet that has just started lists few pods or none, so absence from its list ends no pod.
+void View::NoteDropped(const PodList& listed) {
+  std::unordered_set<model::ObjectKey> names;
+  for (const auto& pod : listed) names.insert(KeyOf(pod->claimed));
+  std::erase_if(dropped_,
+                [&](const auto& one) { return names.contains(KeyOf(one.second.pod->claimed)); });
+  for (const auto& pod : listed_) {
+    if (!names.contains(KeyOf(pod->claimed)))
+      dropped_[pod->claimed.meta.uid.str()] = {pod, listed_at_};
+  }
+}
+
+// It has only its static pods until it has heard from the API server.
+bool View::KubeletIsStarting() const {
+  return !HasApiPod(listed_) && (!dropped_.empty() || overlooked_ > 0);
+}
+
+PodList View::Specs() const {
+  PodList pods = listed_;
+  if (dropped_.empty()) return pods;
+  for (const auto& [uid, dropped] : dropped_) pods.push_back(dropped.pod);
+  std::ranges::sort(pods, std::less(), [](const auto& pod) { return KeyOf(pod->claimed); });
+  return pods;
+}
+
+std::optional<Error> View::Incomplete() const {
+  if (overlooked_ == 0 || HasApiPod(Specs())) return std::nullopt;
+  return Error{
+      ErrorCode::kUnreachable, "cannot list this node's pods",
+      fmt::format("the runtime has {} that the kubelet does not list, as when it is starting",
+                  truestatus::Count(static_cast<int64_t>(overlooked_), "pod")),
+      ""};
 }
 
 // A status may name any address, so one that is also ours is believed before the others.
@@ -47,20 +86,29 @@ void View::FindHostAddress() {
 }
 
 void View::Refresh(RuntimePods runtime, Time now) {
+  std::erase_if(dropped_, [&](const auto& one) { return !runtime[one.first].live(); });
   auto earlier = std::exchange(pods_, {});
   bool changed = !pod_list_;
   std::vector<std::string_view> items;
-  for (const auto& listed : listed_) {
+  for (const auto& listed : Specs()) {
     const std::string uid = listed->claimed.meta.uid.str();
     if (pods_.contains(uid)) continue;
     pods_.insert(earlier.extract(uid));
     TrackedPod& pod = pods_[uid];
-    changed = pod.Update(listed, std::exchange(runtime[uid], {}), surroundings_, now) || changed;
+    model::Stamp spec_from = kubelet_failure_ ? listed_at_ : model::Stamp();
+    if (const auto dropped = dropped_.find(uid); dropped != dropped_.end()) {
+      spec_from = dropped->second.last_listed;
+    }
+    changed = pod.Update(listed, spec_from, std::exchange(runtime[uid], {}), surroundings_, now) ||
+              changed;
     items.push_back(pod.true_pod().json);
   }
-  unlisted_ = static_cast<size_t>(std::ranges::count_if(runtime, [](const auto& entry) {
-    return entry.second.sandbox && entry.second.sandbox->ready;
-  }));
+  unlisted_ = overlooked_ = 0;
+  for (const auto& [uid, pod] : runtime) {
+    if (!pod.live()) continue;
+    ++unlisted_;
+    if (pod.first_created < listed_at_) ++overlooked_;
+  }
   if (changed || !earlier.empty()) {
     pod_list_ = std::make_shared<const std::string>(JoinPodList(items));
   }
@@ -81,7 +129,8 @@ std::vector<PodEvidence> View::Evidence(const std::set<std::string>& uids) const
   std::vector<PodEvidence> evidence;
   for (const auto& [uid, pod] : pods_) {
     if (!uids.contains(uid)) continue;
-    const bool kubelet_speaks = IsStatic(pod.listed().claimed) && !kubelet_failure_;
+    const bool kubelet_speaks =
+        IsStatic(pod.listed().claimed) && !kubelet_failure_ && !dropped_.contains(uid);
     evidence.push_back({uid, pod.Testify(), kubelet_speaks ? StatusOnly(pod.listed().json) : ""});
   }
   return evidence;
@@ -94,6 +143,7 @@ verify::Report View::Judge(const verify::Options& options) const {
     cluster.coverage.Listed(kind, "", model::Extent::kProven);
   }
   for (const auto& [uid, pod] : pods_) {
+    if (dropped_.contains(uid)) continue;
     const model::Pod& claimed = pod.listed().claimed;
     model::PodWitness witness{KeyOf(claimed), claimed.meta.uid, RuntimeSource(node_),
                               pod.Testify()};
@@ -110,6 +160,11 @@ verify::Report View::Judge(const verify::Options& options) const {
     cluster.witnesses[KeyOf(claimed)] = std::move(witness);
     cluster.Put(claimed);
   }
+  if (const size_t missing = dropped_.size() + overlooked_; missing > 0) {
+    cluster.coverage.Note({"", "", "partial",
+                           fmt::format("the runtime has {} that the kubelet does not list",
+                                       truestatus::Count(static_cast<int64_t>(missing), "pod"))});
+  }
   verify::Report report = verify::JudgeAll(cluster, {}, options);
   if (kubelet_failure_) {
     report.gaps.push_back(
@@ -123,7 +178,7 @@ verify::Report View::Judge(const verify::Options& options) const {
 
 Census View::Count() const {
   Census census{.pods = pods_.size(),
-                .kubelet_answers = !kubelet_failure_,
+                .kubelet_answers = !kubelet_failure_ && !KubeletIsStarting(),
                 .counters_answer = !surroundings_.counters_down};
   for (const auto& [uid, pod] : pods_) {
     census.corrected += pod.true_pod().corrected ? 1 : 0;

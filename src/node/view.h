@@ -48,18 +48,31 @@ class View {
   // The kubelet's word, judged by the runtime's.
   verify::Report Judge(const verify::Options& options) const;
   Census Count() const;
+  // Those that the kubelet lists, and those that it has stopped listing while they run on.
+  PodList Specs() const;
+  // Why the list is not to be served, if it is not.
+  std::optional<Error> Incomplete() const;
 
  private:
+  struct Dropped {
+    std::shared_ptr<const ListedPod> pod;
+    Time last_listed;
+  };
+
+  void NoteDropped(const PodList& listed);
   void FindHostAddress();
+  bool KubeletIsStarting() const;
 
   std::string node_;
   std::vector<std::string> local_addresses_;
   PodList listed_;
   Time listed_at_;
+  std::map<std::string, Dropped, std::less<>> dropped_;  // By UID, while their sandbox lives.
   std::optional<Error> kubelet_failure_;
   Surroundings surroundings_;
   std::map<std::string, TrackedPod, std::less<>> pods_;  // By UID.
-  size_t unlisted_ = 0;  // Pods that run, but that we have no spec of.
+  size_t unlisted_ = 0;    // Pods that run, but that we have no spec of.
+  size_t overlooked_ = 0;  // Those of them that are older than the kubelet's list.
   std::shared_ptr<const std::string> pod_list_;
 };
 
