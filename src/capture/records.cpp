@@ -162,6 +162,27 @@ verify::Sightings ReadSightings(const Json& list, Checked& checked) {
 
 Json TakeoverRecord(Time acquired) { return {{"acquired", FormatTime(acquired)}}; }
 
+Json PulseRecord(const std::pair<const model::ObjectKey, model::Heartbeats::Pulse>& entry) {
+  const auto& [lease, pulse] = entry;
+  return {{"lease", KeyRecord(lease)},
+          {"renewed", FormatTime(pulse.renewed.time())},
+          {"since", FormatTime(pulse.since.time())},
+          {"advanced", pulse.advanced}};
+}
+
+model::Heartbeats ReadPulses(const Json& list, Checked& checked) {
+  model::Heartbeats::Pulses pulses;
+  for (const Json& one : list) {
+    pulses[checked.Key(At(one, {"lease"}))] = {
+        checked.When(one, "renewed"), checked.When(one, "since"), At(one, {"advanced"}) == true};
+  }
+  return model::Heartbeats(std::move(pulses));
+}
+
+Json UnjudgedRecord(const model::UnjudgedObject& object) {
+  return {{"kind", object.kind}, {"namespace", object.ns}, {"name", object.name}};
+}
+
 Json ProofRecord(const model::StaleCache& cache) {
   Json record = report::ToJson(cache);
   record["differing"] = ListOf(cache.differing, KeyRecord);
@@ -211,6 +232,7 @@ Json HeadRecord(const live::Request& request) {
           {"scope",
            {{"namespace", scope.ns},
             {"targets", ListOf(scope.targets, target)},
+            {"unjudged", ListOf(scope.unjudged, UnjudgedRecord)},
             {"selector", scope.selector ? SelectorRecord(*scope.selector) : Json()}}},
           {"graceSeconds", request.grace.count()},
           {"ignores", ListOf(request.ignores, ignore)}};
@@ -222,6 +244,10 @@ Result<> ReadHead(const Json& record, Capture& capture) {
   for (const Json& one : ArrayAt(record, {"scope", "targets"})) {
     capture.scope.targets.push_back(
         {checked.KindIn(one), StringAt(one, {"name"}), StringAt(one, {"namespace"})});
+  }
+  for (const Json& one : ArrayAt(record, {"scope", "unjudged"})) {
+    capture.scope.unjudged.push_back(
+        {StringAt(one, {"kind"}), StringAt(one, {"namespace"}), StringAt(one, {"name"})});
   }
   if (const Json& selector = At(record, {"scope", "selector"}); !selector.is_null()) {
     capture.scope.selector = ReadSelector(selector, checked);
@@ -243,6 +269,7 @@ Json EndRecord(const verify::Examination& examination) {
           {"coverage", CoverageRecord(cluster.coverage)},
           {"sightings", SightingsRecord(examination.sightings)},
           {"takeovers", ListOf(examination.sightings.takeovers(), TakeoverRecord)},
+          {"heartbeats", ListOf(cluster.heartbeats.pulses(), PulseRecord)},
           {"staleCaches", ListOf(cluster.stale_caches, ProofRecord)}};
 }
 
@@ -258,6 +285,7 @@ Result<> ReadEnd(const Json& record, verify::Examination& examination) {
   for (const Json& takeover : ArrayAt(record, {"takeovers"})) {
     examination.sightings.RecordTakeover(checked.When(takeover, "acquired"));
   }
+  cluster.heartbeats = ReadPulses(ArrayAt(record, {"heartbeats"}), checked);
   for (const Json& proof : ArrayAt(record, {"staleCaches"})) {
     cluster.stale_caches.push_back(ReadProof(proof, checked));
   }

@@ -5,6 +5,7 @@
 #include "base/json.h"
 #include "decode/digest.h"
 #include "model/meta.h"
+#include "model/refusal.h"
 #include "model/selector_syntax.h"
 
 namespace truestatus::capture {
@@ -125,13 +126,31 @@ const Json& RuleNamed(std::string_view name) {
   return At(kRules, {name});
 }
 
-// A message can quote a command, a probe's output or a refused value. Only a quota's is known not
-// to, and only a quota's bears on a verdict.
-Json KeepMessage(const Json& message) {
-  const std::string text = StringAt(message, {});
-  const size_t quota = text.find("exceeded quota: ");
-  if (quota != std::string::npos) return text.substr(quota, text.find('\n', quota) - quota);
-  return text.empty() ? "" : "(not captured)";
+// "containers with unready status: [app proxy]", which can name one that the spec does not show.
+std::string BlamedContainers(std::string_view message) {
+  for (const std::string_view state : {"unready", "incomplete", "unknown"}) {
+    const std::string lead = fmt::format("containers with {} status: [", state);
+    if (!message.starts_with(lead) || !message.ends_with(']')) continue;
+    const std::string_view names = message.substr(lead.size(), message.size() - lead.size() - 1);
+    if (names.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789- ") == std::string::npos) {
+      return fmt::format("{}{}]", lead, names);
+    }
+  }
+  return "";
+}
+
+// A message can quote a command, a probe's output or a refused value. So of those that bear on a
+// verdict the known parts are written anew, and of the rest nothing.
+Json KeepMessage(const Json& event_or_condition) {
+  const std::string message = StringAt(event_or_condition, {"message"});
+  const std::string reason = StringAt(event_or_condition, {"reason"});
+  std::string kept;
+  if (reason == "FailedCreate" || reason == "ReplicaSetCreateError") {
+    kept = model::ParseRefusal(message).str();
+  } else if (reason.starts_with("ContainersNot")) {
+    kept = BlamedContainers(message);
+  }
+  return kept.empty() && !message.empty() ? "(not captured)" : kept;
 }
 
 Json KeepAnnotations(const Json& annotations) {
@@ -158,7 +177,6 @@ Json Keep(const Json& value, const Json& rule) {
   if (rule.is_number()) return value;
   if (rule.is_string()) {
     const auto& name = rule.get_ref<const std::string&>();
-    if (name == "message") return KeepMessage(value);
     return name == "annotations" ? KeepAnnotations(value) : Keep(value, RuleNamed(name));
   }
   const bool digested = rule.contains("digest");
@@ -169,7 +187,8 @@ Json Keep(const Json& value, const Json& rule) {
   }
   for (const auto& [key, member_rule] : rule.items()) {
     const Json& member = At(value, {key});
-    if (key != "digest" && !member.is_null()) kept[key] = Keep(member, member_rule);
+    if (key == "digest" || member.is_null()) continue;
+    kept[key] = member_rule == "message" ? KeepMessage(value) : Keep(member, member_rule);
   }
   if (digested) {
     kept[decode::kDigestKey] =

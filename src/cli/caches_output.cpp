@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "report/json.h"
 #include "report/words.h"
+#include "verify/causes.h"
 
 namespace truestatus::cli {
 namespace {
@@ -18,7 +19,10 @@ using live::CacheResult;
 using live::CacheState;
 using report::Tone;
 
+constexpr std::string_view kRestoreNote = "etcd has likely been restored from a backup.";
+
 std::string CacheAdvice(const model::StaleCache& proof, const live::ApiServer& server) {
+  if (proof.staleness == model::Staleness::kAhead) return std::string(verify::kRestoreRemedy);
   if (server.front_door) {
     return fmt::format(
         "Restart the API server behind {}, or each in turn if there are several. Restarting a "
@@ -167,14 +171,24 @@ Json ToJson(const CacheSurvey& survey) {
     json["caches"].push_back(CacheJson(result, ServerOf(survey, result)));
   }
   json["notes"] = CacheCaveats(survey);
+  if (model::FindAhead(live::Proofs(survey.results)) != nullptr)
+    json["notes"].push_back(kRestoreNote);
   return json;
 }
 
 void WriteText(std::ostream& out, const CacheSurvey& survey, const report::Style& style) {
   WriteCacheTable(out, survey, style);
   out << '\n';
+  const std::vector<model::StaleCache> proofs = live::Proofs(survey.results);
+  const model::StaleCache* ahead = model::FindAhead(proofs);
+  if (ahead != nullptr) {
+    out << style(Tone::kBad, "STALE") << "  " << style(Tone::kStrong, kRestoreNote) << "\n       "
+        << Printable(report::StaleCacheText(*ahead) + ". " + report::StaleCacheProof(*ahead))
+        << "\n       " << verify::kRestoreRemedy << "\n\n";
+  }
   for (const CacheResult& result : survey.results) {
-    if (!result.proof) continue;
+    // After a restore they are all one incident.
+    if (!result.proof || ahead != nullptr) continue;
     out << style(Tone::kBad, "STALE") << "  "
         << style(Tone::kStrong, report::StaleCacheText(*result.proof)) << "\n       "
         << Printable(report::StaleCacheProof(*result.proof)) << "\n       "

@@ -11,6 +11,7 @@
 #include "dump/dump.h"
 #include "node/survey.h"
 #include "report/outcome.h"
+#include "verify/clocks.h"
 
 namespace truestatus::cli {
 namespace {
@@ -62,6 +63,7 @@ Result<Examined> FromCapture(const ExamineFlags& flags, capture::Capture capture
   if (scope->targets.empty() && !scope->selector) {
     scope->targets = capture.scope.targets;
     scope->selector = capture.scope.selector;
+    scope->unjudged = capture.scope.unjudged;
   }
   verify::Options& options = capture.examination.options;
   if (flags.judging.grace_given) options.grace = flags.judging.ToOptions().grace;
@@ -75,7 +77,7 @@ Result<Examined> FromDump(const ExamineFlags& flags, const Progress& progress) {
   Result<dump::Dump> dump = dump::Read(flags.from, progress);
   RETURN_IF_ERROR(dump);
   verify::Options options = flags.judging.ToOptions();
-  options.now = dump->captured_at.value_or(dump->cluster.newest_event().time());
+  options.now = dump->captured_at.value_or(verify::NewestEvent(dump->cluster).time());
   options.now_source =
       dump->captured_at ? verify::NowSource::kCapture : verify::NowSource::kNewestEvent;
   if (flags.judging.now) {
@@ -96,7 +98,7 @@ Result<Examined> ExamineFiles(const ExamineFlags& flags, const Progress& progres
   RETURN_IF_ERROR(RequireNamedObjects(cluster, examined->scope));
   progress("judging");
   report = verify::JudgeAll(cluster, examined->scope, options, captured ? &sightings : nullptr);
-  if (const Time newest = cluster.newest_event().time();
+  if (const Time newest = verify::NewestEvent(cluster).time();
       flags.judging.now && options.now + options.grace < newest) {
     report.notes.push_back(fmt::format(
         "--now is {} before the dump's last event, so what is wrong may pass for settling",
@@ -159,8 +161,15 @@ Result<Examined> Examine(const ExamineFlags& flags, live::Request request) {
   RETURN_IF_ERROR(RefuseMixedSources(flags));
   ProgressLine progress;
   request.progress = progress.callback();
-  return flags.from.empty() ? ExamineLive(flags, std::move(request))
-                            : ExamineFiles(flags, request.progress);
+  Result<Examined> examined = flags.from.empty() ? ExamineLive(flags, std::move(request))
+                                                 : ExamineFiles(flags, request.progress);
+  RETURN_IF_ERROR(examined);
+  verify::Report& result = examined->examination.report;
+  if (result.now_source == verify::NowSource::kServer && examined->scope.targets.empty()) {
+    result.notes.emplace_back(
+        "Not looked at: custom resources, CronJobs, volumes, quotas and other kinds with no rule.");
+  }
+  return examined;
 }
 
 }  // namespace truestatus::cli

@@ -60,6 +60,35 @@ Result<> AddNamedObjects(const Json& document, const std::string& path,
   return {};
 }
 
+// A manifest leaves the status out, so only of Kubernetes' own kinds is it known which have none.
+bool MayHaveStatus(std::string_view kind_and_group) {
+  constexpr std::array<std::string_view, 23> kWithoutStatus{
+      "ConfigMap",
+      "Secret",
+      "ServiceAccount",
+      "LimitRange",
+      "PodTemplate",
+      "Event",
+      "Event.events.k8s.io",
+      "Lease.coordination.k8s.io",
+      "ControllerRevision.apps",
+      "Role.rbac.authorization.k8s.io",
+      "RoleBinding.rbac.authorization.k8s.io",
+      "ClusterRole.rbac.authorization.k8s.io",
+      "ClusterRoleBinding.rbac.authorization.k8s.io",
+      "NetworkPolicy.networking.k8s.io",
+      "IngressClass.networking.k8s.io",
+      "PriorityClass.scheduling.k8s.io",
+      "RuntimeClass.node.k8s.io",
+      "StorageClass.storage.k8s.io",
+      "CSIDriver.storage.k8s.io",
+      "DeviceClass.resource.k8s.io",
+      "MutatingWebhookConfiguration.admissionregistration.k8s.io",
+      "ValidatingWebhookConfiguration.admissionregistration.k8s.io",
+      "ValidatingAdmissionPolicyBinding.admissionregistration.k8s.io"};
+  return std::ranges::count(kWithoutStatus, kind_and_group) == 0;
+}
+
 Result<> ReadManifest(const std::string& path, std::vector<ManifestObject>& objects) {
   std::ifstream file;
   if (path != "-") {
@@ -99,14 +128,18 @@ Result<std::vector<ManifestObject>> ReadManifestObjects(std::span<const std::str
   return objects;
 }
 
-Result<std::vector<verify::Target>> ReadManifests(std::span<const std::string> paths,
-                                                  bool recursive) {
+Result<verify::Scope> ReadManifests(std::span<const std::string> paths, bool recursive) {
   const Result<std::vector<ManifestObject>> objects = ReadManifestObjects(paths, recursive);
   RETURN_IF_ERROR(objects);
-  std::vector<verify::Target> targets;
+  verify::Scope scope;
+  std::vector<verify::Target>& targets = scope.targets;
   for (const ManifestObject& object : *objects) {
     const std::optional<model::Kind> kind = model::KindOf(object.kind, object.api_version);
-    if (!kind || !model::Info(*kind).judged) continue;
+    if (!kind || !model::Info(*kind).judged) {
+      std::string name = model::KindAndGroup(object.kind, object.api_version);
+      if (MayHaveStatus(name)) scope.unjudged.push_back({std::move(name), object.ns, object.name});
+      continue;
+    }
     if (object.name.empty()) {
       return UnreadableManifest(Join(paths, ", "), "a " + object.kind + " in it has no name");
     }
@@ -116,7 +149,7 @@ Result<std::vector<verify::Target>> ReadManifests(std::span<const std::string> p
     return Misuse(fmt::format("{} names no object whose status can be checked", Join(paths, ", ")),
                   "", "name workloads or Services in it; for a folder's subfolders, add -R");
   }
-  return targets;
+  return scope;
 }
 
 }  // namespace truestatus::cli

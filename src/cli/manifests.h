@@ -21,8 +21,8 @@ struct ManifestObject {
 Result<std::vector<ManifestObject>> ReadManifestObjects(std::span<const std::string> paths,
                                                         bool recursive);
 
-// Those of them that have a status to judge. It fails if none has.
-Result<std::vector<verify::Target>> ReadManifests(std::span<const std::string> paths,
-                                                  bool recursive);
+// Those of them that have a status, as a scope's `targets` and `unjudged`. It fails if there is no
+// target.
+Result<verify::Scope> ReadManifests(std::span<const std::string> paths, bool recursive);
 
 }  // namespace truestatus::cli

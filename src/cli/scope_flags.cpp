@@ -159,18 +159,24 @@ Result<verify::Scope> ScopeFlags::ToScope(std::string_view default_ns) const {
   if (!manifests.empty() && !arguments.empty()) {
     return Misuse("-f and TYPE/NAME cannot be given together", "", "leave out one of them");
   }
-  Result<Targets> targets =
-      manifests.empty() ? ParseTargets(arguments) : ReadManifests(manifests, recursive);
-  if (!targets && !arguments.empty()) RETURN_IF_ERROR(RefusePath(arguments.front()));
-  RETURN_IF_ERROR(targets);
-  for (const verify::Target& target : *targets) {
+  if (manifests.empty()) {
+    Result<Targets> targets = ParseTargets(arguments);
+    if (!targets) RETURN_IF_ERROR(RefusePath(arguments.front()));
+    RETURN_IF_ERROR(targets);
+    scope.targets = *std::move(targets);
+    return scope;
+  }
+  Result<verify::Scope> named = ReadManifests(manifests, recursive);
+  RETURN_IF_ERROR(named);
+  for (const verify::Target& target : named->targets) {
     if (!all_namespaces && !ns.empty() && !target.ns.empty() && target.ns != ns) {
       return Misuse(fmt::format("the manifest puts '{}' in namespace '{}', but -n says '{}'",
                                 target.name, target.ns, ns),
                     "", "leave out -n");
     }
   }
-  scope.targets = *std::move(targets);
+  scope.targets = std::move(named->targets);
+  scope.unjudged = std::move(named->unjudged);
   return scope;
 }
 

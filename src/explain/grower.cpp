@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "verify/causes.h"
 #include "verify/chain.h"
 #include "verify/circumstances.h"
 
@@ -86,6 +87,12 @@ Explanation Grower::Finish(const model::ObjectKey& object, Branch root) && {
     explanation.ignored += judgement->ignored;
     std::ranges::copy(judgement->findings, std::back_inserter(explanation.findings));
     gaps.insert(judgement->gaps.begin(), judgement->gaps.end());
+  }
+  for (const verify::Outage& outage : verify::FindOutages({cluster(), options_})) {
+    const bool told = std::ranges::any_of(explanation.findings, [&](const auto& finding) {
+      return finding.cause && finding.cause->kind == outage.cause.kind;
+    });
+    if (!told) explanation.root.notes.push_back(outage.cause.summary + ". " + outage.cause.remedy);
   }
   if (shown_.empty()) explanation.verdict = Verdict::kUnknown;
   explanation.gaps.assign(gaps.begin(), gaps.end());

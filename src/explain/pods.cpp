@@ -201,8 +201,8 @@ Branch GrowNode(Grower& grower, const model::Node& node) {
   const auto* lease = grower.cluster().Find<model::Lease>(model::Symbol(model::kNodeLeaseNamespace),
                                                           node.meta.name);
   if (lease != nullptr && lease->renewed) {
-    branch.notes.push_back(
-        fmt::format("its last heartbeat was {} ago", AgeOf(lease->renewed, now)));
+    branch.notes.push_back(fmt::format("its last heartbeat was {} ago",
+                                       AgeOf(grower.cluster().heartbeats.LastHeard(*lease), now)));
   }
   if (!branch.judgement) branch.notes.emplace_back("its Lease was not read, so it is not judged");
   if (grower.facts().cluster.coverage.Of(model::Kind::kPod, "") == model::Extent::kAbsent) {

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <set>
 #include "base/text.h"
 #include "explain/grower.h"
 #include "status/budget.h"
@@ -7,8 +8,35 @@
 namespace truestatus::explain {
 namespace {
 
-std::string BudgetText(const model::BudgetStatus& status) {
-  return fmt::format("{} healthy, {} may go", status.current_healthy, status.allowed);
+// The API server evicts no running pod that several budgets select, whatever they allow. Returns
+// whether that leaves this one no pod to let go.
+bool NoteOtherBudgets(Branch& branch, const model::PodDisruptionBudget& budget,
+                      std::span<const status::Share> pods, const model::Cluster& cluster) {
+  std::set<std::string> others;
+  int64_t running = 0;
+  int64_t shared = 0;
+  for (const status::Share& share : pods) {
+    if (!share.pod->active() || share.pod->phase == model::Phase::kPending) continue;
+    const auto budgets = cluster.BudgetsSelecting(*share.pod);
+    ++running;
+    shared += budgets.size() > 1 ? 1 : 0;
+    for (const model::PodDisruptionBudget* other : budgets) {
+      if (other->meta.name != budget.meta.name) others.insert(model::KeyOf(*other).str());
+    }
+  }
+  if (shared == 0) return false;
+  branch.notes.push_back(fmt::format(
+      "the API server refuses to evict {}, since more than one budget selects {}: also {}",
+      shared == running ? "any of its pods" : fmt::format("{} of its pods", shared),
+      shared == 1 ? "it" : "them", NameSome(std::vector(others.begin(), others.end()))));
+  return shared == running;
+}
+
+std::string BudgetText(const model::BudgetStatus& status, bool blocked) {
+  if (!blocked || status.allowed == 0) {
+    return fmt::format("{} healthy, {} may go", status.current_healthy, status.allowed);
+  }
+  return fmt::format("{} healthy, allows {} in vain", status.current_healthy, status.allowed);
 }
 
 void NoteCondition(Branch& branch, const model::Condition& condition) {
@@ -20,7 +48,8 @@ void NoteCondition(Branch& branch, const model::Condition& condition) {
 Branch GrowBudget(Grower& grower, const model::PodDisruptionBudget& budget) {
   Branch branch = grower.Start(model::KeyOf(budget));
   const status::BudgetRecount recount = status::RecountBudget(budget, grower.facts());
-  branch.reported = BudgetText(budget.status);
+  const bool blocked = NoteOtherBudgets(branch, budget, recount.pods, grower.cluster());
+  branch.reported = BudgetText(budget.status, blocked);
   branch.remark = fmt::format("needs {}", budget.status.desired_healthy);
   const model::Condition& allowed = model::FindCondition(budget.conditions, "DisruptionAllowed");
   if (allowed.reason == "SyncFailed") NoteCondition(branch, allowed);
@@ -30,7 +59,7 @@ Branch GrowBudget(Grower& grower, const model::PodDisruptionBudget& budget) {
     branch.notes.push_back(fmt::format("its selector, {}, matches no pod", budget.selector.str()));
   }
   AddPods(grower, branch, recount.pods);
-  Grower::Settle(branch, BudgetText(recount.status));
+  Grower::Settle(branch, BudgetText(recount.status, blocked));
   return branch;
 }
 

@@ -9,6 +9,7 @@
 #include "explain/container.h"
 #include "explain/warnings.h"
 #include "status/pod.h"
+#include "status/refusal.h"
 
 namespace truestatus::explain {
 namespace {
@@ -120,7 +121,14 @@ Reason Terminating(const Pod& pod, const Facts& facts) {
   if (const std::optional<Reason> trouble = NodeTrouble(pod, facts)) {
     details.push_back(trouble->detail);
   }
-  return {.why = Why::kTerminating, .summary = "it is terminating", .detail = Join(details, "; ")};
+  std::vector<std::string> finalizers;
+  for (const model::Symbol& finalizer : pod.finalizers) finalizers.push_back(finalizer.str());
+  std::string summary = pod.terminal() ? "it is deleted and has stopped" : "it is terminating";
+  if (!finalizers.empty()) {
+    summary += fmt::format(", and is held by the finalizer{} {}", finalizers.size() > 1 ? "s" : "",
+                           Join(finalizers, ", "));
+  }
+  return {.why = Why::kTerminating, .summary = summary, .detail = Join(details, "; ")};
 }
 
 Reason NotYetAvailable(const status::Share& share, Time now) {
@@ -137,6 +145,13 @@ std::string WithoutPodName(std::string_view message) {
   const size_t found = message.find(kForbidden);
   return std::string(found == std::string_view::npos ? message
                                                      : message.substr(found + kForbidden.size()));
+}
+
+std::string PastRefusal(const status::CreateRefusal& found, Time now) {
+  const std::string by = found.refusal.str();
+  return fmt::format("a pod was turned away {}{}, but {}",
+                     found.when ? AgeOf(found.when, now) + " ago" : "earlier",
+                     by.empty() || found.by_quota() ? "" : " (" + by + ")", found.outdated);
 }
 
 std::optional<Reason> ExhaustedQuota(const model::Symbol& ns, const model::Cluster& cluster) {
@@ -170,7 +185,7 @@ std::string_view Name(Why why) {
 }
 
 std::optional<Reason> WhyNotServing(const Pod& pod, const Facts& facts) {
-  if (pod.terminal()) return Ended(pod);
+  if (pod.terminal() && pod.finalizers.empty()) return Ended(pod);
   if (pod.meta.deleting()) return Terminating(pod, facts);
   Facts corrected = facts;
   corrected.view = status::View::kCorrected;
@@ -212,25 +227,19 @@ std::optional<Reason> WhyNotCounted(const status::Share& share, const Facts& fac
 }
 
 Reason WhyNotCreated(const model::Meta& owner, std::span<const model::Condition> conditions,
-                     const model::Cluster& cluster) {
-  const model::Condition& failure = model::FindCondition(conditions, "ReplicaFailure");
-  const std::string refusal =
-      WithoutPodName(failure.holds() && failure.reason == "FailedCreate"
-                         ? failure.message.str()
-                         : LatestWarning(cluster, owner, {"FailedCreate"}, "", owner.spec_written));
-  if (refusal.find("quota") != std::string::npos) {
-    return {.why = Why::kQuota, .summary = "refused by quota", .detail = refusal, .hopeless = true};
-  }
-  if (!refusal.empty()) {
-    return {.why = Why::kCreateRefused,
-            .summary = "refused by the API server",
-            .detail = refusal,
+                     const Facts& facts) {
+  const std::optional<status::CreateRefusal> found =
+      status::FindCreateRefusal(owner, conditions, facts);
+  if (found && found->outdated.empty()) {
+    return {.why = found->by_quota() ? Why::kQuota : Why::kCreateRefused,
+            .summary = found->by_quota() ? "refused by quota" : "refused by the API server",
+            .detail = WithoutPodName(Trim(found->message.view())),
             .hopeless = true};
   }
-  return ExhaustedQuota(owner.ns, cluster)
-      .value_or(Reason{.why = Why::kNotCreated,
-                       .summary = "not created yet",
-                       .detail = EventsUnread(cluster, owner.ns)});
+  if (std::optional<Reason> guess = ExhaustedQuota(owner.ns, facts.cluster)) return *guess;
+  return {.why = Why::kNotCreated,
+          .summary = "not created yet",
+          .detail = found ? PastRefusal(*found, facts.now) : EventsUnread(facts.cluster, owner.ns)};
 }
 
 }  // namespace truestatus::explain

@@ -65,6 +65,6 @@ std::optional<Reason> WhyNotServing(const model::Pod& pod, const status::Facts& 
 
 // Why a controller has fewer pods than it wants. `conditions` are the owner's.
 Reason WhyNotCreated(const model::Meta& owner, std::span<const model::Condition> conditions,
-                     const model::Cluster& cluster);
+                     const status::Facts& facts);
 
 }  // namespace truestatus::explain

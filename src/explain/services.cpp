@@ -16,13 +16,20 @@ using model::Kind;
 // Counts a pod once, however many ports and address families it is listed under.
 class BackendTally {
  public:
-  void Add(const model::Backend& backend) {
-    bool& ready = ready_[(backend.pod_name.empty() ? backend.ip : backend.pod_name).str()];
-    ready = ready || backend.ready;
+  // A Service that has ports sends nothing to a backend that has none.
+  explicit BackendTally(const model::Service* service = nullptr)
+      : needs_port_(service != nullptr && !service->ports.empty()) {}
+
+  void Add(const model::Backend& backend, std::span<const model::Port> ports) {
+    State& state = states_[(backend.pod_name.empty() ? backend.ip : backend.pod_name).str()];
+    if (needs_port_ && ports.empty()) return;
+    state = std::max(state, backend.ready ? State::kReady : State::kNotReady);
   }
+
   void Add(const model::BackendGroup& group) {
-    for (const model::Backend& backend : group.backends) Add(backend);
+    for (const model::Backend& backend : group.backends) Add(backend, group.ports);
   }
+
   void Add(const model::Cluster& cluster, const model::ObjectKey& key) {
     if (key.kind == Kind::kEndpointSlice) {
       if (const auto* slice = cluster.Find<model::EndpointSlice>(key.ns, key.name)) {
@@ -33,17 +40,23 @@ class BackendTally {
     }
   }
 
-  bool Holds(const model::Symbol& pod) const { return ready_.contains(pod.str()); }
+  bool Holds(const model::Symbol& pod) const { return states_.contains(pod.str()); }
 
   std::string str() const {
-    if (ready_.empty()) return "no backends";
-    const auto ready =
-        std::ranges::count_if(ready_, [](const auto& entry) { return entry.second; });
-    return fmt::format("{}/{} backends ready", ready, ready_.size());
+    if (states_.empty()) return "no backends";
+    const auto count = [&](State state) {
+      return std::ranges::count(states_, state, [](const auto& entry) { return entry.second; });
+    };
+    const auto portless = count(State::kNoPort);
+    if (portless == std::ssize(states_)) return Count(portless, "backend") + " with no port";
+    return fmt::format("{}/{} backends ready", count(State::kReady), states_.size());
   }
 
  private:
-  std::map<std::string, bool> ready_;
+  enum class State : uint8_t { kNoPort, kNotReady, kReady };
+
+  bool needs_port_;
+  std::map<std::string, State> states_;
 };
 
 // Which of a Service's pods concern one list: all but those that only its other slices hold.
@@ -75,10 +88,10 @@ status::BackendRecount RecountFor(Kind kind, const model::Service& service, cons
 // What `key` should hold. Which slice gets a backend that all of them lack is not ours to say.
 BackendTally Wanted(const model::ObjectKey& key, const model::Service& service,
                     const Grower& grower) {
-  BackendTally wanted;
+  BackendTally wanted(&service);
   const Division division(key, service, grower.cluster());
   for (const status::WantedBackend& entry : RecountFor(key.kind, service, grower).status) {
-    if (division.Concerns(*entry.pod)) wanted.Add(entry.backend);
+    if (division.Concerns(*entry.pod)) wanted.Add(entry.backend, entry.ports);
   }
   return wanted;
 }
@@ -89,7 +102,7 @@ constexpr std::string_view kOtherBackends = "other backends";
 // `pods` holds the branches of the pods below it. Their findings make its count untrue.
 void FillBackends(Grower& grower, Branch& branch, const model::ObjectKey& key,
                   const model::Service* service, std::vector<Branch> pods) {
-  BackendTally held;
+  BackendTally held(service);
   held.Add(grower.cluster(), key);
   branch.reported = grower.cluster().FindMeta(key) != nullptr ? held.str() : "does not exist";
   if (!branch.judgement) {
@@ -100,6 +113,30 @@ void FillBackends(Grower& grower, Branch& branch, const model::ObjectKey& key,
   const bool managed = service != nullptr && status::HasManagedBackends(*service);
   Grower::Settle(branch,
                  managed ? Wanted(key, *service, grower).str() : std::string(kOtherBackends));
+}
+
+bool HasNamedPort(const model::Pod& pod, const model::ServicePort& wanted) {
+  return std::ranges::any_of(pod.spec->containers, [&](const model::ContainerSpec& container) {
+    return std::ranges::any_of(container.named_ports, [&](const model::Port& port) {
+      return port.name == wanted.target_name && port.protocol == wanted.protocol;
+    });
+  });
+}
+
+void NoteUnmatchedPorts(Branch& branch, const model::Service& service,
+                        std::span<const status::Share> pods) {
+  for (const model::ServicePort& port : service.ports) {
+    if (port.target_name.empty()) continue;
+    const auto lacking = std::ranges::count_if(
+        pods, [&](const status::Share& share) { return !HasNamedPort(*share.pod, port); });
+    if (lacking == 0) continue;
+    branch.notes.push_back(
+        lacking == std::ssize(pods)
+            ? fmt::format("its targetPort {} serves nothing: no pod has a {} port of that name",
+                          port.target_name.view(), port.protocol.view())
+            : fmt::format("its targetPort {} leaves out {} with no {} port of that name",
+                          port.target_name.view(), Count(lacking, "pod"), port.protocol.view()));
+  }
 }
 
 // A branch that holds only the Service's pods that concern `key`, and what there is to say of them.
@@ -115,6 +152,7 @@ Branch Selected(Grower& grower, const model::Service& service, const model::Obje
       branch.notes.push_back(
           fmt::format("the Service's selector, {}, matches no pod", service.selector.str()));
     }
+    NoteUnmatchedPorts(branch, service, pods);
     if (service.publish_not_ready) {
       branch.notes.emplace_back("publishNotReadyAddresses: pods get traffic, ready or not");
     }
@@ -149,8 +187,8 @@ Branch GrowService(Grower& grower, const model::Service& service) {
                            : Kind::kEndpointSlice;
   Branch branch = Selected(grower, service, {leading});
   branch.label = model::KeyOf(service).str();
-  BackendTally held;
-  BackendTally wanted;
+  BackendTally held(&service);
+  BackendTally wanted(&service);
   std::vector<Branch> lists;
   for (const model::ObjectKey& key : ListsOf(grower, service)) {
     Branch& list = lists.emplace_back(grower.Start(key));
@@ -169,7 +207,7 @@ Branch GrowService(Grower& grower, const model::Service& service) {
     return branch;
   }
   for (const status::WantedBackend& entry : RecountFor(leading, service, grower).status) {
-    wanted.Add(entry.backend);
+    wanted.Add(entry.backend, entry.ports);
   }
   Grower::Settle(branch,
                  status::HasManagedBackends(service) ? wanted.str() : std::string(kOtherBackends));

@@ -76,7 +76,7 @@ Branch* AddMissing(Grower& grower, Branch& parent, const model::Workload& owner,
   return &parent.children.emplace_back(
       Branch{.part = Part::kMissing,
              .label = Count(count, "missing pod"),
-             .reason = WhyNotCreated(owner.meta, owner.conditions, grower.cluster()),
+             .reason = WhyNotCreated(owner.meta, owner.conditions, grower.facts()),
              .count = static_cast<size_t>(count)});
 }
 
@@ -245,7 +245,7 @@ Branch GrowJob(Grower& grower, const model::Job& job) {
     branch.notes.push_back(fmt::format("it is managed by {}", job.managed_by.view()));
   } else if (branch.notes.empty() && job.status.active == 0 && recount.status.active == 0) {
     // Back-off or a parallelism of 0 also leave a Job without pods, so only a refusal is news.
-    Reason reason = WhyNotCreated(job.meta, {}, grower.cluster());
+    Reason reason = WhyNotCreated(job.meta, {}, grower.facts());
     if (reason.why != Why::kNotCreated) {
       branch.children.push_back(
           {.part = Part::kMissing, .label = "its next pod", .reason = std::move(reason)});

@@ -1,6 +1,8 @@
 #include "live/cache_proof.h"
 
 #include <algorithm>
+#include "base/json.h"
+#include "base/text.h"
 
 namespace truestatus::live {
 
@@ -19,6 +21,20 @@ bool IsBehind(const FourReads& reads) {
 model::Staleness Classify(uint64_t first, uint64_t last, uint64_t missed) {
   if (last >= missed) return model::Staleness::kHole;
   return last == first ? model::Staleness::kFrozen : model::Staleness::kLagging;
+}
+
+std::optional<uint64_t> EtcdVersionInRefusal(std::string_view status) {
+  const Json json = ParseJson(status).value_or(Json());
+  const std::string message = StringAt(json, {"message"});
+  if (message.find("future revision") != std::string::npos) return 0;
+  // A cache that is waiting for etcd uses the same words, but asks to be tried again.
+  constexpr std::string_view kCurrent = ", current: ";
+  const size_t current = message.rfind(kCurrent);
+  if (message.find("Too large resource version") == std::string::npos ||
+      current == std::string::npos || IntegerAt(json, {"details", "retryAfterSeconds"}) > 0) {
+    return std::nullopt;
+  }
+  return ParseInteger(message.substr(current + kCurrent.size())).value_or(0);
 }
 
 Seconds LeastLag(const FourReads& reads, Seconds watched, std::optional<Time> now) {

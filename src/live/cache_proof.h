@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 
+#include <string_view>
 #include "model/evidence.h"
 
 // What counts as proof that a cache is stale. None of it reads a clock or a server.
@@ -37,6 +38,10 @@ bool IsBehind(const FourReads& reads);
 // Of a cache that is behind: `first` and `last` are the versions that the cache as a whole had
 // reached, and `missed` one by which it should have had the write.
 model::Staleness Classify(uint64_t first, uint64_t last, uint64_t missed);
+
+// From the Status that refuses a read at a version which etcd has not reached: the one that it
+// has, or 0 if that is not told. Empty for any other refusal.
+std::optional<uint64_t> EtcdVersionInRefusal(std::string_view status);
 
 // How long a cache that is behind has been so at least, having been watched for `watched`.
 Seconds LeastLag(const FourReads& reads, Seconds watched, std::optional<Time> now);

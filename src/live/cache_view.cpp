@@ -1,6 +1,7 @@
 #include "live/cache_view.h"
 
 #include "base/text.h"
+#include "live/resources.h"
 #include "model/cluster.h"
 
 namespace truestatus::live {
@@ -29,7 +30,8 @@ std::string NameSelector(std::string_view name) {
 }  // namespace
 
 CacheView::CacheView(const ApiServer& server, kube::Resource resource, const std::string& ns)
-    : client_(server.client.value()),
+    : address_(server.address),
+      client_(server.client.value()),
       minor_(model::MinorVersion(server.version).value_or(kSnapshotCacheMinor)),
       resource_(std::move(resource)),
       ns_(resource_.namespaced ? ns : "") {}
@@ -77,6 +79,33 @@ void CacheView::AskForProgress() const {
   std::ignore = client_.Exchange({.path = resource_.Path(nothing.ns),
                                   .query = {{"fieldSelector", nothing.field_selector}},
                                   .timeout = kProgressTimeout});
+}
+
+Result<uint64_t> CacheView::CacheVersion() {
+  kube::ListOptions options = ListOfNothing();
+  options.resource_version = "0";
+  return List(options, [](const auto&, const auto&) {});
+}
+
+// Every release sends a list of one name at an exact version to etcd.
+std::optional<model::StaleCache> CacheView::AheadOfEtcd(uint64_t version) const {
+  if (version == 0) return std::nullopt;
+  const kube::ListOptions nothing = ListOfNothing();
+  const Result<kube::Response> reply =
+      client_.Exchange({.path = resource_.Path(nothing.ns),
+                        .query = {{"fieldSelector", nothing.field_selector},
+                                  {"resourceVersion", std::to_string(version)},
+                                  {"resourceVersionMatch", "Exact"}},
+                        .retry = false});
+  const std::optional<uint64_t> reached =
+      reply && !reply->ok() ? EtcdVersionInRefusal(reply->body) : std::nullopt;
+  if (!reached || *reached >= version) return std::nullopt;
+  return model::StaleCache{.server = address_,
+                           .resource = resource_.Name(),
+                           .staleness = model::Staleness::kAhead,
+                           .true_version = *reached == 0 ? "" : std::to_string(*reached),
+                           .cached_version = std::to_string(version),
+                           .kind = KindServedAt(resource_)};
 }
 
 Result<uint64_t> CacheView::List(kube::ListOptions options, const Sink& sink) {

@@ -34,11 +34,17 @@ class CacheView {
   // moves on, which tells a hole from a freeze. Servers before 1.31 cannot be made to ask.
   void AskForProgress() const;
 
+  // The version that the whole cache has reached.
+  Result<uint64_t> CacheVersion();
+  // The proof, if etcd has not reached that version of the cache's. A failure proves nothing.
+  std::optional<model::StaleCache> AheadOfEtcd(uint64_t version) const;
+
  private:
   Result<uint64_t> List(kube::ListOptions options, const Sink& sink);
   kube::ListOptions ListOfNothing() const;
   Result<model::Meta> Decode(std::string_view json);
 
+  const std::string& address_;
   const kube::Client& client_;
   int minor_;
   kube::Resource resource_;

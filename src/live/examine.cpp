@@ -10,6 +10,7 @@
 #include "live/first_look.h"
 #include "live/inquiry.h"
 #include "live/next_look.h"
+#include "live/restore.h"
 #include "verify/causes.h"
 #include "verify/chain.h"
 #include "verify/circumstances.h"
@@ -39,7 +40,8 @@ constexpr size_t kMostBlockerNamespaces = 8;
 // Moves the time on. The controller manager's Lease is read with it, or it would seem to lapse.
 Result<> ReadClock(Reader& reader, verify::Options& options) {
   RETURN_IF_ERROR(reader.Get(std::array{verify::ControllerManagerLease()}));
-  return reader.client().Now().map([&](Time now) { options.now = now; });
+  return reader.client().Now().map(
+      [&](Time date) { options.now = reader.cluster().heartbeats.ClusterTime(date); });
 }
 
 // One live check, from the first lists to the causes.
@@ -55,6 +57,7 @@ class Examiner {
   Result<> Run() {
     request_.progress("listing");
     RETURN_IF_ERROR(TakeFirstLook(reader_, request_.scope));
+    result_.cluster.stale_caches = FindRestore(reader_, request_.scope);
     if (request_.always_read_blockers) {
       for (const std::string& ns : NamespacesOf(request_.scope)) ListBlockers(reader_, ns);
     }
@@ -97,8 +100,24 @@ class Examiner {
       RETURN_IF_ERROR(request_.add_node_evidence(result_.cluster, doubted));
     }
     RETURN_IF_ERROR(ReadClock(reader_, result_.options));
+    RETURN_IF_ERROR(HearLateLeases());
     JudgeAsRead();
     if (request_.journal != nullptr) request_.journal->Looked(result_.options.now);
+    return {};
+  }
+
+  // A Lease that is late by the clock is alive all the same if it advances.
+  Result<> HearLateLeases() {
+    const Clock::time_point deadline = Clock::now() + kLongestLeaseWait;
+    while (Clock::now() < deadline) {
+      const std::vector<ObjectKey> late = verify::LateLeases(result_.cluster, result_.options.now);
+      if (late.empty()) break;
+      request_.progress(
+          fmt::format("waiting for the renewal of {}", Count(std::ssize(late), "late Lease")));
+      RETURN_IF_ERROR(Pause(kUsualPause));
+      RETURN_IF_ERROR(ReadAgain(reader_, late, Depth::kGlance));
+      RETURN_IF_ERROR(ReadClock(reader_, result_.options));
+    }
     return {};
   }
 
@@ -119,8 +138,12 @@ class Examiner {
     return Fail({ErrorCode::kCancelled, "the check was stopped"});
   }
 
+  bool Restored() const { return model::FindAhead(result_.cluster.stale_caches) != nullptr; }
+
   Result<> Settle() {
     confirmed_.clear();
+    // After a restore nothing settles, and the cause of everything is known.
+    if (Restored()) return Confirm();
     if (!request_.one_look) RETURN_IF_ERROR(WaitOut());
     inquiry_.Begin(LeadsFrom(With({Verdict::kWrong})));
     if (!request_.one_look) RETURN_IF_ERROR(WaitForLease());
@@ -175,16 +198,18 @@ class Examiner {
     });
   }
 
-  // Whether a controller is blamed, and its manager has shown no sign of life during this check
-  // but is not yet known to have stopped.
+  // Whether the controller manager has missed a renewal, or is blamed and has shown no sign of
+  // life during this check, but is not yet known to have stopped.
   bool LeaseInDoubt() const {
-    const model::Lease* lease = verify::FindControllerManager(result_.cluster);
+    const model::Cluster& cluster = result_.cluster;
+    const model::Lease* lease = verify::FindControllerManager(cluster);
     if (lease == nullptr || !lease->renewed) return false;
     const Time now = result_.options.now;
-    const Seconds left = verify::LeaseExpiry(*lease).time() - now;
-    const bool silent =
-        lease->renewed == first_renewal_ || now - lease->renewed.time() > lease->duration / 4;
-    return BlamesAController() && silent && left > Seconds(0) && left <= kLongestLeaseWait;
+    const Seconds left = verify::LeaseExpiry(*lease, cluster).time() - now;
+    const Seconds still = now - cluster.heartbeats.LastHeard(*lease).time();
+    const bool silent = lease->renewed == first_renewal_ || still > lease->duration / 4;
+    return (still > lease->renewal_period() || (silent && BlamesAController())) &&
+           left > Seconds(0) && left <= kLongestLeaseWait;
   }
 
   Result<> WaitForLease() {
@@ -223,7 +248,7 @@ class Examiner {
 
   Result<> FindCauses() {
     const Leads leads = LeadsFrom(With({Verdict::kWrong}));
-    if (leads.kinds.empty()) return {};
+    if (leads.kinds.empty() || Restored()) return {};
     inquiry_.Begin(leads);
     if (!request_.always_read_blockers) ReadBlockersOfWrong();
     request_.progress("probing the API servers' caches");

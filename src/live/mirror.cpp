@@ -63,7 +63,10 @@ std::optional<Error> Mirror::Blindness() const {
   return state_->store.Blindness(std::chrono::steady_clock::now());
 }
 
-Time Mirror::Now() const { return state_->store.ServerTime(std::chrono::steady_clock::now()); }
+Time Mirror::Now() const {
+  return cluster().heartbeats.ClusterTime(
+      state_->store.ServerTime(std::chrono::steady_clock::now()));
+}
 
 Duration Mirror::Lag() const { return state_->queue.Lag(); }
 

@@ -54,9 +54,11 @@ bool MirrorStore::Apply(std::span<News> batch, MirrorObserver& observer) {
   changed_ = false;
   for (News& news : batch) {
     observer_ = listed_ ? &observer : nullptr;
+    news_at_ = news.at;
     std::visit([&](auto& what) { On(what, feeds_.at(news.feed), news.at); }, news.what);
     if (!listed_ && pulse_at_ && std::ranges::all_of(feeds_, &Feed::heard_from)) {
       listed_ = changed_ = true;
+      for (const model::Lease* lease : cluster_.All<model::Lease>()) Hear(*lease);
     }
   }
   observer_ = nullptr;
@@ -207,9 +209,15 @@ void MirrorStore::SetRefusal(Feed& feed, std::optional<Error> refusal) {
   if (turned && observer_ != nullptr) observer_->CoverageChanged(collection.kind);
 }
 
+void MirrorStore::Hear(const model::Lease& lease) {
+  cluster_.heartbeats.Hear(lease, ServerTime(news_at_));
+}
+
 void MirrorStore::Put(model::Object object) {
   const model::ObjectKey key = model::KeyOf(object);
   if (observer_ != nullptr) observer_->Before(key, &object);
+  if (const auto* lease = std::get_if<model::Lease>(&object); lease != nullptr && listed_)
+    Hear(*lease);
   cluster_.Put(std::move(object));
   if (observer_ != nullptr) observer_->After(key);
   changed_ = true;

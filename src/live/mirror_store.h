@@ -66,6 +66,7 @@ class MirrorStore {
 
   void SwapIn(Feed& feed);
   void SetRefusal(Feed& feed, std::optional<Error> refusal);
+  void Hear(const model::Lease& lease);
   void Put(model::Object object);
   void Erase(const model::ObjectKey& key);
 
@@ -75,6 +76,7 @@ class MirrorStore {
   bool listed_ = false;
   bool changed_ = false;
   MirrorObserver* observer_ = nullptr;  // During Apply, once listed.
+  Instant news_at_;                     // Of the news that is being applied.
   std::optional<Instant> pulse_at_;
   Time time_at_pulse_;
   std::optional<Error> no_pulse_;

@@ -51,7 +51,7 @@ Result<> ListAround(Reader& reader, std::span<const ObjectKey> keys) {
   return {};
 }
 
-Result<> ReadAgain(Reader& reader, std::span<const ObjectKey> keys, size_t most_gets) {
+Result<> GetOrList(Reader& reader, std::span<const ObjectKey> keys, size_t most_gets) {
   const size_t gets = std::min(keys.size(), most_gets);
   const Result<std::vector<ObjectKey>> forbidden = reader.Get(keys.first(gets));
   RETURN_IF_ERROR(forbidden);
@@ -138,12 +138,16 @@ std::vector<Listing> Consolidate(std::vector<Listing> listings, const model::Cov
   return few;
 }
 
+Result<> ReadAgain(Reader& reader, std::span<const ObjectKey> keys, Depth depth) {
+  return GetOrList(reader, keys, MostGets(depth));
+}
+
 Result<> TakeNextLook(Reader& reader, std::span<const ObjectKey> units, Depth depth) {
   const model::Cluster& cluster = reader.cluster();
   std::vector<ObjectKey> unseen;
   std::ranges::copy_if(units, std::back_inserter(unseen),
                        [&](const ObjectKey& unit) { return cluster.FindMeta(unit) == nullptr; });
-  RETURN_IF_ERROR(ReadAgain(reader, unseen, MostGets(depth)));
+  RETURN_IF_ERROR(ReadAgain(reader, unseen, depth));
 
   const std::vector<Listing> listings =
       Consolidate(ListingsOfChildren(cluster, units), cluster.coverage);
@@ -156,12 +160,12 @@ Result<> TakeNextLook(Reader& reader, std::span<const ObjectKey> units, Depth de
   const auto unlisted = static_cast<size_t>(first_listed - reads.facts.begin());
   const size_t affordable = depth == Depth::kConfirm ? MostGets(depth) : 0;
   reads.facts.resize(std::clamp(affordable, unlisted, reads.facts.size()));
-  RETURN_IF_ERROR(ReadAgain(reader, reads.facts, MostGets(depth)));
+  RETURN_IF_ERROR(ReadAgain(reader, reads.facts, depth));
 
   // One unit can be a fact behind another, so the hops go in turn.
   size_t gets_left = MostGets(depth);
   for (const auto& [kind, hop] : reads.statuses) {
-    RETURN_IF_ERROR(ReadAgain(reader, hop, std::max(gets_left, MostGets(Depth::kGlance))));
+    RETURN_IF_ERROR(GetOrList(reader, hop, std::max(gets_left, MostGets(Depth::kGlance))));
     gets_left -= std::min(gets_left, hop.size());
   }
   return {};

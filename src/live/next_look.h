@@ -13,6 +13,9 @@ enum class Depth : uint8_t {
   kConfirm,  // Each is read from etcd as well.
 };
 
+// Reads those objects again: one by one, or by lists where they are too many.
+Result<> ReadAgain(Reader& reader, std::span<const model::ObjectKey> keys, Depth depth);
+
 // Reads the facts behind those units again, with any new children, and their own status last.
 // Where that would take too many GETs, it lists the rest.
 Result<> TakeNextLook(Reader& reader, std::span<const model::ObjectKey> units, Depth depth);

@@ -99,7 +99,11 @@ void Reader::PutListed(model::Object object, std::string_view json) {
   const bool no_newer = held != nullptr && meta.resource_version != 0 &&
                         meta.resource_version <= held->resource_version;
   const auto gone = gone_.find(key);
-  if (no_newer || (gone != gone_.end() && gone->second == meta.uid)) return;
+  const auto undone = undone_.find(key);
+  if (no_newer || (gone != gone_.end() && gone->second == meta.uid) ||
+      (undone != undone_.end() && undone->second == meta.resource_version)) {
+    return;
+  }
   Put(std::move(object), json);
 }
 
@@ -154,6 +158,7 @@ Result<> Reader::GetOne(const ObjectKey& key) {
   const uint64_t version = model::MetaOf(*object).resource_version;
   if (held != nullptr && version != 0 && version == held->resource_version) return {};
 
+  if (held != nullptr && version < held->resource_version) undone_[key] = held->resource_version;
   if (was_listed && version != 0 && version <= first_listed_at_[static_cast<size_t>(key.kind)]) {
     mislisted_.push_back(key);
   }
@@ -187,6 +192,10 @@ bool Reader::StillListed(const ObjectKey& key) const {
 
 void Reader::Put(model::Object object, std::string_view json) {
   if (journal_ != nullptr) journal_->Put(object, json);
+  if (const auto* lease = std::get_if<model::Lease>(&object)) {
+    // The reply that brought it had a Date, so this sends no request.
+    if (const Result<Time> date = client_.Now()) cluster_.heartbeats.Hear(*lease, *date);
+  }
   cluster_.Put(std::move(object));
 }
 

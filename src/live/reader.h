@@ -44,6 +44,11 @@ class Reader {
   // Those that a GET found to differ from what a list should already have shown.
   const std::vector<model::ObjectKey>& mislisted() const { return mislisted_; }
 
+  // The resourceVersion of the first list of that kind; 0 if there has been none.
+  uint64_t FirstListedAt(model::Kind kind) const {
+    return first_listed_at_[static_cast<size_t>(kind)];
+  }
+
   const kube::Client& client() const { return client_; }
   model::Cluster& cluster() { return cluster_; }
 
@@ -67,6 +72,7 @@ class Reader {
   std::mutex mutex_;
   std::unordered_map<model::ObjectKey, model::Symbol> gone_;   // The UIDs that a GET did not find.
   std::array<uint64_t, model::kKindCount> first_listed_at_{};  // As a resourceVersion.
+  std::unordered_map<model::ObjectKey, uint64_t> undone_;  // Listed versions above a later GET's.
   std::vector<model::ObjectKey> mislisted_;
 };
 

@@ -82,6 +82,12 @@ void ResourceProbe::ListAll() {
     cache.listed.Seal();
     cache.listed_version = *version;
     cache.result.objects = cache.listed.entries().size();
+    cache.result.proof = cache.view->AheadOfEtcd(*version);
+    if (cache.result.proof) {
+      cache.result.state = CacheState::kStale;
+      cache.view.reset();
+      continue;
+    }
     ++working;
   }
   // The cache that has come furthest is the least likely to keep us waiting.
@@ -206,12 +212,20 @@ void ResourceProbe::Follow(Cache& cache) {
 
 void ResourceProbe::Prove(Cache& cache, Seconds watched) {
   const auto staleness = [&](const Suspicion& one) {
+    const FourReads& reads = one.reads;
+    if (reads.cached && reads.before && reads.cached->version > reads.before->version) {
+      return model::Staleness::kAhead;
+    }
     // A deletion leaves no version, but the latest list came after it.
     const uint64_t missed = one.reads.before ? one.reads.before->version : latest_version_;
     return Classify(cache.listed_version, one.cache_version, missed);
   };
-  // A cache can have an old hole and be frozen too, and the freeze matters more.
-  const Suspicion& witness = *std::ranges::min_element(cache.suspicions, {}, staleness);
+  // A cache can have an old hole and be frozen too, and the freeze matters more. A restore matters
+  // most.
+  const Suspicion& witness =
+      *std::ranges::min_element(cache.suspicions, {}, [&](const Suspicion& one) {
+        return std::pair(staleness(one) != model::Staleness::kAhead, staleness(one));
+      });
   const Result<Time> now = cache.server->client->Now();
   model::StaleCache proof{
       .server = cache.result.server,

@@ -40,7 +40,7 @@ class ResourceProbe {
 
   struct Cache {
     const ApiServer* server = nullptr;
-    std::optional<CacheView> view;  // Empty once it has failed.
+    std::optional<CacheView> view;  // Empty once it has failed, or is proven to be ahead of etcd.
     CacheResult result;
     Revisions listed;
     uint64_t listed_version = 0;

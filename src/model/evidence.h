@@ -5,8 +5,10 @@
 #include <string_view>
 #include <vector>
 
+#include <algorithm>
 #include <array>
 #include <optional>
+#include <span>
 #include "model/meta.h"
 
 // What has no status to judge, but explains or contradicts one.
@@ -67,6 +69,12 @@ struct StaleCache {
   std::optional<Kind> kind;          // If the resource is one of the status chain.
   std::vector<ObjectKey> differing;  // With `kind`: the objects that the cache has wrong.
 };
+
+// The first that is ahead of etcd, or null.
+inline const StaleCache* FindAhead(std::span<const StaleCache> caches) {
+  const auto found = std::ranges::find(caches, Staleness::kAhead, &StaleCache::staleness);
+  return found == caches.end() ? nullptr : &*found;
+}
 
 inline std::string_view Name(Staleness staleness) {
   return kStalenessNames[static_cast<size_t>(staleness)];

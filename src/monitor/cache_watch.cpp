@@ -24,7 +24,8 @@ bool Answers(const kube::Client& client) {
 
 // A cache that lags gets every witness right in the end, so only a new probe can clear it.
 bool Mended(const model::StaleCache& proof, const kube::Client& server) {
-  if (!proof.kind || proof.staleness == model::Staleness::kLagging) return false;
+  if (!proof.kind || proof.witness.empty() || proof.staleness == model::Staleness::kLagging)
+    return false;
   const std::vector<std::string_view> parts = Split(proof.witness, '/');
   const model::ObjectKey key{*proof.kind, model::Symbol(parts.size() > 1 ? parts.front() : ""),
                              model::Symbol(parts.back())};

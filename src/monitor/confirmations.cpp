@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "verify/chain.h"
+#include "verify/circumstances.h"
 
 namespace truestatus::monitor {
 namespace {
@@ -60,7 +61,18 @@ void Confirmations::Update(const Engine::Troubled& troubled, const model::Cluste
   for (const model::ObjectKey& unit : turned) wrong_[unit] = {ticket};
 }
 
+void Confirmations::UpdateLease(bool expired, const Compare& compare, const Compared& compared) {
+  if (!expired) {
+    lease_.reset();
+  } else if (!lease_) {
+    lease_ = {compare({verify::ControllerManagerLease()})};
+  } else {
+    lease_->confirmed = lease_->confirmed || compared(lease_->ticket);
+  }
+}
+
 bool Confirmations::Confirmed(const model::ObjectKey& unit) const {
+  if (unit == verify::ControllerManagerLease()) return lease_ && lease_->confirmed;
   const auto pending = wrong_.find(unit);
   return pending != wrong_.end() && pending->second.confirmed;
 }

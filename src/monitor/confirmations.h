@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include <optional>
 #include "monitor/engine.h"
 
 namespace truestatus::monitor {
@@ -20,6 +21,9 @@ class Confirmations {
   // Call it after each judging.
   void Update(const Engine::Troubled& troubled, const model::Cluster& cluster,
               const Compare& compare, const Compared& compared);
+  // Likewise for the controller manager's Lease, which a frozen watch would show as run out.
+  void UpdateLease(bool expired, const Compare& compare, const Compared& compared);
+
   bool Confirmed(const model::ObjectKey& unit) const;
 
  private:
@@ -29,6 +33,7 @@ class Confirmations {
   };
 
   std::unordered_map<model::ObjectKey, Pending> wrong_;
+  std::optional<Pending> lease_;
 };
 
 }  // namespace truestatus::monitor

@@ -138,6 +138,10 @@ void Diary::WrongChanges(const verify::Report& report) {
 }
 
 void Diary::StaleChanges(const verify::Report& report) {
+  const bool stopped = report.Find(verify::CauseKind::kControllerManagerStopped) != nullptr;
+  if (stopped != std::exchange(controller_manager_stopped_, stopped)) {
+    stopped ? log_.Warn("controller manager stopped") : log_.Info("controller manager at work");
+  }
   auto before = std::exchange(stale_, {});
   for (const model::StaleCache& cache : report.stale_caches) {
     stale_.emplace(cache.server, cache.resource);

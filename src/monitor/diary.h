@@ -54,6 +54,7 @@ class Diary {
 
   std::unordered_set<model::ObjectKey> wrong_;
   std::set<std::pair<std::string, std::string>> stale_;  // Server and resource.
+  bool controller_manager_stopped_ = false;
 };
 
 }  // namespace truestatus::monitor

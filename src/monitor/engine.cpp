@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "verify/chain.h"
+#include "verify/circumstances.h"
 
 namespace truestatus::monitor {
 namespace {
@@ -66,6 +67,8 @@ size_t Engine::Judge(Time now) {
     Keep(unit, judge(unit));
   }
   options_.watched = true;
+  controller_manager_stopped_ =
+      verify::Circumstances(cluster_, options_).controller_manager_stopped;
   pods_ = scope_.ns.empty() ? cluster_.Count(model::Kind::kPod)
                             : cluster_.PodsIn(model::Symbol(scope_.ns)).size();
   return due.size();
@@ -82,7 +85,14 @@ verify::Report Engine::MakeReport(const UnitTest& confirmed) const {
       builder.Add(std::move(judgement));
     }
   }
-  return std::move(builder).Finish(cluster_, options_);
+  verify::Report report = std::move(builder).Finish(cluster_, options_);
+  if (!confirmed(verify::ControllerManagerLease())) {
+    std::erase_if(report.incidents, [](const verify::Incident& incident) {
+      return incident.findings.empty() &&
+             incident.cause == Name(verify::CauseKind::kControllerManagerStopped);
+    });
+  }
+  return report;
 }
 
 void Engine::Touch(const model::ObjectKey& unit) {

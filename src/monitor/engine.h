@@ -34,7 +34,9 @@ class Engine : public live::MirrorObserver {
   int64_t changes() const { return changes_; }
   // The units that have findings.
   const Troubled& troubled() const { return troubled_; }
-  // As of the latest Judge. What is wrong in a unit that is not `confirmed` is only suspect.
+  bool controller_manager_stopped() const { return controller_manager_stopped_; }
+  // As of the latest Judge. What is wrong in a unit that is not `confirmed` is only suspect. The
+  // controller manager's Lease counts as a unit.
   verify::Report MakeReport(const UnitTest& confirmed) const;
 
  private:
@@ -67,6 +69,7 @@ class Engine : public live::MirrorObserver {
   std::unordered_set<model::ObjectKey> touched_;
   std::unordered_set<model::ObjectKey> contradicting_;
   int64_t changes_ = 0;
+  bool controller_manager_stopped_ = false;
   bool all_touched_ = true;
   bool change_concerns_others_ = true;  // From Before to After.
 };

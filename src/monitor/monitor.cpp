@@ -112,9 +112,10 @@ class Monitor {
   void Judge() {
     snapshot_.true_as_of = Clock::now() - mirror_.Lag();
     snapshot_.units_judged += static_cast<int64_t>(engine_.Judge(mirror_.Now()));
-    confirmations_.Update(engine_.troubled(), mirror_.cluster(),
-                          std::bind_front(&live::Mirror::Compare, &mirror_),
-                          std::bind_front(&live::Mirror::Compared, &mirror_));
+    const Confirmations::Compare compare = std::bind_front(&live::Mirror::Compare, &mirror_);
+    const Confirmations::Compared compared = std::bind_front(&live::Mirror::Compared, &mirror_);
+    confirmations_.Update(engine_.troubled(), mirror_.cluster(), compare, compared);
+    confirmations_.UpdateLease(engine_.controller_manager_stopped(), compare, compared);
     snapshot_.report = std::make_shared<const verify::Report>(
         engine_.MakeReport(std::bind_front(&Confirmations::Confirmed, &confirmations_)));
     diary_.Changes(*snapshot_.report);

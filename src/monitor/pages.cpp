@@ -39,11 +39,22 @@ void AddGaps(serve::Metrics& metrics, const verify::Report& report) {
 
   counts.clear();
   for (const verify::Incident& incident : report.incidents) {
+    if (incident.findings.empty()) continue;
     counts[{{"cause", incident.cause}, {"component", incident.blame.component}}] +=
         incident.findings.size();
   }
   auto causes = metrics.Gauge("truestatus_causes", "Wrong statuses that have a known cause.");
   for (const auto& [labels, count] : counts) causes.Add(count, labels);
+}
+
+void AddOutages(serve::Metrics& metrics, const verify::Report& report) {
+  auto stopped = metrics.Gauge("truestatus_controller_manager_stopped",
+                               "Whether its Lease has run out. No series if that cannot be read.");
+  if (report.read_controller_manager) {
+    stopped.Add(report.Find(verify::CauseKind::kControllerManagerStopped) != nullptr);
+  }
+  metrics.Gauge("truestatus_etcd_restored", "Whether a watch cache is proven to be ahead of etcd.")
+      .Add(report.Find(verify::CauseKind::kEtcdRestored) != nullptr);
 }
 
 void AddCaches(serve::Metrics& metrics, const Freshness& freshness) {
@@ -145,6 +156,7 @@ serve::Response Pages::Metrics() const {
   if (snapshot.report) {
     metrics.AddReport(*snapshot.report);
     AddGaps(metrics, *snapshot.report);
+    AddOutages(metrics, *snapshot.report);
   }
   AddCaches(metrics, *snapshot.freshness);
   AddOwnState(metrics, snapshot);

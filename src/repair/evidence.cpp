@@ -41,10 +41,13 @@ Evidence WeighNode(const Testimony& testimony) {
   if (testimony.lease == nullptr || !testimony.lease->renewed) {
     return Refused(fmt::format("{} has no Lease in kube-node-lease", node));
   }
-  const Seconds age = std::max(testimony.now - testimony.lease->renewed.time(), Seconds{0});
+  const Seconds age =
+      std::max(testimony.now - testimony.heartbeats.LastHeard(*testimony.lease).time(), Seconds{0});
   // A kubelet renews four times in each duration, so this allows for one late renewal.
   const Seconds oldest = testimony.lease->duration / 2;
-  return {age <= oldest ? Weight::kEnough : Weight::kRefused,
+  const bool may_advance = testimony.now < testimony.heartbeats.InDoubtUntil(*testimony.lease);
+  const Weight if_late = may_advance ? Weight::kNotYet : Weight::kRefused;
+  return {age <= oldest ? Weight::kEnough : if_late,
           {fmt::format("the Lease of {} was {}renewed {} ago", node, age <= oldest ? "" : "last ",
                        FormatAge(age))}};
 }

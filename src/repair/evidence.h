@@ -8,6 +8,7 @@
 
 #include "base/json_fwd.h"
 #include "kube/probes.h"
+#include "model/heartbeats.h"
 #include "model/node.h"
 #include "model/pod.h"
 
@@ -48,6 +49,7 @@ struct Testimony {
   const Glimpse& later;
   // The pod's containers that the runtime runs now. It is needed for those without a probe.
   std::set<std::string> running;
+  model::Heartbeats heartbeats;  // What the Lease has been seen to do.
 };
 
 enum class Weight : uint8_t { kEnough, kNotYet, kRefused };

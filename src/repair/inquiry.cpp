@@ -56,13 +56,13 @@ Evidence Inquiry::Ask(const kube::Client& client, const Step& step, const model:
   if (step.action == Action::kMarkNotReady && HasStoppedForGood(*pod)) {
     return {Weight::kEnough, {"it has ended, and its kubelet reports no container running"}};
   }
-  Result<Evidence> evidence = Weigh(client, step, *pod);
+  Result<Evidence> evidence = Weigh(client, step, *pod, cluster.heartbeats);
   if (evidence) return std::move(*evidence);
   return {Weight::kRefused, {evidence.error().what + ": " + evidence.error().cause}};
 }
 
-Result<Evidence> Inquiry::Weigh(const kube::Client& client, const Step& step,
-                                const model::Pod& pod) {
+Result<Evidence> Inquiry::Weigh(const kube::Client& client, const Step& step, const model::Pod& pod,
+                                const model::Heartbeats& clock) {
   const bool to_ready = step.action == Action::kMarkReady;
   const auto node = kube::Get(client, {model::Kind::kNode, {}, pod.node});
   RETURN_IF_ERROR(node);
@@ -77,16 +77,25 @@ Result<Evidence> Inquiry::Weigh(const kube::Client& client, const Step& step,
   }
   const Result<Glimpse> latest = TakeGlimpse(client, pod);
   RETURN_IF_ERROR(latest);
-  const Result<Time> now = client.Now();
+  const Result<Time> now = client.Now().map([&](Time date) { return clock.ClusterTime(date); });
   RETURN_IF_ERROR(now);
   if (!first_) {
     first_ = *latest;
     deadline_ = *now + TimeToDecide(latest->details);
   }
 
-  const Testimony testimony{
-      pod,     Held<model::Node>(*node), Held<model::Lease>(*lease), *now, *first_,
-      *latest, std::move(*running)};
+  if (const auto* renewal = Held<model::Lease>(*lease)) {
+    heartbeats_.Hear(*renewal, *now);
+    deadline_ = std::max(deadline_, heartbeats_.InDoubtUntil(*renewal).time());
+  }
+  const Testimony testimony{pod,
+                            Held<model::Node>(*node),
+                            Held<model::Lease>(*lease),
+                            *now,
+                            *first_,
+                            *latest,
+                            std::move(*running),
+                            heartbeats_};
   Evidence evidence = to_ready ? WeighReady(testimony) : WeighNotServing(testimony);
   if (latest->details.resource_version != step.resource_version) {
     evidence = {Weight::kNotYet, {"the pod keeps changing"}};

@@ -17,9 +17,11 @@ class Inquiry {
   Evidence Ask(const kube::Client& client, const Step& step, const model::Cluster& cluster);
 
  private:
-  Result<Evidence> Weigh(const kube::Client& client, const Step& step, const model::Pod& pod);
+  Result<Evidence> Weigh(const kube::Client& client, const Step& step, const model::Pod& pod,
+                         const model::Heartbeats& clock);
 
   std::optional<Glimpse> first_;
+  model::Heartbeats heartbeats_;
   Time deadline_;
 };
 

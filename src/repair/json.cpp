@@ -83,8 +83,11 @@ Json ToJson(const Run& run, const std::optional<report::Origin>& origin) {
   Json json = report::Document(run.applied ? "RepairResult" : "RepairPlan");
   json["now"] = FormatTime(run.report.now);
   json["summary"] = SummaryJson(run);
-  for (const char* list : {"repairs", "staleCaches", "gaps"}) json[list] = Json::array();
+  for (const char* list : {"repairs", "outages", "staleCaches", "gaps"}) json[list] = Json::array();
   for (const Entry& entry : run.entries) json["repairs"].push_back(EntryJson(entry, run, origin));
+  for (const verify::Incident& incident : run.report.incidents) {
+    if (incident.findings.empty()) json["outages"].push_back(report::ToJson(incident));
+  }
   for (const model::StaleCache& cache : run.report.stale_caches) {
     json["staleCaches"].push_back(report::ToJson(cache));
   }

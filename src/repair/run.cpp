@@ -106,8 +106,7 @@ std::string_view Name(Outcome outcome) {
 }
 
 bool Run::LeavesNothingWrong() const {
-  return !failure && report.stale_caches.empty() && report.count(verify::Verdict::kWrong) == 0 &&
-         std::ranges::all_of(entries, &Entry::ended);
+  return !failure && !report.failed() && std::ranges::all_of(entries, &Entry::ended);
 }
 
 Run Propose(const verify::Examination& examination, bool write_ready) {

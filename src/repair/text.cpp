@@ -91,6 +91,11 @@ class RunWriter {
 
   void Summary() {
     const verify::Report& last = run_.report;
+    for (const verify::Incident& incident : last.incidents) {
+      if (!incident.findings.empty()) continue;
+      layout_.Head(Tone::kBad, "OUTAGE", incident.summary);
+      layout_.Row("advice", incident.advice);
+    }
     for (const model::StaleCache& cache : last.stale_caches) {
       layout_.Head(Tone::kBad, "STALE", report::StaleCacheText(cache));
     }

@@ -123,7 +123,12 @@ class PageWriter {
     }
     std::vector<std::string> notes = report_.notes;
     std::ranges::move(Caveats(report_), std::back_inserter(notes));
-    out_ << ListSection("stale", "Stale caches", stale)
+    std::vector<std::string> outages;
+    for (const verify::Incident& incident : report_.incidents) {
+      if (incident.findings.empty()) outages.push_back(incident.summary + ". " + incident.advice);
+    }
+    out_ << ListSection("outages", "Outages", outages)
+         << ListSection("stale", "Stale caches", stale)
          << ListSection("gaps", "Not checked", GapTexts(report_.gaps))
          << ListSection("notes", "Notes", notes);
   }

@@ -30,14 +30,6 @@ Json AffectedJson(const verify::Affected& affected) {
   return json;
 }
 
-Json IncidentJson(const verify::Incident& incident) {
-  return {{"cause", incident.cause},
-          {"blame", ToJson(incident.blame)},
-          {"summary", incident.summary},
-          {"advice", incident.advice},
-          {"findings", incident.findings}};
-}
-
 Json BeforeFindings(const verify::Report& report) {
   Json json = Document("Report");
   json["now"] = FormatTime(report.now);
@@ -53,7 +45,7 @@ Json BeforeFindings(const verify::Report& report) {
 }
 
 Json AfterFindings(const verify::Report& report) {
-  return {{"incidents", JsonArray(report.incidents, IncidentJson)},
+  return {{"incidents", JsonArray(report.incidents)},
           {"staleCaches", JsonArray(report.stale_caches)},
           {"gaps", JsonArray(report.gaps)},
           {"notes", report.notes}};
@@ -116,9 +108,18 @@ Json ToJson(const verify::Finding& finding) {
   return json;
 }
 
+Json ToJson(const verify::Incident& incident) {
+  return {{"cause", incident.cause},
+          {"blame", ToJson(incident.blame)},
+          {"summary", incident.summary},
+          {"advice", incident.advice},
+          {"findings", incident.findings}};
+}
+
 Json ToJson(const model::Gap& gap) {
   Json json{{"kind", gap.kind}, {"namespace", gap.ns}, {"reason", gap.reason}};
   if (!gap.detail.empty()) json["detail"] = gap.detail;
+  if (gap.count > 0) json["count"] = gap.count;
   return json;
 }
 

@@ -18,6 +18,7 @@ Json ToJson(const verify::ObjectRef& object);
 Json ToJson(const verify::Blame& blame);
 Json ToJson(const verify::Cause& cause);
 Json ToJson(const verify::Finding& finding);
+Json ToJson(const verify::Incident& incident);
 Json ToJson(const model::Gap& gap);
 Json ToJson(const model::StaleCache& cache);
 

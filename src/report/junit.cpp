@@ -48,6 +48,14 @@ TestCase FindingCase(const verify::Finding& finding, bool strict) {
 
 void ForEachCase(const verify::Report& report, bool strict,
                  const std::function<void(const TestCase&)>& visit) {
+  for (const verify::Incident& incident : report.incidents) {
+    if (!incident.findings.empty()) continue;
+    visit({"outage",
+           incident.cause,
+           CaseResult::kFailed,
+           incident.summary,
+           {"advice: " + incident.advice}});
+  }
   for (const model::StaleCache& cache : report.stale_caches) {
     visit({"stale-cache",
            cache.resource + " at " + cache.server,

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include "base/text.h"
 
 namespace truestatus::report {
 namespace {
@@ -14,10 +15,17 @@ std::string SomeAre(size_t count, std::string_view one, std::string_view many) {
 }
 
 std::string WrongHeadline(const verify::Report& report) {
-  std::string wrong = SomeAre(report.count(Verdict::kWrong), "status", "statuses") + " wrong";
-  std::string stale = SomeAre(report.stale_caches.size(), "cache", "caches") + " stale";
-  if (report.stale_caches.empty()) return wrong;
-  return report.count(Verdict::kWrong) == 0 ? stale : wrong + " and " + stale;
+  std::vector<std::string> parts;
+  if (const size_t wrong = report.count(Verdict::kWrong); wrong > 0) {
+    parts.push_back(SomeAre(wrong, "status", "statuses") + " wrong");
+  }
+  if (report.Find(verify::CauseKind::kEtcdRestored) != nullptr) {
+    parts.emplace_back(parts.empty() ? "The caches are ahead of etcd"
+                                     : "the caches are ahead of etcd");
+  } else if (!report.stale_caches.empty()) {
+    parts.push_back(SomeAre(report.stale_caches.size(), "cache", "caches") + " stale");
+  }
+  return parts.empty() ? "No controller manager is at work" : Join(parts, " and ");
 }
 
 }  // namespace
@@ -27,7 +35,7 @@ bool IsFailedRead(const model::Gap& gap) {
 }
 
 Outcome OutcomeOf(const verify::Report& report) {
-  if (report.count(Verdict::kWrong) > 0 || !report.stale_caches.empty()) return Outcome::kWrong;
+  if (report.failed()) return Outcome::kWrong;
   const size_t judged = report.count(Verdict::kOk) + report.count(Verdict::kSettling) +
                         report.count(Verdict::kSuspect) + report.ignored;
   if (judged == 0) return Outcome::kNothingJudged;

@@ -9,7 +9,7 @@ namespace truestatus::report {
 
 // What a report comes to. Where several apply, it is the first.
 enum class Outcome : uint8_t {
-  kWrong,  // A status is wrong, or a cache is stale.
+  kWrong,  // See Report::failed.
   kNothingJudged,
   kUnsure,  // Something is suspect or unknown, or a list or a file could not be read.
   kClean,

@@ -43,6 +43,8 @@ bool CanBeRepaired(const Finding& finding) {
   if (finding.cause && finding.cause->blocks_nudge()) return false;
   const verify::Rule* rule = verify::FindRule(finding.rule);
   if (rule != nullptr && rule->nudge_helps) return true;
+  // Only its kubelet could give the evidence for a write, and that is the one that is gone.
+  if (finding.rule == verify::rule::kPodReadyOnDeadNode) return false;
   // No nudge helps, but the plan will offer --write-ready.
   return finding.object.key.kind == model::Kind::kPod &&
          std::ranges::count(finding.fields, "status.conditions[Ready].status",
@@ -129,6 +131,17 @@ class TextWriter {
     layout_.Blank();
   }
 
+  // One that has findings is told with them.
+  void Outages(std::span<const verify::Incident> incidents) {
+    for (const verify::Incident& incident : incidents) {
+      if (!incident.findings.empty()) continue;
+      layout_.Head(Tone::kBad, "OUTAGE", incident.summary);
+      layout_.Row("blame", BlameText(incident.blame));
+      layout_.Row("advice", incident.advice);
+      layout_.Blank();
+    }
+  }
+
   void StaleCaches(std::span<const model::StaleCache> caches) {
     for (const model::StaleCache& cache : caches.first(std::min(caches.size(), kMostRemarks))) {
       layout_.Head(Tone::kBad, "STALE", StaleCacheText(cache));
@@ -147,7 +160,7 @@ class TextWriter {
   void Summary(const verify::Report& report) {
     constexpr std::array kByOutcome{Tone::kBad, Tone::kCaution, Tone::kCaution, Tone::kGood};
     layout_.Paragraph(BottomLine(report), kByOutcome.at(static_cast<size_t>(OutcomeOf(report))));
-    for (const std::string& gap : AtMost(GapTexts(report.gaps), kMostRemarks)) {
+    for (const std::string& gap : AtMost(GapTexts(report.gaps, kMostRemarks), kMostRemarks)) {
       layout_.Paragraph("Not checked: " + gap + ".");
     }
     for (const std::string& note : AtMost(report.notes, kMostRemarks)) {
@@ -226,7 +239,9 @@ void WriteFinding(std::ostream& out, const Finding& finding, Time now, const Tex
 
 void WriteText(std::ostream& out, const verify::Report& report, const TextOptions& options) {
   TextWriter writer(out, report.now, options);
-  writer.StaleCaches(report.stale_caches);
+  writer.Outages(report.incidents);
+  // After a restore they are all one incident.
+  if (model::FindAhead(report.stale_caches) == nullptr) writer.StaleCaches(report.stale_caches);
   writer.Groups(GroupByIncident(report));
   writer.Summary(report);
 }

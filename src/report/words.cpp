@@ -43,6 +43,14 @@ std::string Whereabouts(std::vector<std::string> namespaces) {
   return namespaces.front().empty() ? "" : " in " + NameSome(namespaces);
 }
 
+std::string UnjudgedText(const std::map<std::string, size_t>& by_kind, size_t most_kinds) {
+  std::vector<std::pair<std::string, size_t>> sorted(by_kind.begin(), by_kind.end());
+  std::ranges::stable_sort(sorted, std::greater(), [](const auto& entry) { return entry.second; });
+  std::vector<std::string> counts;
+  for (const auto& [kind, count] : sorted) counts.push_back(fmt::format("{} {}", count, kind));
+  return "no rule judges the status of " + NameSome(counts, most_kinds);
+}
+
 bool ShowsDetail(const model::Gap& gap) {
   return gap.kind.empty() || (gap.reason != "forbidden" && gap.reason != "not-served");
 }
@@ -87,6 +95,10 @@ std::string FieldText(const verify::Field& field) {
 }
 
 std::string StaleCacheText(const model::StaleCache& cache) {
+  if (cache.staleness == model::Staleness::kAhead) {
+    return fmt::format("API server {} has a cache of {} that is ahead of etcd", cache.server,
+                       cache.resource);
+  }
   std::string text = cache.staleness == model::Staleness::kHole
                          ? fmt::format("API server {} has lost an event from its cache of {}",
                                        cache.server, cache.resource)
@@ -97,6 +109,11 @@ std::string StaleCacheText(const model::StaleCache& cache) {
 }
 
 std::string StaleCacheProof(const model::StaleCache& cache) {
+  if (cache.witness.empty()) {
+    return fmt::format(
+        "It is at version {}, but etcd {}.", cache.cached_version,
+        cache.true_version.empty() ? "has not come so far" : "is only at " + cache.true_version);
+  }
   if (cache.cached_version.empty()) {
     return fmt::format("It lacks {}, which etcd has at version {}.", cache.witness,
                        cache.true_version);
@@ -106,10 +123,15 @@ std::string StaleCacheProof(const model::StaleCache& cache) {
                      cache.true_version.empty() ? "deleted it" : cache.true_version);
 }
 
-std::vector<std::string> GapTexts(std::span<const model::Gap> gaps) {
+std::vector<std::string> GapTexts(std::span<const model::Gap> gaps, size_t most_kinds) {
   using Key = std::tuple<std::string, std::string, std::string>;
   std::map<Key, std::vector<std::string>> namespaces;  // By reason, detail and kind.
+  std::map<std::string, size_t> unjudged;              // By kind.
   for (const model::Gap& gap : gaps) {
+    if (gap.reason == "not-judged") {
+      unjudged[gap.kind] += gap.count;
+      continue;
+    }
     namespaces[{gap.reason, ShowsDetail(gap) ? gap.detail : "", gap.kind}].push_back(gap.ns);
   }
   std::map<Key, std::vector<std::string>> kinds;  // By reason, detail and whereabouts.
@@ -123,6 +145,7 @@ std::vector<std::string> GapTexts(std::span<const model::Gap> gaps) {
     const auto& [reason, detail, where] = key;
     texts.push_back(GapText(reason, NameSome(plurals, model::kKindCount) + where, detail));
   }
+  if (!unjudged.empty()) texts.insert(texts.begin(), UnjudgedText(unjudged, most_kinds));
   return texts;
 }
 

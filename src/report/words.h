@@ -33,8 +33,9 @@ std::string StaleCacheText(const model::StaleCache& cache);
 // What shows it: "It serves shop/web at version 5, but etcd has 9."
 std::string StaleCacheProof(const model::StaleCache& cache);
 
-// "you may not list EndpointSlices in shop". Gaps that differ only in their namespace are one line.
-std::vector<std::string> GapTexts(std::span<const model::Gap> gaps);
+// "you may not list EndpointSlices in shop". Gaps that differ only in their namespace are one line,
+// and so are all the kinds that are not judged.
+std::vector<std::string> GapTexts(std::span<const model::Gap> gaps, size_t most_kinds = SIZE_MAX);
 
 // "1 wrong, 35 ok, 2 not checked"
 std::string Tally(const verify::Report& report);

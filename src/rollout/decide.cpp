@@ -26,6 +26,7 @@ bool Blocks(const verify::Finding& finding, std::span<const Hold> holds) {
     return true;
   }
   return finding.cause && (finding.cause->kind == verify::CauseKind::kStaleCache ||
+                           finding.cause->kind == verify::CauseKind::kEtcdRestored ||
                            finding.cause->kind == verify::CauseKind::kControllerManagerStopped);
 }
 

@@ -28,6 +28,8 @@ class Feed : private live::MirrorObserver {
   std::optional<Error> Blindness() const;
   // The workload is gone, or another has taken its name.
   bool deleted() const { return deleted_; }
+  // The highest resourceVersion that the workload has been seen at.
+  uint64_t version() const { return latest_.resource_version; }
   live::Mirror& mirror() { return mirror_; }
 
  private:

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "live/restore.h"
 #include "rollout/feed.h"
 
 namespace truestatus::rollout {
@@ -38,7 +39,11 @@ class Follower {
       feed_.Wait(kTick);
       if (feed_.deleted()) return Stop("object has been deleted");
       narrator_.Blind(feed_.Blindness());
-      if (compare_pace_.Due(Now()) && Now() - start > kHonestLag) feed_.Compare();
+      if (compare_pace_.Due(Now()) && Now() - start > kHonestLag) {
+        feed_.Compare();
+        if (!restore_.out()) AskAboutRestore();
+      }
+      if (const auto proof = restore_.Take(); proof && *proof) return Restored(**proof);
       if (feed_.usable()) {
         Look();
         const Decision decision = Decide(situation_, policy_);
@@ -65,7 +70,7 @@ class Follower {
 
   explain::Explanation ExplainFromWatches() {
     const verify::Options options{.now = feed_.mirror().Now(), .grace = policy_.grace};
-    return explain::Explain({cluster(), options, {}}, key_);
+    return explain::Explain({cluster(), options, sightings_}, key_);
   }
 
   void Look() {
@@ -102,6 +107,7 @@ class Follower {
     }
     if (std::optional<Inquiry> inquiry = inquiry_.Take()) {
       narrator_.Findings(*inquiry);
+      if (!inquiry->failure) sightings_ = std::move(inquiry->sightings);
       if (inquiry->proof.assessment.value_or(assessment()) == assessment()) {
         situation_.proof = std::move(inquiry->proof);
       } else {
@@ -140,10 +146,31 @@ class Follower {
     narrator_.Waiting(situation_.holds);
   }
 
+  void AskAboutRestore() {
+    restore_.Start([client = feed_.mirror().client(), key = key_,
+                    version = feed_.version()](const std::stop_token& stop) {
+      const kube::Client reader = client.Cancellable(stop);
+      const auto undone = live::FindUndoneWrite(reader, key, version);
+      return undone ? undone : live::FindRestore(reader, model::Kind::kPod, key.ns.str());
+    });
+  }
+
+  // No watch can be believed any more, and no controller sees the rollout.
+  Result<> Restored(const model::StaleCache& proof) const {
+    narrator_.Restored(proof);
+    return Stop("cannot follow the rollout: etcd has likely been restored from a backup");
+  }
+
   Result<> End(const Decision& decision) {
     if (decision.action == Action::kFail) {
       if (assessment().counts.stage != Stage::kRefused) ExplainWhy();
       return Stop(decision.line);
+    }
+    if (decision.action != Action::kLeave) {
+      if (const auto proof =
+              live::FindUndoneWrite(feed_.mirror().client(), key_, feed_.version())) {
+        return Restored(*proof);
+      }
     }
     if (decision.action == Action::kOverrule) narrator_.Overruled(*situation_.proof);
     if (decision.action == Action::kLeave && assessment().split()) {
@@ -166,8 +193,8 @@ class Follower {
       if (examination.cluster.stale_caches.empty()) {
         examination.cluster.stale_caches = situation_.stale_caches;
       }
-      narrator_.Explanation(explain::Explain(
-          {examination.cluster, examination.options, examination.sightings}, key_));
+      narrator_.Explanation(
+          explain::Explain({examination.cluster, examination.options, sightings_}, key_));
     } else if (feed_.usable()) {
       cluster().stale_caches = situation_.stale_caches;
       narrator_.Explanation(ExplainFromWatches());
@@ -183,6 +210,7 @@ class Follower {
   Narrator narrator_;
   Feed feed_;
   Situation situation_;
+  verify::Sightings sightings_;  // Of the latest inquiry, so that what it found wrong stays wrong.
   Moment changed_;
   bool disputed_ = false;  // The Judge doubts some status under the workload.
   bool split_echoed_ = false;
@@ -192,6 +220,7 @@ class Follower {
   Pace probe_pace_{30s, 120s};
   Errand<Inquiry> inquiry_;
   Errand<CacheNews> probe_;
+  Errand<std::optional<model::StaleCache>> restore_;
 };
 
 }  // namespace

@@ -61,7 +61,9 @@ Inquiry Inquire(const kube::Client& client, const model::ObjectKey& workload, co
     }
     proof.assessment = assess();
   }
-  return {.proof = std::move(proof), .now = examination->options.now};
+  return {.proof = std::move(proof),
+          .now = examination->options.now,
+          .sightings = std::move(examination->sightings)};
 }
 
 CacheNews ProbeFeeds(const kube::Client& client, const model::ObjectKey& workload,

@@ -19,6 +19,7 @@ struct Inquiry {
   Proof proof;
   Time now;
   std::optional<Error> failure;
+  verify::Sightings sightings;
 };
 
 // Confirms each disagreement under the workload, or sees it end.

@@ -8,6 +8,7 @@
 #include "explain/output.h"
 #include "report/words.h"
 #include "report/wrap.h"
+#include "verify/causes.h"
 
 namespace truestatus::rollout {
 namespace {
@@ -86,6 +87,12 @@ void Narrator::Caches(const CacheNews& news) {
         fmt::format("a controller that reads through {} is blind; restart that API server",
                     cache.server));
   }
+}
+
+void Narrator::Restored(const model::StaleCache& proof) const {
+  Say("warning:", Tone::kBad,
+      report::StaleCacheText(proof) + ". " + report::StaleCacheProof(proof));
+  Say("next:", Tone::kQuiet, verify::kRestoreRemedy);
 }
 
 void Narrator::Findings(const Inquiry& inquiry) {

@@ -31,6 +31,7 @@ class Narrator {
   void Paused();
   void Unverified(const model::Gap& gap);
   void Caches(const CacheNews& news);
+  void Restored(const model::StaleCache& proof) const;
   void Findings(const Inquiry& inquiry);
   void Overruled(const Proof& proof);
   void Blind(const std::optional<Error>& blindness);

@@ -19,7 +19,7 @@ struct Facts {
   Time now;
   View view = View::kReported;
   std::optional<int> minor;  // The 34 in 1.34. Where it is not known, today's rules apply.
-  // If the Leases were read before `now`: when. None of them has run out since.
+  // When the Leases were read. None of them has run out since, nor at all if this is unset.
   model::Stamp leases_read;
   // In a dump: a Lease with a higher resourceVersion was written after one that is alive, so it is
   // alive too, whatever its holder's clock says.

@@ -18,11 +18,16 @@ bool IsVirtual(const model::Node& node) {
 
 }  // namespace
 
-model::Stamp HeartbeatDue(const model::Node& node, const model::Cluster& cluster) {
+const model::Lease* LeaseOf(const model::Node& node, const model::Cluster& cluster) {
   static const model::Symbol kNamespace(model::kNodeLeaseNamespace);
   const auto* lease = cluster.Find<model::Lease>(kNamespace, node.meta.name);
-  if (lease == nullptr || !lease->renewed) return {};
-  return std::max({lease->renewed, node.ready.updated, node.ready.since})
+  return lease != nullptr && lease->renewed ? lease : nullptr;
+}
+
+model::Stamp HeartbeatDue(const model::Node& node, const model::Cluster& cluster) {
+  const model::Lease* lease = LeaseOf(node, cluster);
+  if (lease == nullptr) return {};
+  return std::max({cluster.heartbeats.LastHeard(*lease), node.ready.updated, node.ready.since})
       .After(std::max(kNodeMonitorGrace, lease->duration));
 }
 
@@ -40,9 +45,13 @@ NodeHealth HealthOf(const model::Symbol& node_name, const Facts& facts) {
     case model::Truth::kTrue:
       break;
   }
-  const model::Stamp due = HeartbeatDue(*node, facts.cluster);
-  return due && due <= model::Earliest(facts.now, facts.leases_read) ? NodeHealth::kSilent
-                                                                     : NodeHealth::kReady;
+  const model::Lease* lease = LeaseOf(*node, facts.cluster);
+  const bool silent =
+      lease != nullptr && facts.leases_read &&
+      HeartbeatDue(*node, facts.cluster) <= model::Earliest(facts.now, facts.leases_read) &&
+      facts.cluster.heartbeats.InDoubtUntil(*lease) <= facts.leases_read &&
+      lease->meta.resource_version <= facts.alive_after_version;
+  return silent ? NodeHealth::kSilent : NodeHealth::kReady;
 }
 
 }  // namespace truestatus::status

@@ -17,6 +17,9 @@ enum class NodeHealth : uint8_t {
 
 NodeHealth HealthOf(const model::Symbol& node, const Facts& facts);
 
+// Null unless the input holds one that has been renewed.
+const model::Lease* LeaseOf(const model::Node& node, const model::Cluster& cluster);
+
 // When the Node's heartbeat will be overdue; unset if the input holds no Lease for it.
 model::Stamp HeartbeatDue(const model::Node& node, const model::Cluster& cluster);
 

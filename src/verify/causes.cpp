@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "status/refusal.h"
 #include "verify/chain.h"
 
 namespace truestatus::verify {
@@ -76,42 +77,58 @@ Cause QuotaCause(const std::string& quota, std::string_view detail) {
           fmt::format("First raise or free resourcequota/{}; then nudge the workload.", quota)};
 }
 
-std::optional<Cause> RefusalIn(const model::Event& event) {
-  constexpr std::string_view kMark = "exceeded quota: ";
-  if (event.reason != "FailedCreate") return std::nullopt;
-  std::string_view message = event.message.view();
-  if (const size_t mark = message.find(kMark); mark != std::string_view::npos) {
-    message.remove_prefix(mark + kMark.size());
-    const size_t comma = std::min(message.find(", "), message.size());
-    return QuotaCause(std::string(message.substr(0, comma)),
-                      message.substr(std::min(comma + 2, message.size())));
-  }
-  return Cause{CauseKind::kCreateRefused, "", fmt::format("its next pod is refused: {}", message),
-               "First let the pod be created; then nudge the workload."};
+Cause RestoreCause(const model::StaleCache& cache) {
+  return {CauseKind::kEtcdRestored, "",
+          fmt::format("etcd has likely been restored from a backup: the API server at {} caches "
+                      "writes to {} that etcd does not have, so lists and watches show a cluster "
+                      "that is gone",
+                      cache.server, cache.resource),
+          std::string(kRestoreRemedy)};
+}
+
+Cause StoppedCause(const model::Lease& lease, const Circumstances& circumstances) {
+  const Time heard = circumstances.cluster.heartbeats.LastHeard(lease).time();
+  return {CauseKind::kControllerManagerStopped, "",
+          fmt::format("no controller manager is at work: its Lease was last renewed {} ago",
+                      FormatAge(circumstances.options.now - heard)),
+          "Start kube-controller-manager, or find in its log why it does not lead."};
 }
 
 }  // namespace
 
 bool IsControllersFault(const Finding& finding) { return finding.blame.component != kKubelet; }
 
+std::vector<Outage> FindOutages(const Circumstances& circumstances) {
+  std::vector<Outage> outages;
+  if (const model::StaleCache* ahead = model::FindAhead(circumstances.cluster.stale_caches)) {
+    outages.push_back({RestoreCause(*ahead), {"kube-apiserver"}});
+  }
+  if (circumstances.controller_manager_stopped) {
+    const model::Lease& lease = *circumstances.controller_manager;
+    const std::string_view holder = lease.holder.view();
+    outages.push_back(
+        {StoppedCause(lease, circumstances),
+         {"kube-controller-manager", std::string(holder.substr(0, holder.find('_')))}});
+  }
+  return outages;
+}
+
 model::Stamp AttachCause(Finding& finding, const model::ObjectKey& unit,
                          const Circumstances& circumstances) {
   const bool controllers_fault = IsControllersFault(finding);
-  const model::Lease* stopped =
-      StoppedControllerManager(circumstances.cluster, circumstances.options);
-  if (stopped != nullptr && controllers_fault) {
-    finding.cause = {CauseKind::kControllerManagerStopped, "",
-                     DescribeStopped(*stopped, circumstances.options.now),
-                     "Start kube-controller-manager, or find in its log why it does not lead."};
-    const std::string_view holder = stopped->holder.view();
-    finding.blame = {"kube-controller-manager", std::string(holder.substr(0, holder.find('_')))};
+  std::vector<Outage> outages = FindOutages(circumstances);
+  if (!outages.empty() &&
+      (controllers_fault || outages.front().cause.kind == CauseKind::kEtcdRestored)) {
+    finding.cause = std::move(outages.front().cause);
+    finding.blame = std::move(outages.front().blame);
   } else if (auto stale = FindStaleCache(finding, unit, circumstances.cluster)) {
     finding.blame = {"kube-apiserver", stale->instance};
     finding.cause = std::move(stale);
   }
   if (finding.cause && finding.verdict == Verdict::kWrong) finding.advice = finding.cause->remedy;
   const model::Lease* lease = circumstances.controller_manager;
-  return lease != nullptr && controllers_fault ? LeaseExpiry(*lease) : model::Stamp();
+  return lease != nullptr && controllers_fault ? LeaseExpiry(*lease, circumstances.cluster)
+                                               : model::Stamp();
 }
 
 bool GivesUpOnRefusal(const Circumstances& circumstances) {
@@ -122,32 +139,28 @@ std::optional<Cause> FindCreateRefusal(const model::Meta& workload,
                                        const Circumstances& circumstances) {
   if (!GivesUpOnRefusal(circumstances)) return std::nullopt;
   const model::Cluster& cluster = circumstances.cluster;
-  const auto quotas = cluster.QuotasIn(workload.ns);
-  for (const model::ResourceQuota* quota : quotas) {
+  for (const model::ResourceQuota* quota : cluster.QuotasIn(workload.ns)) {
     for (const auto& [resource, hard, used] : quota->limits) {
       if (used >= hard && (resource == "pods" || resource == "count/pods")) {
         return QuotaCause(quota->meta.name.str(), "no pods are left in it");
       }
     }
   }
-  const auto warnings = cluster.WarningsAbout(workload);
-  const auto newest = std::ranges::max_element(
-      warnings, {}, [](const model::Event* event) { return event->meta.touched; });
-  std::optional<Cause> refusal = newest == warnings.end() ? std::nullopt : RefusalIn(**newest);
-  // An Event outlives the quota that caused it, and the room made in that quota.
-  const bool outdated = refusal && refusal->kind == CauseKind::kQuota &&
-                        cluster.coverage.Of(model::Kind::kResourceQuota, workload.ns.view()) ==
-                            model::Extent::kProven &&
-                        std::ranges::none_of(quotas, [&](const model::ResourceQuota* quota) {
-                          return quota->meta.name == refusal->instance &&
-                                 quota->meta.spec_written <= (*newest)->meta.touched;
-                        });
-  return outdated ? std::nullopt : refusal;
+  const std::optional<status::CreateRefusal> found = status::FindCreateRefusal(
+      workload, {}, circumstances.FactsAt(circumstances.options.now, status::View::kReported));
+  if (!found || !found->outdated.empty()) return std::nullopt;
+  const model::Refusal& refusal = found->refusal;
+  if (found->by_quota()) {
+    const std::string amounts = refusal.Amounts();
+    return QuotaCause(refusal.name, amounts.empty() ? refusal.str() : amounts);
+  }
+  return Cause{CauseKind::kCreateRefused, "", "its next pod is refused: " + RefusalText(refusal),
+               "First let the pod be created; then nudge the workload."};
 }
 
-std::string DescribeStopped(const model::Lease& controller_manager, Time now) {
-  return fmt::format("no controller manager is at work: its Lease was last renewed {} ago",
-                     FormatAge(now - controller_manager.renewed.time()));
+std::string RefusalText(const model::Refusal& refusal) {
+  const std::string text = refusal.str();
+  return text.empty() ? "`kubectl describe` shows why" : text;
 }
 
 }  // namespace truestatus::verify

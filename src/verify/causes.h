@@ -1,15 +1,30 @@
 #pragma once
 
+#include <vector>
+#include "model/refusal.h"
 #include "verify/circumstances.h"
 
 namespace truestatus::verify {
 
 inline constexpr std::string_view kKubelet = "kubelet";
 
+inline constexpr std::string_view kRestoreRemedy =
+    "Restart all API servers, and then the controllers: the controller manager, the scheduler and "
+    "every operator.";
+
+// What keeps the statuses of a whole cluster from following the facts. It is a failure by itself,
+// whether or not one is wrong yet.
+struct Outage {
+  Cause cause;
+  Blame blame;
+};
+
+std::vector<Outage> FindOutages(const Circumstances& circumstances);
+
 // Whether the blamed component runs in the controller manager.
 bool IsControllersFault(const Finding& finding);
 
-// Names a stopped controller manager or a stale cache behind the finding, and moves the blame
+// Names an outage or a stale cache behind the finding, and moves the blame
 // there. Returns when the passing of time alone can change that.
 model::Stamp AttachCause(Finding& finding, const model::ObjectKey& unit,
                          const Circumstances& circumstances);
@@ -22,6 +37,7 @@ bool GivesUpOnRefusal(const Circumstances& circumstances);
 std::optional<Cause> FindCreateRefusal(const model::Meta& workload,
                                        const Circumstances& circumstances);
 
-std::string DescribeStopped(const model::Lease& controller_manager, Time now);
+// For a report, which is passed around and so holds none of the message's free text.
+std::string RefusalText(const model::Refusal& refusal);
 
 }  // namespace truestatus::verify

@@ -1,6 +1,7 @@
 #include "verify/circumstances.h"
 
 #include <algorithm>
+#include "status/node.h"
 
 namespace truestatus::verify {
 namespace {
@@ -18,6 +19,29 @@ std::optional<int> GuessMinor(const model::Cluster& cluster) {
   return minor;
 }
 
+// One that runs without leader election leaves an old Lease standing, and goes on creating pods.
+bool WorksWithoutLease(const model::Cluster& cluster, model::Stamp expiry) {
+  const model::Stamp well_after = expiry.After(std::chrono::hours(1));
+  if (cluster.newest_server_stamp() <= well_after) return false;
+  bool works = false;
+  for (const model::Kind kind : {model::Kind::kReplicaSet, model::Kind::kPod}) {
+    cluster.ForEachMeta(kind, [&](const model::Meta& meta) {
+      if (works || meta.created <= well_after) return;
+      works = meta.owner.known_kind().value_or(model::Kind::kNode) != model::Kind::kNode;
+    });
+  }
+  return works;
+}
+
+bool HasStopped(const model::Lease& lease, const Circumstances& circumstances) {
+  const model::Cluster& cluster = circumstances.cluster;
+  const model::Stamp expiry = LeaseExpiry(lease, cluster);
+  const LeaseReading& read = circumstances.leases_read;
+  return expiry && read.time && expiry <= model::Earliest(circumstances.options.now, read.time) &&
+         lease.meta.resource_version <= read.alive_after_version &&
+         !WorksWithoutLease(cluster, expiry);
+}
+
 }  // namespace
 
 Circumstances::Circumstances(const model::Cluster& judged, const Options& given)
@@ -25,43 +49,24 @@ Circumstances::Circumstances(const model::Cluster& judged, const Options& given)
       options(given),
       minor(GuessMinor(judged)),
       latest_now(given.now + kClockSkew),
+      leases_read(WhenLeasesWereRead(judged, given)),
       controller_manager(FindControllerManager(judged)) {
+  controller_manager_stopped =
+      controller_manager != nullptr && HasStopped(*controller_manager, *this);
   if (options.now_source == NowSource::kNewestEvent) {
     latest_now = options.now + std::chrono::days{365};
   } else if (options.now_source == NowSource::kCapture) {
     latest_now = std::max(options.now, cluster.newest_event().time()) + options.grace;
   }
-  if (!options.watched) CollectFreshWrites();
-}
-
-// etcd numbers all writes in one sequence, so whatever has a higher resourceVersion than a fresh
-// write is fresh too. Events are left out: large clusters keep them in an etcd of their own.
-void Circumstances::CollectFreshWrites() {
-  for (const model::KindInfo& info : model::AllKinds()) {
-    if (info.kind == model::Kind::kEvent) continue;
-    cluster.ForEachMeta(info.kind, [&](const model::Meta& meta) {
-      const model::Stamp written = std::max(meta.touched, meta.deleted);
-      if (meta.resource_version != 0 && IsFresh(written)) {
-        fresh_writes_.emplace_back(meta.resource_version, written);
-      }
-    });
-  }
-  std::ranges::sort(fresh_writes_);
-  for (size_t at = 1; at < fresh_writes_.size(); ++at) {
-    fresh_writes_[at].second = std::max(fresh_writes_[at].second, fresh_writes_[at - 1].second);
-  }
+  if (!options.watched) fresh_writes_ = FreshWrites(cluster, options.now - options.grace);
 }
 
 model::Stamp Circumstances::LastWrite(const model::Meta& meta) const {
-  const auto later = std::ranges::lower_bound(fresh_writes_, meta.resource_version, {},
-                                              [](const auto& write) { return write.first; });
-  const model::Stamp by_order =
-      later == fresh_writes_.begin() ? model::Stamp() : std::prev(later)->second;
-  return std::max({meta.created, meta.touched, meta.deleted, by_order});
+  return std::max({meta.created, meta.touched, meta.deleted, fresh_writes_.NotBefore(meta)});
 }
 
 status::Facts Circumstances::FactsAt(Time time, status::View view) const {
-  return {cluster, time, view, minor, live() ? options.now : cluster.newest_renewal()};
+  return {cluster, time, view, minor, leases_read.time, leases_read.alive_after_version};
 }
 
 const model::Lease* FindControllerManager(const model::Cluster& cluster) {
@@ -69,20 +74,27 @@ const model::Lease* FindControllerManager(const model::Cluster& cluster) {
   return cluster.Find<model::Lease>(key.ns, key.name);
 }
 
-model::Stamp LeaseExpiry(const model::Lease& lease) {
+model::Stamp LeaseExpiry(const model::Lease& lease, const model::Cluster& cluster) {
   // A standby takes over within a few seconds of the end.
-  return lease.renewed.After(lease.duration + kClockSkew);
+  return std::max(cluster.heartbeats.LastHeard(lease).After(lease.duration + kClockSkew),
+                  cluster.heartbeats.InDoubtUntil(lease));
 }
 
-const model::Lease* StoppedControllerManager(const model::Cluster& cluster,
-                                             const Options& options) {
-  const model::Lease* lease = FindControllerManager(cluster);
-  if (lease == nullptr || !lease->renewed) return nullptr;
-  // A dump's Leases stop where the dump ends, whatever --now says.
-  const model::Stamp read_at = options.now_source == NowSource::kServer
-                                   ? options.now
-                                   : model::Earliest(options.now, cluster.newest_renewal());
-  return LeaseExpiry(*lease) <= read_at ? lease : nullptr;
+std::vector<model::ObjectKey> LateLeases(const model::Cluster& cluster, Time now) {
+  std::vector<model::ObjectKey> late;
+  for (const model::Lease* lease : cluster.All<model::Lease>()) {
+    if (cluster.heartbeats.InDoubtUntil(*lease) <= now) continue;
+    const Seconds age = now - cluster.heartbeats.LastHeard(*lease).time();
+    const bool matters =
+        model::KeyOf(*lease) == ControllerManagerLease()
+            ? age > lease->renewal_period()
+            : age > lease->duration &&
+                  status::HealthOf(lease->meta.name,
+                                   {.cluster = cluster, .now = now, .leases_read = now}) ==
+                      status::NodeHealth::kReady;
+    if (matters) late.push_back(model::KeyOf(*lease));
+  }
+  return late;
 }
 
 model::ObjectKey ControllerManagerLease() {

@@ -2,10 +2,11 @@
 
 #include <cstdint>
 #include <optional>
-#include <utility>
 #include <vector>
 
 #include "status/facts.h"
+#include "verify/clocks.h"
+#include "verify/fresh_writes.h"
 #include "verify/judge.h"
 
 namespace truestatus::verify {
@@ -29,24 +30,21 @@ struct Circumstances {
   std::optional<int> minor;
   // How late the input may reach. A dump is taken over minutes, and some know only their start.
   Time latest_now;
+  LeaseReading leases_read;
   const model::Lease* controller_manager = nullptr;
+  bool controller_manager_stopped = false;
 
  private:
-  void CollectFreshWrites();
-
-  // resourceVersions with the fresh time by which each had not yet been written. Both ascend.
-  std::vector<std::pair<uint64_t, model::Stamp>> fresh_writes_;
+  FreshWrites fresh_writes_;
 };
 
 // Its Lease, if the input holds it.
 const model::Lease* FindControllerManager(const model::Cluster& cluster);
 
 // When the controller manager's Lease runs out, or did.
-model::Stamp LeaseExpiry(const model::Lease& lease);
-
-// Its Lease, if that shows that no controller manager is at work.
-const model::Lease* StoppedControllerManager(const model::Cluster& cluster, const Options& options);
-
+model::Stamp LeaseExpiry(const model::Lease& lease, const model::Cluster& cluster);
+// The Leases that a live reader finds late, and has yet to see advance or stand still.
+std::vector<model::ObjectKey> LateLeases(const model::Cluster& cluster, Time now);
 model::ObjectKey ControllerManagerLease();
 
 }  // namespace truestatus::verify

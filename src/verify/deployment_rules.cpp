@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "status/deployment.h"
+#include "verify/causes.h"
 #include "verify/rules.h"
 #include "verify/tally.h"
 #include "verify/units.h"
@@ -188,7 +189,8 @@ std::optional<Cause> ReplicaSetRefusal(const Deployment& deployment) {
   const model::Condition& progressing = model::FindCondition(deployment.conditions, "Progressing");
   if (progressing.reason != "ReplicaSetCreateError") return std::nullopt;
   return Cause{CauseKind::kCreateRefused, "",
-               fmt::format("its new ReplicaSet is refused: {}", progressing.message.view()),
+               "its new ReplicaSet is refused: " +
+                   RefusalText(model::ParseRefusal(progressing.message.view())),
                "First let the ReplicaSet be created; then nudge the Deployment."};
 }
 

@@ -10,8 +10,8 @@ std::string_view Name(Verdict verdict) {
 }
 
 std::string_view Name(CauseKind kind) {
-  constexpr std::array<std::string_view, 6> kNames{
-      "stale-cache", "lost-event",     "controller-manager-stopped",
+  constexpr std::array<std::string_view, 7> kNames{
+      "stale-cache", "lost-event",     "controller-manager-stopped", "etcd-restored",
       "quota",       "create-refused", "status-write-refused"};
   return kNames[static_cast<size_t>(kind)];
 }

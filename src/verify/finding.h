@@ -53,6 +53,7 @@ enum class CauseKind : uint8_t {
   kStaleCache,  // A cache that feeds the controller is frozen, lags, or has a child wrong.
   kLostEvent,   // A cache has a hole at this very object. Any write to it fills the hole.
   kControllerManagerStopped,
+  kEtcdRestored,
   kQuota,
   kCreateRefused,  // Admission refuses the pods, for another reason than a quota.
   kStatusWriteRefused,

@@ -5,8 +5,11 @@
 #include <algorithm>
 #include <tuple>
 
+#include <optional>
 #include "verify/causes.h"
 #include "verify/chain.h"
+#include "verify/kubelet_advice.h"
+#include "verify/rules.h"
 
 namespace truestatus::verify {
 namespace {
@@ -17,40 +20,73 @@ bool ComesFirst(const Finding& one, const Finding& other) {
   return one.rule < other.rule;
 }
 
-std::vector<Incident> GroupByCause(const std::vector<Finding>& findings) {
-  std::map<std::tuple<std::string_view, std::string, std::string_view>, Incident> by_cause;
+// What tells one incident from another: its cause, the instance of that, and a namespace.
+using IncidentKey = std::tuple<std::string, std::string, std::string>;
+
+constexpr std::string_view kDeadNode = "dead-node";
+
+Incident IncidentOf(const Cause& cause, const Blame& blame) {
+  return {std::string(Name(cause.kind)), blame, cause.summary, cause.remedy};
+}
+
+std::optional<std::pair<IncidentKey, Incident>> IncidentBehind(const Finding& finding,
+                                                               const model::Cluster& cluster) {
+  const model::ObjectKey& key = finding.object.key;
+  if (const std::optional<Cause>& cause = finding.cause) {
+    // A quota or an admission rule is one namespace's affair.
+    const bool local = cause->kind >= CauseKind::kQuota;
+    return {{{std::string(Name(cause->kind)), cause->instance, local ? key.ns.str() : ""},
+             IncidentOf(*cause, finding.blame)}};
+  }
+  if (const auto* pod = cluster.Find<model::Pod>(key.ns, key.name);
+      pod != nullptr && finding.rule == rule::kPodReadyOnDeadNode) {
+    return {{{std::string(kDeadNode), pod->node.str(), ""},
+             {std::string(kDeadNode), finding.blame,
+              fmt::format("{} is not Ready, and its pods are left Ready", pod->node.view()),
+              fmt::format("Bring {} back, or drain it. A nudge does nothing here. Never "
+                          "force-delete its pods: they may still be writing.",
+                          pod->node.view())}}};
+  }
+  const std::string& node = finding.blame.instance;
+  if (IsControllersFault(finding) || node.empty()) return std::nullopt;
+  return {{{std::string(kKubelet), node, ""},
+           {std::string(kKubelet), finding.blame,
+            fmt::format("the kubelet on {} leaves several pods wrong", node),
+            fmt::format("If a nudge does not help, restart the kubelet on {}.{}", node,
+                        RestartKubeletCaveat(cluster, model::Symbol(node)))}}};
+}
+
+std::vector<Incident> GroupByCause(const std::vector<Finding>& findings,
+                                   const Circumstances& circumstances) {
+  std::map<IncidentKey, Incident> by_cause;
+  for (const auto& [cause, blame] : FindOutages(circumstances)) {
+    by_cause[{std::string(Name(cause.kind)), cause.instance, ""}] = IncidentOf(cause, blame);
+  }
   for (size_t at = 0; at < findings.size(); ++at) {
-    const Finding& finding = findings[at];
-    if (finding.verdict != Verdict::kWrong) continue;
-    Incident* incident = nullptr;
-    if (const std::optional<Cause>& cause = finding.cause) {
-      // A quota or an admission rule is one namespace's affair.
-      const bool local = cause->kind >= CauseKind::kQuota;
-      const std::string_view ns = local ? finding.object.key.ns.view() : "";
-      const Incident first{std::string(Name(cause->kind)), finding.blame, cause->summary,
-                           cause->remedy};
-      incident =
-          &by_cause.try_emplace({Name(cause->kind), cause->instance, ns}, first).first->second;
-    } else if (!IsControllersFault(finding) && !finding.blame.instance.empty()) {
-      incident = &by_cause[{kKubelet, finding.blame.instance, ""}];
-      const std::string& node = finding.blame.instance;
-      *incident = {std::string(kKubelet), finding.blame,
-                   fmt::format("the kubelet on {} leaves several pods wrong", node),
-                   fmt::format("If a nudge does not help, restart the kubelet on {}.", node),
-                   std::move(incident->findings)};
+    if (findings[at].verdict != Verdict::kWrong) continue;
+    if (auto behind = IncidentBehind(findings[at], circumstances.cluster)) {
+      by_cause.insert(*std::move(behind)).first->second.findings.push_back(at);
     }
-    if (incident != nullptr) incident->findings.push_back(at);
   }
   std::vector<Incident> incidents;
   for (auto& [cause, incident] : by_cause) {
-    if (incident.cause != kKubelet || incident.findings.size() > 1) {
-      incidents.push_back(std::move(incident));
-    }
+    const bool of_one_node = incident.cause == kKubelet || incident.cause == kDeadNode;
+    if (!of_one_node || incident.findings.size() > 1) incidents.push_back(std::move(incident));
   }
   return incidents;
 }
 
 }  // namespace
+
+const Incident* Report::Find(CauseKind cause) const {
+  const auto found = std::ranges::find(incidents, Name(cause), &Incident::cause);
+  return found == incidents.end() ? nullptr : &*found;
+}
+
+bool Report::failed() const {
+  return count(Verdict::kWrong) > 0 || !stale_caches.empty() ||
+         Find(CauseKind::kControllerManagerStopped) != nullptr;
+}
 
 void ReportBuilder::Add(Judgement judgement) {
   report_.ignored += judgement.ignored;
@@ -64,6 +100,15 @@ void ReportBuilder::AddPlain(Verdict verdict, size_t count) {
   report_.verdicts[static_cast<size_t>(verdict)] += count;
 }
 
+void ReportBuilder::AddUnjudged(std::span<const model::UnjudgedObject> objects) {
+  std::map<std::pair<std::string, std::string>, size_t> counts;
+  for (const model::UnjudgedObject& object : objects) ++counts[{object.kind, object.ns}];
+  for (const auto& [where, count] : counts) {
+    gaps_.insert({where.first, where.second, "not-judged", "", count});
+  }
+  AddPlain(Verdict::kUnknown, objects.size());
+}
+
 Report ReportBuilder::Finish(const model::Cluster& cluster, const Options& options) && {
   report_.now = options.now;
   report_.now_source = options.now_source;
@@ -71,19 +116,15 @@ Report ReportBuilder::Finish(const model::Cluster& cluster, const Options& optio
     if (const size_t count = cluster.Count(info.kind); count > 0) report_.read[info.kind] = count;
   }
   std::ranges::sort(report_.findings, ComesFirst);
-  report_.incidents = GroupByCause(report_.findings);
+  Options undated = options;
+  undated.watched = true;  // Spares a pass over all objects.
+  const Circumstances circumstances(cluster, undated);
+  report_.incidents = GroupByCause(report_.findings, circumstances);
+  report_.read_controller_manager = circumstances.controller_manager != nullptr;
   for (model::Gap& failure : cluster.coverage.Failures()) gaps_.insert(std::move(failure));
   report_.gaps.assign(gaps_.begin(), gaps_.end());
   report_.stale_caches = cluster.stale_caches;
 
-  const bool already_said = std::ranges::any_of(report_.incidents, [](const Incident& incident) {
-    return incident.cause == Name(CauseKind::kControllerManagerStopped);
-  });
-  if (const model::Lease* stopped = StoppedControllerManager(cluster, options);
-      stopped != nullptr && !already_said) {
-    report_.notes.push_back(DescribeStopped(*stopped, options.now) +
-                            ", so no workload's status will follow a change");
-  }
   return std::move(report_);
 }
 
@@ -94,6 +135,7 @@ Report JudgeAll(const model::Cluster& cluster, const Scope& scope, const Options
   ForEachUnitIn(cluster, scope, [&](const model::ObjectKey& unit) {
     for (Judgement& judgement : judge(unit).objects) builder.Add(std::move(judgement));
   });
+  builder.AddUnjudged(PassedOver(cluster, scope, options.now_source == NowSource::kServer));
   return std::move(builder).Finish(cluster, options);
 }
 

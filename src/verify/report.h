@@ -10,9 +10,9 @@
 
 namespace truestatus::verify {
 
-// Findings that have one cause.
+// Findings that have one cause. An outage is an incident even if it has none.
 struct Incident {
-  std::string cause;  // The name of a CauseKind, or "kubelet".
+  std::string cause;  // The name of a CauseKind, "kubelet" or "dead-node".
   Blame blame;
   std::string summary;
   std::string advice;
@@ -31,7 +31,12 @@ struct Report {
   std::vector<model::StaleCache> stale_caches;
   std::vector<std::string> notes;  // What the reader should know, though no status is wrong.
 
+  bool read_controller_manager = false;  // Its Lease, without which a stop cannot show.
+
   size_t count(Verdict verdict) const { return verdicts[static_cast<size_t>(verdict)]; }
+  const Incident* Find(CauseKind cause) const;  // The first, or null.
+  // Whether a status is wrong, a cache is stale, or no controller manager is at work.
+  bool failed() const;
 };
 
 // Makes a Report from judgements, however they were come by.
@@ -40,6 +45,8 @@ class ReportBuilder {
   void Add(Judgement judgement);
   // For `count` objects that have neither findings nor gaps.
   void AddPlain(Verdict verdict, size_t count);
+  // For objects of a kind that is not judged.
+  void AddUnjudged(std::span<const model::UnjudgedObject> objects);
   Report Finish(const model::Cluster& cluster, const Options& options) &&;
 
  private:

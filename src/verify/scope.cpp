@@ -33,6 +33,27 @@ std::vector<model::ObjectKey> Picked(const model::Cluster& cluster, const Scope&
   return picked;
 }
 
+std::vector<model::UnjudgedObject> PassedOver(const model::Cluster& cluster, const Scope& scope,
+                                              bool live) {
+  std::vector<model::UnjudgedObject> objects;
+  const auto add = [&](const model::UnjudgedObject& object) {
+    const bool nearby = scope.ns.empty() || object.ns == scope.ns;
+    if (nearby && (!scope.selector || scope.selector->Matches(object.labels))) {
+      objects.push_back(object);
+    }
+  };
+  if (!scope.targets.empty()) return scope.unjudged;
+  std::ranges::for_each(cluster.coverage.passed_over(), add);
+  // A live run reads these for its own ends. Nobody gave them to it.
+  if (live) return objects;
+  for (const model::Kind kind : {model::Kind::kNamespace, model::Kind::kResourceQuota}) {
+    cluster.ForEachMeta(kind, [&](const model::Meta& meta) {
+      add({std::string(model::Info(kind).name), meta.ns.str(), meta.name.str(), meta.labels});
+    });
+  }
+  return objects;
+}
+
 bool Ignore::Covers(std::string_view rule_name, const model::ObjectKey& object) const {
   const auto matches = [](const std::string& glob, std::string_view text) {
     return fnmatch(glob.c_str(), std::string(text).c_str(), 0) == 0;

@@ -20,12 +20,17 @@ struct Scope {
   std::string ns;  // Empty for all namespaces.
   std::vector<Target> targets;
   std::optional<model::Selector> selector;
+  std::vector<model::UnjudgedObject> unjudged;  // What a manifest names besides the targets.
 
   bool Picks(model::Kind kind, const model::Meta& meta) const;
 };
 
 // The objects that the scope picks, sorted.
 std::vector<model::ObjectKey> Picked(const model::Cluster& cluster, const Scope& scope);
+
+// The objects that have a status and are within the scope, but of a kind that is not judged.
+std::vector<model::UnjudgedObject> PassedOver(const model::Cluster& cluster, const Scope& scope,
+                                              bool live);
 
 // `--ignore RULE[:KIND/NAMESPACE/NAME]`. Each part is a glob.
 struct Ignore {

@@ -66,7 +66,8 @@ Command DefineCheck() {
       .details =
           "It only reads. An unhealthy workload whose status says so is ok: this looks for "
           "statuses that are false. A dump is checked in all its namespaces unless -n is given.\n\n"
-          "It exits 0 if nothing is wrong, 1 if a status is wrong or a cache is stale, 2 if it "
+          "It exits 0 if nothing is wrong, 1 if a status is wrong, a cache is stale or no "
+          "controller manager is at work, 2 if it "
           "could not run or could judge nothing, and with --strict 3 if it cannot be sure.",
       .examples = {"check -A", "check -n shop deploy/web", "check --from must-gather.tar.gz",
                    "check -A -o html > report.html"},

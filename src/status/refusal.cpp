@@ -1,0 +1,87 @@
+#include "status/refusal.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/quantity.h"
+
+namespace truestatus::status {
+namespace {
+
+// A controller waits as long again as it has been failing, up to this.
+constexpr Seconds kLongestRetryPause{1000};
+// After a burst, it may post only one Event about an object in this time.
+constexpr Seconds kEventRefill{300};
+
+bool WouldExceed(const model::ResourceQuota& quota, const model::Refusal& refusal) {
+  return std::ranges::any_of(quota.limits, [&](const model::ResourceQuota::Limit& limit) {
+    if (refusal.requested.empty()) return limit.used >= limit.hard;
+    const auto asked = std::ranges::find(refusal.requested, limit.resource.view(),
+                                         &model::Refusal::Amount::resource);
+    return asked != refusal.requested.end() &&
+           limit.used + ParseQuantity(asked->quantity).value_or(0) > limit.hard;
+  });
+}
+
+// Why the quota refuses no more, or "" if it does. Empty if the input cannot show either.
+std::optional<std::string> AskQuota(const CreateRefusal& found, const model::Symbol& ns,
+                                    const model::Cluster& cluster) {
+  const model::Refusal& refusal = found.refusal;
+  if (!found.by_quota()) return std::nullopt;
+  const auto* quota = cluster.Find<model::ResourceQuota>(ns, model::Symbol(refusal.name));
+  if (quota == nullptr) {
+    const model::Extent listed = cluster.coverage.Of(model::Kind::kResourceQuota, ns.view());
+    if (listed == model::Extent::kAbsent) return std::nullopt;
+    return fmt::format("resourcequota/{} is gone", refusal.name);
+  }
+  if (refusal.by != model::Refusal::By::kQuota || quota->limits.empty()) return std::nullopt;
+  return WouldExceed(*quota, refusal) ? ""
+                                      : fmt::format("resourcequota/{} has room now", refusal.name);
+}
+
+}  // namespace
+
+std::optional<CreateRefusal> FindCreateRefusal(const model::Meta& owner,
+                                               std::span<const model::Condition> conditions,
+                                               const Facts& facts) {
+  const model::Event* newest = nullptr;
+  model::Stamp first;
+  const auto order = [](const model::Event* event) {
+    return std::pair(event->meta.touched, event->meta.resource_version);
+  };
+  for (const model::Event* event : facts.cluster.WarningsAbout(owner)) {
+    if (event->reason != "FailedCreate") continue;
+    first = model::Earliest(first, event->meta.created);
+    if (newest == nullptr || order(newest) < order(event)) newest = event;
+  }
+  // The condition keeps its first message for as long as anything refuses.
+  const model::Condition& failure = model::FindCondition(conditions, "ReplicaFailure");
+  const bool failing = failure.holds() && failure.reason == "FailedCreate";
+  CreateRefusal found;
+  if (newest != nullptr && (!failing || newest->meta.touched >= failure.since)) {
+    found = {.message = newest->message, .when = newest->meta.touched};
+  } else if (failing) {
+    found = {.message = failure.message, .when = failure.since};
+  } else {
+    return std::nullopt;
+  }
+  found.refusal = model::ParseRefusal(found.message.view());
+
+  const std::optional<std::string> by_quota = AskQuota(found, owner.ns, facts.cluster);
+  const Seconds lasted = first ? found.when.time() - first.time() : Seconds(0);
+  const auto came_since = [&](const model::Pod* pod) { return pod->meta.created > found.when; };
+  if (by_quota || failing) {
+    found.outdated = by_quota.value_or("");
+  } else if (owner.spec_written > found.when) {
+    found.outdated = "the spec has changed since";
+  } else if (std::ranges::any_of(facts.cluster.PodsOwnedBy(owner), came_since)) {
+    found.outdated = "a pod has been created since";
+  } else if (found.when &&
+             facts.now > found.when.time() + std::min(lasted, kLongestRetryPause) + kEventRefill) {
+    found.outdated = "no refusal has been reported since";
+  }
+  return found;
+}
+
+}  // namespace truestatus::status
