@@ -11,6 +11,8 @@
 #include <random>
 #include <system_error>
 
+#include "capture/capture.h"
+
 namespace truestatus::capture {
 namespace {
 
@@ -39,10 +41,21 @@ Result<> WholeFile::Open() {
   }
   target_ = fs::weakly_canonical(fs::absolute(path_, error), error);
   if (error) return Failure(error.message());
+  RETURN_IF_ERROR(CheckTarget());
+  return OpenIn(target_.parent_path());
+}
+
+Result<> WholeFile::CheckTarget() const {
+  namespace fs = std::filesystem;
+  std::error_code error;
   const fs::file_status status = fs::status(target_, error);
   if (fs::is_directory(status) || !target_.has_filename()) return Failure("it names a folder");
-  if (fs::exists(status) && !fs::is_regular_file(status)) return Failure("it is no ordinary file");
-  return OpenIn(target_.parent_path());
+  if (!fs::exists(status)) return {};
+  if (!fs::is_regular_file(status)) return Failure("it is no ordinary file");
+  if (fs::file_size(target_, error) == 0 || IsCapture(target_)) return {};
+  Error refusal = Failure("that file exists, and is not a capture").value();
+  refusal.next_step = "name a new file first, and give a manifest to -f";
+  return Fail(std::move(refusal));
 }
 
 Result<> WholeFile::OpenIn(const std::filesystem::path& folder) {
@@ -65,6 +78,7 @@ Result<> WholeFile::Append(std::string_view bytes) {
 Result<> WholeFile::Commit() {
   if (path_ == "-") return CopyToStandardOutput();
   if (fsync(descriptor_) != 0) return SystemFailure();
+  RETURN_IF_ERROR(CheckTarget());  // A file may have been put there meanwhile.
   if (scratch_path_.empty()) {
     // A link cannot replace a file, but a rename can.
     std::string name =

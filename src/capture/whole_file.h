@@ -9,7 +9,8 @@
 namespace truestatus::capture {
 
 // A file that only its owner may read, and that appears whole or not at all, even if the process
-// is killed. Until Commit, whatever is at its path stays as it was. "-" is standard output.
+// is killed. Until Commit, whatever is at its path stays as it was. It replaces only a capture or
+// an empty file. "-" is standard output.
 class WholeFile {
  public:
   explicit WholeFile(std::string path) : path_(std::move(path)) {}
@@ -22,6 +23,7 @@ class WholeFile {
   Result<> Commit();
 
  private:
+  Result<> CheckTarget() const;
   Result<> OpenIn(const std::filesystem::path& folder);
   Result<> CopyToStandardOutput();
   tl::unexpected<Error> Failure(std::string cause) const;

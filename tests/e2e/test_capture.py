@@ -77,14 +77,14 @@ def test_nothing_private_is_captured(lab, namespace, truestatus, tmp_path):
 @pytest.mark.fault("stale-watch")
 def test_a_capture_that_fails_or_is_killed_leaves_the_old_file(lab, fault, tmp_path):
     path = tmp_path / "old.gz"
-    path.write_text("earlier")
+    path.write_bytes(VERSION_1.read_bytes())
     assert lab.truestatus("capture", path, "-n", "no-such-namespace").returncode == 2
     with lab.spawn(BINARY, "capture", path, "-n", fault.name, "--grace", "1h") as waiting:
         descriptors = ROOT.joinpath("/proc", str(waiting.pid), "fd")
         wait_until(lambda: any(str(tmp_path) in str(link.resolve())
                                for link in descriptors.iterdir()), "the file to be opened")
         waiting.stop(signal.SIGKILL)
-    assert (list(tmp_path.iterdir()), path.read_text()) == ([path], "earlier")
+    assert (list(tmp_path.iterdir()), path.read_bytes()) == ([path], VERSION_1.read_bytes())
 
     for target in (tmp_path, tmp_path / "missing" / "new.gz", "/dev/null"):
         result = lab.truestatus("capture", target, "-n", fault.name)

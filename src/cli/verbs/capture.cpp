@@ -1,5 +1,8 @@
 #include "capture/capture.h"
 
+#include <fmt/core.h>
+
+#include <algorithm>
 #include <iostream>
 
 #include "base/text.h"
@@ -31,12 +34,27 @@ void PrintCaptured(const std::string& path, const verify::Report& result) {
       << (to_stdout ? "FILE" : Printable(ShellWord(path))) << '\n';
 }
 
+// Whether check would take it for what to judge. One that is named as captures are is a file.
+bool NamesObjects(const std::string& argument) {
+  if (argument.ends_with(".gz") || argument.ends_with(".capture")) return false;
+  const auto split = SplitArguments(std::span(&argument, 1));
+  return split && std::ranges::all_of(*split, [](const TypeAndName& object) {
+           return model::KindSpelled(object.type).has_value();
+         });
+}
+
 Result<ExitCode> RunCapture(CaptureFlags& flags) {
   if (flags.arguments.empty() || flags.arguments.front().empty()) {
     return Misuse("capture needs a file to write", "",
                   "name one: " + ProgramName() + " capture -A cluster.capture.gz");
   }
   const std::string& path = flags.arguments.front();
+  if (NamesObjects(path)) {
+    return Misuse("capture needs a file to write", fmt::format("'{}' names objects", path),
+                  fmt::format("put the file first, as in '{} capture out.capture.gz {}'; for a "
+                              "file of that name, write ./{}",
+                              ProgramName(), Join(flags.arguments, " "), path));
+  }
   flags.scope.arguments.assign(flags.arguments.begin() + 1, flags.arguments.end());
   const Result<kube::Client> client = flags.connection.Connect();
   RETURN_IF_ERROR(client);
@@ -66,7 +84,8 @@ Command DefineCapture() {
       .summary = "Save what check needs, without secrets, for a bug report.",
       .details =
           "It runs a live check and writes what that read to one gzipped file, whole or not at "
-          "all; - is standard output. `check --from FILE` then gives the same verdicts anywhere. "
+          "all; - is standard output. It replaces no file but an earlier capture. `check --from "
+          "FILE` then gives the same verdicts anywhere. "
           "The file holds no env values, commands, arguments, Secrets or free-form annotations.\n\n"
           "It exits 0 once the file is written, whatever the verdicts, and otherwise 2.",
       .examples = {"capture -A cluster.capture.gz", "capture web.capture.gz -n shop deploy/web"},
