@@ -62,6 +62,8 @@ std::vector<kube::EventReport> Announcer::Update(const verify::Report& report,
     const model::Meta* meta = cluster.FindMeta(key);
     const bool exists = meta != nullptr && meta->uid == announced.uid;
     const bool agrees = !disagreeing.contains(key);
+    // A warning whose answer was lost may show in the watch only after the status has come right.
+    announced.wrong = announced.wrong || LastWarned(key, cluster) >= announced.standing_since;
     if (exists && agrees && announced.wrong && now >= announced.retry_at &&
         HasItsFacts(key, cluster) && overall_.Spend(now)) {
       announced.wrong = announced.seen_standing = false;

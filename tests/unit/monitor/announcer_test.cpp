@@ -86,6 +86,15 @@ TEST_F(AnnouncerTest, AWarningWhoseAnswerWasLostIsNotRepeated) {
   EXPECT_EQ(ReasonsAt(11), "StatusRecovered");
 }
 
+TEST_F(AnnouncerTest, NorIsItLeftStandingIfItShowsOnlyAfterTheRecovery) {
+  ASSERT_EQ(ReasonsAt(0, {wrong_}), "StatusWrong");
+  FailLast(0);
+  EXPECT_EQ(ReasonsAt(1), "");
+  Store(0);
+  EXPECT_EQ(ReasonsAt(2), "StatusRecovered");
+  EXPECT_EQ(ReasonsAt(3), "");
+}
+
 TEST_F(AnnouncerTest, AFailedRecoveryIsTriedAgain) {
   ASSERT_EQ(ReasonsAt(0, {wrong_}), "StatusWrong");
   ASSERT_EQ(ReasonsAt(1000), "StatusRecovered");
