@@ -50,12 +50,19 @@ Result<kube::Client> KubeletClient(const KubeletOptions& options, const ConnectT
   const Result<kube::Client> cluster = connect();
   RETURN_IF_ERROR(cluster);
   if (options.ca_file.empty()) {
-    server.insecure = server.insecure || cluster->config().server.insecure;
-    if (!server.insecure) server.ca_pem = cluster->config().server.ca_pem;
+    const kube::Server& api_server = cluster->config().server;
+    // Unverified, the credential goes only where the user has said: anyone may hold a free port.
+    const bool named = options.url != KubeletOptions().url;
+    server.insecure = server.insecure || (api_server.insecure && named);
+    if (!server.insecure) {
+      server.ca_pem = api_server.ca_pem;
+      server.ca_file = api_server.ca_file;
+    }
   } else {
     const Result<std::string> authority = kube::ReadSmallFile(options.ca_file, "the kubelet's CA");
     RETURN_IF_ERROR(authority);
     server.ca_pem = *authority;
+    server.ca_file = options.ca_file;
   }
   return cluster->For(std::move(server));
 }
