@@ -6,3 +6,4 @@ resources:
 - monitor.yaml
 - node-rights.yaml
 - node.yaml
+- evidence-rights.yaml

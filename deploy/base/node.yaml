@@ -20,6 +20,8 @@ spec:
         app.kubernetes.io/name: truestatus
         app.kubernetes.io/instance: truestatus
         app.kubernetes.io/component: node
+      annotations:
+        truestatus/evidence-account: truestatus-evidence
     spec:
       serviceAccountName: truestatus-node
       # It probes pods from where the kubelet does, which no NetworkPolicy shuts out.
@@ -49,9 +51,8 @@ spec:
         - --listen=:10270
         - --tls-self-signed
         - --client-ca-file=/var/run/secrets/kubernetes.io/serviceaccount/ca.crt
-        - --evidence-by-uid
         - --listen=unix:/run/truestatus/node.sock
-        - --spec-cache=/run/truestatus/specs.json
+        - --spec-cache=/var/cache/truestatus/specs.json
         env:
         - {name: NODE_NAME, valueFrom: {fieldRef: {fieldPath: spec.nodeName}}}
         - {name: HOST_IP, valueFrom: {fieldRef: {fieldPath: status.hostIP}}}
@@ -72,10 +73,14 @@ spec:
             memory: 24Mi
         volumeMounts:
         - {name: runtime, mountPath: /run/containerd, readOnly: true}
-        - {name: state, mountPath: /run/truestatus}
+        - {name: specs, mountPath: /var/cache/truestatus}
+        - {name: socket, mountPath: /run/truestatus}
       volumes:
       # The folder, since a mount of the socket itself goes dead when the runtime restarts.
       - name: runtime
         hostPath: {path: /run/containerd, type: Directory}
-      - name: state
+      # Specs hold secrets. Here they outlive a restart of the container, but not the pod.
+      - name: specs
+        emptyDir: {medium: Memory}
+      - name: socket
         hostPath: {path: /run/truestatus, type: DirectoryOrCreate}

@@ -16,6 +16,9 @@ monitor:
   events: true
   # Lets the leader nudge a controller by an annotation. It grants `patch` on pods and workloads.
   repair: false
+  # Serves /report, with the names of objects in every namespace, to any pod that can reach the
+  # monitor. Without it, only `kubectl port-forward` does.
+  publicReport: false
   extraArgs: []
   resources:
     requests: {cpu: 20m, memory: 64Mi}

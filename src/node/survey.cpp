@@ -18,7 +18,7 @@ namespace {
 
 struct SurveyedNode {
   model::Symbol name;
-  std::string agent;  // Its proxy path; empty if there is none that answers.
+  std::optional<AgentPod> agent;  // Empty if there is none that answers.
   std::optional<kube::ProbeSample> baseline;
   std::unordered_map<model::ObjectKey, uint64_t> versions;  // Of its pods when it was last asked.
   Result<Testimony> answer;
@@ -51,6 +51,12 @@ class NodeGaps {
   std::map<std::string, std::map<std::string, Error>> by_reason_;  // And by node.
 };
 
+// The agent's error goes first, since the right to ask it is much the smaller one.
+Error NeitherAnswers(const Error& agent, const Error& kubelet) {
+  return {kubelet.code, agent.what,
+          fmt::format("{}; and {}: {}", agent.cause, kubelet.what, kubelet.cause)};
+}
+
 bool HasOwnKubelet(const model::Symbol& node, const model::Cluster& cluster) {
   return status::HealthOf(node, {cluster, Time{}}) != status::NodeHealth::kVirtual &&
          !status::IsOfVirtualCluster(node, cluster);
@@ -59,7 +65,7 @@ bool HasOwnKubelet(const model::Symbol& node, const model::Cluster& cluster) {
 class Surveyor {
  public:
   Surveyor(kube::Client api_server, Progress progress)
-      : api_server_(std::move(api_server)), progress_(std::move(progress)) {}
+      : api_server_(std::move(api_server)), tokens_(api_server_), progress_(std::move(progress)) {}
 
   void Look(model::Cluster& cluster, std::span<const model::ObjectKey> doubted) {
     if (!agents_) agents_ = FindAgents(api_server_);
@@ -119,11 +125,15 @@ class Surveyor {
 
   SurveyedNode& NodeNamed(const model::Symbol& name) {
     const auto [entry, is_new] = nodes_.try_emplace(name);
-    if (is_new) entry->second = {.name = name, .agent = (*agents_)[name.str()]};
+    if (is_new) {
+      entry->second.name = name;
+      const auto agent = agents_->find(name.str());
+      if (agent != agents_->end()) entry->second.agent = agent->second;
+    }
     return entry->second;
   }
 
-  void AskAll(const std::vector<SurveyedNode*>& asking, const model::Cluster& cluster) const {
+  void AskAll(const std::vector<SurveyedNode*>& asking, const model::Cluster& cluster) {
     constexpr size_t kAtOnce = 16;
     std::atomic<size_t> next = 0;
     std::vector<std::jthread> workers;
@@ -134,14 +144,21 @@ class Surveyor {
     }
   }
 
-  void Ask(SurveyedNode& node, const model::Cluster& cluster) const {
+  void Ask(SurveyedNode& node, const model::Cluster& cluster) {
     const PodsOfNode pods = cluster.PodsOn(node.name);
-    if (!node.agent.empty()) {
-      node.answer = QuestionAgent(api_server_, node.agent, node.name.str(), pods);
-      if (!node.answer) node.agent.clear();
+    std::optional<Error> agent_error;
+    if (node.agent) {
+      node.answer = QuestionAgent(api_server_, *node.agent, tokens_, node.name.str(), pods);
+      if (!node.answer) {
+        agent_error = node.answer.error();
+        node.agent.reset();
+      }
     }
-    if (node.agent.empty()) {
+    if (!node.agent) {
       node.answer = QuestionKubelet(api_server_, node.name.str(), pods, node.baseline);
+      if (!node.answer && agent_error) {
+        node.answer = Fail(NeitherAnswers(*agent_error, node.answer.error()));
+      }
     } else if (node.may_have_phantoms) {
       AddStrangers(node.name, pods, *node.answer);
     }
@@ -202,8 +219,9 @@ class Surveyor {
   }
 
   kube::Client api_server_;
+  EvidenceTokens tokens_;
   Progress progress_;
-  std::optional<std::map<std::string, std::string>> agents_;
+  std::optional<std::map<std::string, AgentPod>> agents_;
   std::unordered_map<model::Symbol, SurveyedNode> nodes_;
 };
 

@@ -48,11 +48,19 @@ std::optional<std::string> AgentProxyPath(const Json& pod) {
 }
 
 Result<std::vector<PodEvidence>> FetchEvidence(const kube::Client& api_server,
-                                               const std::string& proxy_path, PodsOfNode pods) {
+                                               const AgentPod& agent, EvidenceTokens& tokens,
+                                               PodsOfNode pods) {
+  std::vector<std::string> headers;
+  if (!agent.evidence_account.empty()) {
+    Result<std::string> token = tokens.HeaderFor(agent.ns, agent.evidence_account);
+    RETURN_IF_ERROR(token);
+    headers.push_back(*std::move(token));
+  }
   std::vector<std::string> uids;
   for (const model::Pod* pod : pods) uids.push_back(UidOnNode(*pod));
-  const Result<std::string> body = api_server.Fetch({.path = proxy_path + "/evidence",
+  const Result<std::string> body = api_server.Fetch({.path = agent.proxy_path + "/evidence",
                                                      .query = {{"uid", Join(uids, ",")}},
+                                                     .headers = std::move(headers),
                                                      .action = "ask the agent",
                                                      .timeout = kNodePatience,
                                                      .retry = false});
@@ -134,31 +142,34 @@ bool IsStarting(const PodList& list, PodsOfNode pods) {
 
 }  // namespace
 
-std::map<std::string, std::string> FindAgents(const kube::Client& api_server) {
-  std::map<std::string, std::string> agents;
+std::map<std::string, AgentPod> FindAgents(const kube::Client& api_server) {
+  std::map<std::string, AgentPod> agents;
   const kube::ListOptions options{
       .label_selector = "app.kubernetes.io/name=truestatus,app.kubernetes.io/component=node",
       .field_selector = "status.phase=Running"};
   const Result<std::string> listed = kube::ListJson(
       api_server, kube::ResourceOf(model::Kind::kPod), options, [&](std::string_view item) {
         const Json pod = ParseJson(item).value_or(Json());
-        if (const auto path = AgentProxyPath(pod))
-          agents[StringAt(pod, {"spec", "nodeName"})] = *path;
+        if (const auto path = AgentProxyPath(pod)) {
+          agents[StringAt(pod, {"spec", "nodeName"})] = {
+              *path, StringAt(pod, {"metadata", "namespace"}),
+              StringAt(pod, {"metadata", "annotations", kEvidenceAccountAnnotation})};
+        }
         return Result<>();
       });
   if (!listed) agents.clear();
   return agents;
 }
 
-Result<Testimony> QuestionAgent(const kube::Client& api_server, const std::string& proxy_path,
-                                const std::string& node, PodsOfNode pods) {
+Result<Testimony> QuestionAgent(const kube::Client& api_server, const AgentPod& agent,
+                                EvidenceTokens& tokens, const std::string& node, PodsOfNode pods) {
   constexpr size_t kUidsInOneUrl = 150;
   const auto by_uid = ByUidOnNode(pods);
   Testimony testimony;
   while (!pods.empty()) {
     const PodsOfNode batch = pods.first(std::min(pods.size(), kUidsInOneUrl));
     pods = pods.subspan(batch.size());
-    Result<std::vector<PodEvidence>> evidence = FetchEvidence(api_server, proxy_path, batch);
+    Result<std::vector<PodEvidence>> evidence = FetchEvidence(api_server, agent, tokens, batch);
     RETURN_IF_ERROR(evidence);
     for (PodEvidence& seen : *evidence) {
       const auto found = by_uid.find(seen.uid);

@@ -10,6 +10,7 @@
 #include "kube/client.h"
 #include "kube/probes.h"
 #include "model/evidence.h"
+#include "node/access_tokens.h"
 
 // Asking one node about its pods, from outside, by way of the API server's proxies.
 namespace truestatus::node {
@@ -26,11 +27,17 @@ struct Testimony {
   Seconds ask_again_in{0};
 };
 
-// The proxy path of each node's agent, by node. Empty if pods cannot be listed everywhere.
-std::map<std::string, std::string> FindAgents(const kube::Client& api_server);
+struct AgentPod {
+  std::string proxy_path;
+  std::string ns;
+  std::string evidence_account;  // Whose token it wants. Empty if it names none.
+};
 
-Result<Testimony> QuestionAgent(const kube::Client& api_server, const std::string& proxy_path,
-                                const std::string& node, PodsOfNode pods);
+// By node. Empty if pods cannot be listed everywhere.
+std::map<std::string, AgentPod> FindAgents(const kube::Client& api_server);
+
+Result<Testimony> QuestionAgent(const kube::Client& api_server, const AgentPod& agent,
+                                EvidenceTokens& tokens, const std::string& node, PodsOfNode pods);
 
 // The counters are compared with `baseline`, which the first call fills.
 Result<Testimony> QuestionKubelet(const kube::Client& api_server, const std::string& node,

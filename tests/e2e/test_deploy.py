@@ -11,8 +11,9 @@ import pytest
 import yaml
 
 from k8slab import binaries
+from k8slab.node import address_of
 from packages import package
-from rig import ROOT, Namespace, wait_until
+from rig import ROOT, Namespace, free_port, on_node, wait_until
 
 DEPLOY = ROOT / "deploy"
 NODES = ("node-1", "node-2")
@@ -40,7 +41,9 @@ def rendered(host, helm, *settings):
 
 
 def writes(items):
-    return {(verb, resource) for item in items for rule in item.get("rules", [])
+    bound = {item["roleRef"]["name"] for item in items if "roleRef" in item}
+    return {(verb, resource) for item in items if item["metadata"]["name"] in bound
+            for rule in item.get("rules", [])
             for verb in rule["verbs"] for resource in rule["resources"]
             if verb not in ("get", "list", "watch")}
 
@@ -111,11 +114,63 @@ def running(lab, namespace):
 
 
 def wrong_objects(lab, namespace):
-    pods = lab.api.items("Pod", namespace, "app.kubernetes.io/component=monitor")
-    pod = next(pod for pod in pods if "deletionTimestamp" not in pod["metadata"])
-    _, body = lab.http_get(9770, "/report", host=pod["status"]["podIP"])
+    """Asks for the report as the chart's notes say to."""
+    port = free_port()
+    with lab.spawn("kubectl", "-n", namespace, "port-forward", "service/truestatus-monitor",
+                   f"{port}:9770") as forwarding:
+        forwarding.wait_for_output("Forwarding")
+        _, body = lab.http_get(port, "/report")
     return {(finding["object"]["namespace"], finding["object"]["name"])
             for finding in json.loads(body).get("findings", []) if finding["verdict"] == "wrong"}
+
+
+def assert_a_pod_with_no_rights_learns_no_name(lab, ours, victim):
+    """It knows the UIDs of the victim's pods, and has the token that any pod is given."""
+    private = [item["metadata"][field] for kind in ("Pod", "DaemonSet")
+               for item in victim.items(kind) for field in ("name", "uid")]
+    private = [word for word in private if word != "agent"] + ['"agent"', "/agent", '"main"']
+    uids = ",".join(pod["metadata"]["uid"] for pod in victim.items("Pod"))
+    monitors = [f"http://{pod['status']['podIP']}:9770"
+                for pod in lab.api.items("Pod", ours, "app.kubernetes.io/component=monitor")]
+    agents = [f"https://{address_of(name)}:10270" for name in NODES]
+    with lab.namespace("tenant") as tenant:
+        tenant.workload("Pod", "curious", service=False, pod=on_node(NODES[0]))
+        tenant.until("Pod", "curious", phase="Running")
+        network = network_of(lab, tenant, "curious")
+        token = tenant.kubectl("create", "token", "default").strip()
+        for_agents = tenant.kubectl("create", "token", "default", "--audience=truestatus-node")
+
+        def ask(servers, paths, *headers):
+            result = lab.run("nsenter", f"--net={network}", "curl", "--silent", "--insecure",
+                             "--write-out", "%{stderr}%{http_code} ", *headers,
+                             *(server + path for server in servers for path in paths),
+                             node=NODES[0])
+            assert not [word for word in private if word in result.stdout], result
+            return [int(code) for code in result.stderr.split()]
+
+        paths = ("/report", "/", "/metrics", "/healthz", "/readyz",
+                 "/apiservers/10.77.0.1:6443/fresh")
+        assert ask(monitors, paths, "-HHost: localhost") == [403, *[200] * 5] * len(monitors)
+        paths = (f"/evidence?uid={uids}", "/pods", "/pods/", "/report", "/metrics", "/healthz")
+        assert ask(agents, paths) == [*[401] * 5, 200] * 2
+        assert ask(agents, paths, f"-HAuthorization: Bearer {token}") == [*[403] * 5, 200] * 2
+        assert ask(agents, paths[:1], f"-HTruestatus-Token: {token}") == [401] * 2
+        assert ask(agents, paths[:1], f"-HTruestatus-Token: {for_agents.strip()}") == [403] * 2
+
+
+def network_of(lab, space, name):
+    """The network namespace of a pod on the first node. Its busybox speaks no TLS that we take."""
+    container = space.get("Pod", name)["status"]["containerStatuses"][0]["containerID"]
+    tasks = lab.run("ctr", "--address", lab.dir / NODES[0] / "containerd.sock",
+                    "--namespace=k8s.io", "tasks", "list", node=NODES[0]).stdout
+    pid = next(line.split()[1] for line in tasks.splitlines()
+               if line.startswith(container.removeprefix("containerd://")))
+    return f"/proc/{pid}/ns/net"
+
+
+def spec_caches(lab, name):
+    return lab.run("find", "/run/truestatus", "/var/lib/kubelet", lab.dir / name,
+                   "-name", "specs.json*", node=name).stdout.split()
 
 
 def assert_agents_serve_pods(lab, namespace):
@@ -128,10 +183,14 @@ def assert_agents_serve_pods(lab, namespace):
 
 def assert_check_can_ask_the_agents(lab, namespace):
     """The user may not reach a kubelet, so a node with no agent to answer would be a gap."""
-    reading = lab.api.get("ClusterRole", "truestatus-read")["rules"]
-    user = lab.user([*reading, {"apiGroups": [""], "resources": ["pods/proxy"], "verbs": ["get"]}])
-    result = lab.truestatus("check", "-n", namespace, "--nodes", GRACE, "-o", "json",
-                            "--kubeconfig", user)
+    user = lab.user(lab.api.get("ClusterRole", "truestatus-read")["rules"])
+    check = ("check", "-n", namespace, "--nodes", GRACE, "-o", "json", "--kubeconfig", user)
+    [gap] = lab.truestatus(*check).json()["gaps"]
+    assert "token of serviceaccount/truestatus-evidence" in gap["detail"], gap
+
+    lab.kubectl("-n", "truestatus", "create", "rolebinding", user.stem,
+                "--role=truestatus-ask-agents", f"--user={user.stem}")
+    result = lab.truestatus(*check)
     assert (result.named(), result.json()["gaps"]) == ({f"DaemonSet/{namespace}/agent"}, [])
 
 
@@ -180,5 +239,8 @@ def test_the_chart_finds_a_fault_and_repairs_it(lab, fault, nodes_prepared, helm
             annotations = fault.get("DaemonSet", "agent")["metadata"]["annotations"]
             assert any(name.startswith("truestatus") for name in annotations)
             assert_agents_serve_pods(lab, namespace.name)
+            assert_a_pod_with_no_rights_learns_no_name(lab, namespace.name, fault)
+            assert all(spec_caches(lab, name) for name in NODES)
     finally:
         lab.run(helm, "uninstall", "truestatus", "-n", namespace.name)
+    wait_until(lambda: not any(spec_caches(lab, name) for name in NODES), "the specs to go", 60)

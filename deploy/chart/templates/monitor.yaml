@@ -36,6 +36,9 @@ spec:
         {{- if .Values.monitor.repair }}
         - --repair
         {{- end }}
+        {{- if .Values.monitor.publicReport }}
+        - --public-report
+        {{- end }}
         {{- range .Values.monitor.extraArgs }}
         - {{ quote . }}
         {{- end }}

@@ -12,6 +12,8 @@ spec:
   template:
     metadata:
       labels: {{- $labels | nindent 8 }}
+      annotations:
+        truestatus/evidence-account: {{ .Release.Name }}-evidence
     spec:
       serviceAccountName: {{ .Release.Name }}-node
       # It probes pods from where the kubelet does, which no NetworkPolicy shuts out.
@@ -32,11 +34,10 @@ spec:
         - --listen=:10270
         - --tls-self-signed
         - --client-ca-file=/var/run/secrets/kubernetes.io/serviceaccount/ca.crt
-        - --evidence-by-uid
         {{- if not .Values.node.runAsUser }}
         - --listen=unix:/run/truestatus/node.sock
         {{- end }}
-        - --spec-cache=/run/truestatus/specs.json
+        - --spec-cache=/var/cache/truestatus/specs.json
         {{- range .Values.node.extraArgs }}
         - {{ quote . }}
         {{- end }}
@@ -56,15 +57,19 @@ spec:
         resources: {{- toYaml .Values.node.resources | nindent 10 }}
         volumeMounts:
         - {name: runtime, mountPath: {{ dir .Values.node.runtimeSocket }}, readOnly: true}
-        - {name: state, mountPath: /run/truestatus}
+        - {name: specs, mountPath: /var/cache/truestatus}
+        {{- if not .Values.node.runAsUser }}
+        - {name: socket, mountPath: /run/truestatus}
+        {{- end }}
       volumes:
       # The folder, since a mount of the socket itself goes dead when the runtime restarts.
       - name: runtime
         hostPath: {path: {{ dir .Values.node.runtimeSocket }}, type: Directory}
-      - name: state
-        {{- if .Values.node.runAsUser }}
+      # Specs hold secrets. Here they outlive a restart of the container, but not the pod.
+      - name: specs
         emptyDir: {medium: Memory}
-        {{- else }}
+      {{- if not .Values.node.runAsUser }}
+      - name: socket
         hostPath: {path: /run/truestatus, type: DirectoryOrCreate}
-        {{- end }}
+      {{- end }}
 {{- end }}

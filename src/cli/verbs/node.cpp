@@ -77,7 +77,7 @@ Command DefineNode() {
                  "Know callers by the client certificates that this authority signs");
   command.Switch(
       "--evidence-by-uid", agent.evidence_by_uid,
-      "Tell a pod's container states to any caller that knows its UID, as check --nodes needs");
+      "Tell a pod's container states to any caller that knows its UID, with no credential");
   command.Option("--node-name", "NAME", agent.node_name,
                  "The Node that callers need rights on. By default the one that the pods name.");
   command.Option("--spec-cache", "FILE", agent.spec_cache,
