@@ -47,9 +47,9 @@ class Monitor:
 
 
 @contextlib.contextmanager
-def monitor(runner, *args, ready=True):
+def monitor(runner, *args, ready=True, host="127.0.0.1"):
     port = free_port()
-    with runner.spawn(BINARY, "monitor", "--listen", f"127.0.0.1:{port}", *args) as process:
+    with runner.spawn(BINARY, "monitor", "--listen", f"{host}:{port}", *args) as process:
         process.wait_for_output('"ready"' if ready else '"listening"')
         yield Monitor(runner, process, port)
 
