@@ -1,6 +1,7 @@
 #include "status/daemon_set.h"
 
 #include <algorithm>
+#include <array>
 #include <tuple>
 #include <unordered_map>
 
@@ -69,6 +70,51 @@ Share ShareOfRepresentative(const model::Pod& pod, const model::DaemonSet& set,
   return share;
 }
 
+Share Misscheduled(const model::Pod* pod) { return {pod, kMisscheduled, Shortfall::kMisscheduled}; }
+
+// Adds the pods of nodes whose fit is open. As many are misscheduled as the status says: those
+// without which its other counts come out best.
+void AddOpenPods(std::vector<Share> open, const model::DaemonSetStatus& said,
+                 std::vector<Share>& pods) {
+  if (open.empty()) return;
+  std::ranges::sort(open, {}, [](const Share& share) { return share.pod->meta.name.view(); });
+  std::array<std::pair<Counter, int64_t>, 3> excess{
+      {{kReady, said.ready}, {kAvailable, said.available}, {kUpdated, said.updated}}};
+  for (auto& [counter, count] : excess) {
+    count = CountIn(pods, counter) + CountIn(open, counter) - count;
+  }
+  const auto gain = [&](const Share& share) {
+    int sum = 0;
+    for (const auto& [counter, count] : excess) {
+      if (share.in(counter)) sum += count > 0 ? 1 : -1;
+    }
+    return sum;
+  };
+  for (int32_t placed = CountIn(pods, kMisscheduled); placed < said.misscheduled && !open.empty();
+       ++placed) {
+    const auto best = std::ranges::max_element(open, {}, gain);
+    for (auto& [counter, count] : excess) count -= best->in(counter) ? 1 : 0;
+    pods.push_back(Misscheduled(best->pod));
+    open.erase(best);
+  }
+  pods.insert(pods.end(), open.begin(), open.end());
+}
+
+// How many nodes have no pod, and may or may not be meant to have one.
+struct OpenNodes {
+  int32_t all = 0;
+  int32_t unknown = 0;
+};
+
+void AddOpenNodes(OpenNodes open, int32_t said_desired, DaemonSetRecount& recount) {
+  model::DaemonSetStatus& status = recount.status;
+  const int32_t added =
+      std::clamp(said_desired, status.desired, status.desired + open.all) - status.desired;
+  status.desired += added;
+  status.unavailable += added;
+  recount.rests_on_unknown_selector = added < open.unknown;
+}
+
 void SumUpNodes(DaemonSetRecount& recount, const PresentMarks& marks) {
   model::DaemonSetStatus& status = recount.status;
   status.current = CountIn(recount.pods, kTotal);
@@ -89,19 +135,28 @@ DaemonSetRecount RecountDaemonSet(const model::DaemonSet& set, const Facts& fact
   DaemonSetRecount recount;
   const PresentMarks marks(set, facts.cluster);
   Representatives unplaced = PickRepresentatives(set, facts, recount.pods);
+  const auto* ns = facts.cluster.Find<model::Namespace>({}, set.meta.ns);
+  std::vector<Share> open_pods;
+  OpenNodes open_nodes;
   for (const model::Node* node : facts.cluster.All<model::Node>()) {
-    const bool should_run = ShouldRun(set, *node);
+    const Fit fit = FitOf(set, *node, ns);
     const auto here = unplaced.extract(node->meta.name.id());
     if (here.empty()) {
-      if (should_run) recount.empty_nodes.push_back(node);
-    } else if (should_run) {
-      recount.pods.push_back(ShareOfRepresentative(*here.mapped(), set, marks, facts));
+      if (fit == Fit::kYes) recount.empty_nodes.push_back(node);
+      if (fit == Fit::kOpen || fit == Fit::kUnknown) ++open_nodes.all;
+      if (fit == Fit::kUnknown) ++open_nodes.unknown;
+    } else if (fit == Fit::kNo) {
+      recount.pods.push_back(Misscheduled(here.mapped()));
     } else {
-      recount.pods.push_back({here.mapped(), kMisscheduled, Shortfall::kMisscheduled});
+      // A pod shows that the unknown selector admits its node.
+      (fit == Fit::kOpen ? open_pods : recount.pods)
+          .push_back(ShareOfRepresentative(*here.mapped(), set, marks, facts));
     }
   }
+  AddOpenPods(std::move(open_pods), set.status, recount.pods);
   for (const auto& [node, pod] : unplaced) recount.pods.push_back({pod, 0, Shortfall::kNodeGone});
   SumUpNodes(recount, marks);
+  AddOpenNodes(open_nodes, set.status.desired, recount);
   return recount;
 }
 

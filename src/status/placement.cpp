@@ -40,23 +40,46 @@ bool EveryDaemonTolerates(const model::Taint& taint, bool host_network) {
          name == "unschedulable" || (name == "network-unavailable" && host_network);
 }
 
-}  // namespace
+// Karpenter and the cluster autoscaler put one on a node that they are about to remove.
+bool IsDrainTaint(const model::Taint& taint) {
+  return taint.effect == TaintEffect::kNoSchedule &&
+         (taint.key == "karpenter.sh/disrupted" || taint.key == "karpenter.sh/disruption" ||
+          taint.key == "ToBeDeletedByClusterAutoscaler");
+}
 
-bool ShouldRun(const model::DaemonSet& set, const model::Node& node) {
-  const model::Placement& placement = set.placement;
-  const auto bearable = [&](const model::Taint& taint) {
-    return (taint.effect != TaintEffect::kNoSchedule && taint.effect != TaintEffect::kNoExecute) ||
-           EveryDaemonTolerates(taint, placement.host_network) ||
-           std::ranges::any_of(placement.tolerations, [&](const model::Toleration& toleration) {
-             return Tolerates(toleration, taint);
-           });
-  };
+bool Bears(const model::Placement& placement, const model::Taint& taint) {
+  return (taint.effect != TaintEffect::kNoSchedule && taint.effect != TaintEffect::kNoExecute) ||
+         EveryDaemonTolerates(taint, placement.host_network) ||
+         std::ranges::any_of(placement.tolerations, [&](const model::Toleration& toleration) {
+           return Tolerates(toleration, taint);
+         });
+}
+
+bool Selects(const model::Placement& placement, const model::Node& node) {
   const auto matches = [&](const model::NodeSelectorTerm& term) { return TermMatches(term, node); };
   return (placement.node_name.empty() || placement.node_name == node.meta.name) &&
          node.meta.labels.Includes(placement.node_selector) &&
          (!placement.required_affinity ||
-          std::ranges::any_of(*placement.required_affinity, matches)) &&
-         std::ranges::all_of(node.taints, bearable);
+          std::ranges::any_of(*placement.required_affinity, matches));
+}
+
+}  // namespace
+
+Fit FitOf(const model::DaemonSet& set, const model::Node& node, const model::Namespace* ns) {
+  if (!Selects(set.placement, node)) return Fit::kNo;
+  bool drained = false;
+  for (const model::Taint& taint : node.taints) {
+    if (Bears(set.placement, taint)) continue;
+    if (!IsDrainTaint(taint)) return Fit::kNo;
+    drained = true;
+  }
+  if (drained) return Fit::kOpen;
+  if (ns != nullptr && ns->node_selector) {
+    return ns->node_selector->Matches(node.meta.labels) ? Fit::kYes : Fit::kOpen;
+  }
+  const bool on_openshift =
+      (ns != nullptr && ns->on_openshift) || node.meta.labels.Find("node.openshift.io/os_id");
+  return on_openshift ? Fit::kUnknown : Fit::kYes;
 }
 
 }  // namespace truestatus::status

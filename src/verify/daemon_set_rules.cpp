@@ -83,9 +83,22 @@ std::string PlacementEvidence(const DaemonSetRecount& recount) {
   std::vector<std::string> empty;
   for (const model::Node* node : recount.empty_nodes) empty.push_back(node->meta.name.str());
   std::ranges::sort(empty);
+  const int32_t lacking = recount.status.desired - recount.status.current;
+  const std::string where = lacking == 0                   ? "each"
+                            : lacking == std::ssize(empty) ? "all but " + NameSome(empty)
+                                                           : fmt::format("all but {}", lacking);
   return fmt::format("its selector, affinity and tolerations fit {}, and it has a pod on {}",
-                     Count(recount.status.desired, "node"),
-                     empty.empty() ? "each" : "all but " + NameSome(empty));
+                     Count(recount.status.desired, "node"), where);
+}
+
+model::Gap UnknownSelectorGap(const DaemonSet& set, const Inquiry& inquiry) {
+  const bool has_namespace = inquiry.cluster().Find<model::Namespace>({}, set.meta.ns) != nullptr;
+  return {"", "", "partial",
+          fmt::format("a DaemonSet in {} leaves out nodes, which is right only if {}",
+                      set.meta.ns.view(),
+                      has_namespace ? "OpenShift's default node selector excludes them"
+                                    : "the node selector of that Namespace, which was not read, or "
+                                      "OpenShift's default excludes them")};
 }
 
 }  // namespace
@@ -94,7 +107,7 @@ void JudgeDaemonSet(const DaemonSet& set, Inquiry& inquiry) {
   // The controller stops writing the status of a DaemonSet that is being deleted.
   if (set.meta.deleting()) return;
   DaemonSetRecount recount = status::RecountDaemonSet(set, inquiry.facts());
-  const std::optional<Cause> refusal = recount.empty_nodes.empty()
+  const std::optional<Cause> refusal = recount.status.desired == recount.status.current
                                            ? std::nullopt
                                            : FindCreateRefusal(set.meta, inquiry.circumstances());
   // Every count depends on the spec.
@@ -107,6 +120,7 @@ void JudgeDaemonSet(const DaemonSet& set, Inquiry& inquiry) {
     recount = count(set, inquiry.facts());
     if (set.status.misscheduled != 0 || recount.status.current != set.status.current) return;
   }
+  if (recount.rests_on_unknown_selector) inquiry.CannotTell(UnknownSelectorGap(set, inquiry));
   const Headcount headcount{model::Kind::kPod, recount.status.current + recount.status.misscheduled,
                             set.status.current + set.status.misscheduled, recount.status.desired,
                             recount.pods.empty()};

@@ -86,7 +86,7 @@ TEST(RecountDeploymentTest, MaxUnavailableRoundsDown) {
   }
 }
 
-TEST(ShouldRunTest, AddsTheControllersTolerations) {
+TEST(FitTest, AddsTheControllersTolerations) {
   using model::TaintEffect;
   const struct {
     const char* taint;
@@ -106,18 +106,18 @@ TEST(ShouldRunTest, AddsTheControllersTolerations) {
   for (const auto& want : cases) {
     model::Node node = ReadyNode("node-1");
     node.taints = {{Symbol(want.taint), {}, want.effect}};
-    EXPECT_EQ(ShouldRun(set, node), want.runs) << want.taint;
+    EXPECT_EQ(FitOf(set, node, nullptr), want.runs ? Fit::kYes : Fit::kNo) << want.taint;
   }
 }
 
-TEST(ShouldRunTest, AffinityTermsAreAlternativesAndAnEmptyOneFitsNothing) {
+TEST(FitTest, AffinityTermsAreAlternativesAndAnEmptyOneFitsNothing) {
   model::DaemonSet set;
   set.placement.required_affinity = {model::NodeSelectorTerm{}};
-  EXPECT_FALSE(ShouldRun(set, ReadyNode("node-1")));
+  EXPECT_EQ(FitOf(set, ReadyNode("node-1"), nullptr), Fit::kNo);
   set.placement.required_affinity->push_back(
       {.fields = {{Symbol("metadata.name"), model::Operator::kIn, {Symbol("node-1")}}}});
-  EXPECT_TRUE(ShouldRun(set, ReadyNode("node-1")));
-  EXPECT_FALSE(ShouldRun(set, ReadyNode("node-2")));
+  EXPECT_EQ(FitOf(set, ReadyNode("node-1"), nullptr), Fit::kYes);
+  EXPECT_EQ(FitOf(set, ReadyNode("node-2"), nullptr), Fit::kNo);
 }
 
 TEST(RecountDaemonSetTest, CountsNodesByTheirOldestPod) {
