@@ -1,5 +1,7 @@
 #include "status/job.h"
 
+#include <algorithm>
+
 #include "status/counting.h"
 
 namespace truestatus::status {
@@ -20,6 +22,19 @@ JobRecount RecountJob(const model::Job& job, const Facts& facts) {
                     .ready = CountIn(recount.pods, kReady),
                     .terminating = CountIn(recount.pods, kTerminating)};
   return recount;
+}
+
+// It is 10 s, and doubles with each failure in a row, up to 10 minutes.
+model::Stamp BackOffEnd(const model::Job& job, const JobRecount& recount) {
+  int64_t failures = job.failed + std::ssize(job.uncounted_failed);
+  model::Stamp last;
+  for (const Share& share : recount.pods) {
+    const model::Pod& pod = *share.pod;
+    if (pod.phase != model::Phase::kFailed && (pod.terminal() || !pod.meta.deleting())) continue;
+    last = std::max({last, pod.status_changed, pod.meta.deleted});
+    if (pod.tracked_by_job) ++failures;
+  }
+  return last.After(std::min(Seconds{600}, Seconds{10 << std::clamp<int64_t>(failures - 1, 0, 6)}));
 }
 
 const model::Condition* FinalCondition(const model::Job& job) {

@@ -13,6 +13,10 @@ struct JobRecount : Recount<model::JobStatus> {
 
 JobRecount RecountJob(const model::Job& job, const Facts& facts);
 
+// Until when, at the latest, the controller waits after a pod's failure before it makes the next.
+// Unset if no pod has failed.
+model::Stamp BackOffEnd(const model::Job& job, const JobRecount& recount);
+
 // The condition Complete or Failed, if either is True. Such a Job is never synced again.
 const model::Condition* FinalCondition(const model::Job& job);
 

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "status/job.h"
+#include "verify/job_causes.h"
 #include "verify/rules.h"
 #include "verify/tally.h"
 #include "verify/units.h"
@@ -47,7 +48,7 @@ const model::Condition* Outcome(const Job& job) {
   return nullptr;
 }
 
-void CheckSuspended(const Job& job, const JobRecount& recount, Finding& finding, Inquiry& inquiry) {
+void CheckSuspended(const Job& job, Finding& finding, Inquiry& inquiry) {
   const model::Condition& said = model::FindCondition(job.conditions, "Suspended");
   const bool nothing_to_do = job.completions && job.succeeded >= *job.completions;
   if (said.holds() == job.suspend || Outcome(job) != nullptr || job.meta.deleting() ||
@@ -61,15 +62,14 @@ void CheckSuspended(const Job& job, const JobRecount& recount, Finding& finding,
   inquiry.Compared(field);
   AddField(finding, field);
   finding.evidence.push_back(fmt::format("spec.suspend is {}", job.suspend));
-  // The controller has made a pod since the Job was resumed, so it is neither stopped nor blind.
-  if (!job.suspend && job.started && recount.status.active > job.status.active) {
-    finding.cause = {
-        CauseKind::kStatusWriteRefused, "",
-        "the controller has resumed it, but the API server refuses the status that "
-        "would say so, because that moves status.startTime",
-        "No nudge helps. Upgrade to a release with the fix for kubernetes#134521; until "
-        "then, create the Job anew once its pods have done their work."};
-  }
+}
+
+// Only a managedFields time says when a later spec was written.
+bool IsSpecDated(const Job& job) { return job.meta.spec_written || job.meta.generation == 1; }
+
+void AddCause(Finding& finding, const Job& job, const JobRecount& recount, Inquiry& inquiry) {
+  finding.cause = FindRefusedWrite(job, recount, inquiry);
+  if (finding.cause) finding.advice = finding.cause->remedy;
 }
 
 // Returns whether the counts hold.
@@ -88,13 +88,14 @@ bool CheckJobCounts(const Job& job, const JobRecount& recount, const Headcount& 
     finding.evidence.push_back(
         fmt::format("{} of its pods have succeeded and been released", recount.least_succeeded));
   }
-  CheckSuspended(job, recount, finding, inquiry);
+  CheckSuspended(job, finding, inquiry);
   if (finding.fields.empty()) return true;
 
   Dating dating = DateMiscounts(miscounts, recount.pods, job.meta, headcount, inquiry);
-  if (miscounts.empty()) dating.dated = job.meta.spec_written || job.meta.generation == 1;
+  if (miscounts.empty()) dating.dated = IsSpecDated(job);
   dating.allowance = BackOffAllowance(recount, inquiry);
   finding.advice = kJobAdvice;
+  AddCause(finding, job, recount, inquiry);
   inquiry.Allege(std::move(finding), dating);
   return false;
 }
@@ -127,15 +128,18 @@ bool CheckUncounted(const Job& job, const JobRecount& recount, Inquiry& inquiry)
   finding.evidence = {held.empty()
                           ? "status.uncountedTerminatedPods does not empty"
                           : fmt::format("the tracking finalizer is still on {}", NameSome(held))};
+  AddCause(finding, job, recount, inquiry);
   inquiry.Allege(std::move(finding), {std::max(oldest, inquiry.LastWrite(job.meta)), !held.empty(),
                                       BackOffAllowance(recount, inquiry)});
   return false;
 }
 
-void CheckFinishes(const Job& job, const JobRecount& recount, Inquiry& inquiry) {
+// With no `recount`, it goes by the Job's own counts.
+void CheckFinishes(const Job& job, const JobRecount* recount, Inquiry& inquiry) {
+  const model::JobStatus& pods = recount != nullptr ? recount->status : job.status;
   const model::Condition* outcome = Outcome(job);
   const bool enough = job.succeeded >= job.completions.value_or(1);
-  const bool waits = recount.status.active > 0 || recount.status.terminating > 0;
+  const bool waits = pods.active > 0 || pods.terminating > 0;
   if (waits || (outcome == nullptr && !enough) || job.meta.deleting()) return;
   const bool fails = outcome != nullptr && outcome->type == "FailureTarget";
   const std::string_view type = fails ? "Failed" : "Complete";
@@ -148,9 +152,32 @@ void CheckFinishes(const Job& job, const JobRecount& recount, Inquiry& inquiry) 
                         ? fmt::format("it has the condition {}", outcome->type.view())
                         : fmt::format("{} succeeded, and it needs {}", job.succeeded,
                                       job.completions.value_or(1)),
-                    "none of its pods is running or terminating"},
+                    recount != nullptr ? "none of its pods is running or terminating"
+                                       : "it counts no pod as active or terminating"},
        .advice = std::string(kJobAdvice)},
-      {LastWriteWithPods(job, recount, inquiry), true, BackOffAllowance(recount, inquiry)});
+      recount != nullptr ? Dating{LastWriteWithPods(job, *recount, inquiry), true,
+                                  BackOffAllowance(*recount, inquiry)}
+                         : Dating{inquiry.LastWrite(job.meta)});
+}
+
+// With no pods to count, a Job can still contradict itself or its spec.
+void CheckAgainstItself(const Job& job, Inquiry& inquiry) {
+  Finding finding = DescribeMiscounts(rule::kJobStatusWrong, {}, {}, inquiry);
+  finding.advice = kJobAdvice;
+  const bool too_many_ready = job.status.ready > job.status.active;
+  if (too_many_ready) {
+    finding.summary =
+        fmt::format("says ready={}, but active={}", *job.status.ready, job.status.active);
+    finding.fields = {Tally{"status.ready", job.status.ready, job.status.active}.AsField()};
+    finding.evidence = {"only an active pod counts as ready, so one of the two is wrong"};
+  }
+  CheckSuspended(job, finding, inquiry);
+  if (!finding.fields.empty()) {
+    inquiry.Allege(std::move(finding),
+                   {inquiry.LastWrite(job.meta), too_many_ready || IsSpecDated(job)});
+  } else if (job.uncounted_succeeded.empty() && job.uncounted_failed.empty()) {
+    CheckFinishes(job, nullptr, inquiry);
+  }
 }
 
 // A Job has no observedGeneration, but the first thing that its controller writes is startTime.
@@ -173,17 +200,23 @@ void CheckStarted(const Job& job, const JobRecount& recount, Inquiry& inquiry) {
 // A finished Job is never synced again, so only a count that it got wrong for good is of interest.
 void JudgeFinished(const Job& job, const model::Condition& final, const JobRecount& recount,
                    Inquiry& inquiry) {
-  const Tally ready = TallyJob(job.status, recount.status)[1];
-  if (ready.reported) inquiry.Compared(ready.AsField());
-  if (ready.reported <= ready.actual) return;
-  if (inquiry.CoverageOf(model::Kind::kPod) == model::Extent::kAbsent) {
-    return inquiry.CannotTellWithout(model::Kind::kPod);
+  Tallies too_high;
+  for (Tally tally : TallyJob(job.status, recount.status)) {
+    if (tally.counter == status::kTerminating || !tally.reported) continue;
+    inquiry.Compared(tally.AsField());
+    // With no pods in the input, it is the final condition that says none is left.
+    if (recount.pods.empty() && inquiry.CoverageOf(model::Kind::kPod) != model::Extent::kProven) {
+      tally.counter.reset();
+    }
+    if (tally.reported > tally.actual) too_high.push_back(tally);
   }
-  Finding finding = DescribeMiscounts(rule::kJobFinishedButReady, {ready}, recount.pods, inquiry);
+  if (too_high.empty()) return;
+  Finding finding = DescribeMiscounts(rule::kJobFinishedButReady, too_high, recount.pods, inquiry);
   finding.evidence.push_back(
-      fmt::format("it is {}, so its controller will not look at it again", final.type.view()));
+      fmt::format("it is {}, so its pods are done, and its controller will not look at it again",
+                  final.type.view()));
   finding.advice =
-      "Only this number is wrong, and no nudge helps. Delete the Job when you are done "
+      "Only the count is wrong, and no nudge helps. Delete the Job when you are done "
       "with it, or ignore this rule.";
   inquiry.Allege(std::move(finding), {LastWriteWithPods(job, recount, inquiry)});
 }
@@ -201,10 +234,11 @@ void JudgeJob(const Job& job, Inquiry& inquiry) {
   }
   const Headcount headcount{model::Kind::kPod, recount.status.active, job.status.active,
                             std::nullopt, recount.pods.empty()};
-  if (HasChildren(headcount, inquiry) && CheckJobCounts(job, recount, headcount, inquiry) &&
-      CheckUncounted(job, recount, inquiry)) {
+  if (!HasChildren(headcount, inquiry)) return CheckAgainstItself(job, inquiry);
+  const bool counts_hold = CheckJobCounts(job, recount, headcount, inquiry);
+  if (CheckUncounted(job, recount, inquiry) && counts_hold) {
     CheckStarted(job, recount, inquiry);
-    CheckFinishes(job, recount, inquiry);
+    CheckFinishes(job, &recount, inquiry);
   }
 }
 

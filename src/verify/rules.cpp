@@ -28,7 +28,7 @@ constexpr auto kRules = std::to_array<Rule>({
     {rule::kJobStatusWrong, "A Job miscounts its pods, or is wrong about being suspended"},
     {rule::kJobPodsUncounted, "A Job never finishes counting pods that have ended"},
     {rule::kJobNotFinished, "A Job with nothing left to wait for is not marked finished"},
-    {rule::kJobFinishedButReady, "A finished Job still counts ready pods", kNoNudge},
+    {rule::kJobFinishedButReady, "A finished Job still counts active or ready pods", kNoNudge},
     {rule::kPdbStatusWrong, "A PodDisruptionBudget miscounts its pods, or what it allows"},
     {rule::kSpecNotObserved, "A controller has not taken up an object's spec"},
     {rule::kHpaCountStale, "An autoscaler's count stays apart from its target's", kNoNudge},
