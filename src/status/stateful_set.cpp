@@ -52,9 +52,11 @@ Recount<model::StatefulSetStatus> RecountStatefulSet(const model::StatefulSet& s
   const model::ControllerRevision* present = PresentRevision(set, facts.cluster);
   status.update_revision = present != nullptr ? present->meta.name : set.status.update_revision;
   status.updated = CountRevision(recount.pods, status.update_revision, kUpdated);
-  const bool rolled_out = set.strategy == model::Strategy::kRollingUpdate &&
-                          status.replicas == set.replicas && status.updated == set.replicas &&
-                          status.ready == set.replicas;
+  constexpr int kFirstMinorToCompleteOnDelete = 37;
+  const bool completes = set.strategy == model::Strategy::kRollingUpdate ||
+                         facts.minor >= kFirstMinorToCompleteOnDelete;
+  const bool rolled_out = completes && status.replicas == set.replicas &&
+                          status.updated == set.replicas && status.ready == set.replicas;
   status.current_revision = rolled_out ? status.update_revision : set.status.current_revision;
   status.current = CountRevision(recount.pods, status.current_revision, kCurrent);
   recount.changes_at = NextAvailable(recount.pods);

@@ -90,6 +90,46 @@ std::vector<BackendFault> CompareMirrors(const model::Endpoints& endpoints,
   return faults;
 }
 
+Finding MirrorFinding() {
+  return {.rule = rule::kEndpointSliceMirrorWrong,
+          .blame = {"endpointslice-mirroring-controller"},
+          .advice = "A nudge of the Endpoints makes the controller copy them again."};
+}
+
+bool IsMirror(const EndpointSlice* slice) {
+  return slice->manager() == "endpointslicemirroring-controller.k8s.io" && !slice->meta.deleting();
+}
+
+// Whether the input shows that these Endpoints should have a mirror, and have none.
+bool LacksMirror(const model::Endpoints& endpoints, const Inquiry& inquiry) {
+  constexpr int kFirstMinorToMirror = 19;
+  constexpr int kFirstMinorToRunWithout = 33;
+  const model::Cluster& cluster = inquiry.cluster();
+  const auto slices = cluster.SlicesOf(endpoints.meta.ns, endpoints.meta.name);
+  const int minor = inquiry.circumstances().minor.value_or(kFirstMinorToRunWithout);
+  // Where the mirroring controller is turned off, whoever writes the Endpoints writes slices too.
+  const bool may_be_off =
+      minor >= kFirstMinorToRunWithout && !std::ranges::all_of(slices, IsControllersSlice);
+  const auto has_address = [](const model::BackendGroup& one) { return !one.backends.empty(); };
+  return minor >= kFirstMinorToMirror && !may_be_off && !endpoints.meta.deleting() &&
+         std::ranges::any_of(endpoints.subsets, has_address) &&
+         std::ranges::none_of(slices, IsMirror) &&
+         cluster.coverage.Of(Kind::kEndpointSlice, endpoints.meta.ns.view()) !=
+             model::Extent::kAbsent;
+}
+
+void AllegeNoMirror(const model::Service& service, const model::Endpoints& endpoints,
+                    Inquiry& inquiry) {
+  inquiry.Begin(Kind::kService, service.meta);
+  Finding finding = MirrorFinding();
+  finding.summary = "has Endpoints, but no EndpointSlice that mirrors them";
+  finding.fields = {{"endpoints", Value(), "present"}};
+  finding.evidence = {"it has no selector, so its Endpoints should be copied into a slice",
+                      "kube-proxy reads only slices, so those addresses get no traffic"};
+  inquiry.Allege(std::move(finding),
+                 {std::max(inquiry.LastWrite(service.meta), inquiry.LastWrite(endpoints.meta))});
+}
+
 void JudgeMirrors(const model::Endpoints& endpoints, std::span<const EndpointSlice* const> mirrors,
                   Inquiry& inquiry) {
   const std::vector<BackendFault> faults = CompareMirrors(endpoints, mirrors);
@@ -98,11 +138,7 @@ void JudgeMirrors(const model::Endpoints& endpoints, std::span<const EndpointSli
     written = std::max(written, inquiry.LastWrite(slice->meta));
   for (size_t at = 0; at < mirrors.size(); ++at) {
     inquiry.Begin(Kind::kEndpointSlice, mirrors[at]->meta);
-    AllegeBackendFaults(
-        {.rule = rule::kEndpointSliceMirrorWrong,
-         .blame = {"endpointslice-mirroring-controller"},
-         .advice = "A nudge of the Endpoints makes the controller copy them again."},
-        faults, at, written, inquiry);
+    AllegeBackendFaults(MirrorFinding(), faults, at, written, inquiry);
   }
 }
 
@@ -118,14 +154,14 @@ void JudgeSelectorless(const model::Service& service, Inquiry& inquiry) {
        inquiry.cluster().SlicesOf(service.meta.ns, service.meta.name)) {
     if (IsControllersSlice(slice)) {
       JudgeLeftover(*slice, inquiry);
-    } else if (mirrored && slice->manager() == "endpointslicemirroring-controller.k8s.io" &&
-               slice->meta.owner.uid == endpoints->meta.uid && !slice->meta.deleting()) {
+    } else if (mirrored && IsMirror(slice) && slice->meta.owner.uid == endpoints->meta.uid) {
       mirrors.push_back(slice);
     }
   }
   std::ranges::sort(mirrors, {},
                     [](const EndpointSlice* slice) { return slice->meta.name.view(); });
   if (!mirrors.empty()) JudgeMirrors(*endpoints, mirrors, inquiry);
+  if (mirrored && LacksMirror(*endpoints, inquiry)) AllegeNoMirror(service, *endpoints, inquiry);
 }
 
 }  // namespace truestatus::verify

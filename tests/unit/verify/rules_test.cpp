@@ -228,6 +228,14 @@ TEST(RulesTest, ReplicaSetsAndDeployments) {
   });
 }
 
+// Every member is of the new revision, and the status still calls the old one current.
+void LeaveTheRevision(World& world, model::Strategy strategy, const char* version) {
+  world.database.status.current_revision = Symbol("db-0");
+  world.database.status.current = 0;
+  world.database.strategy = strategy;
+  world.version = version;
+}
+
 TEST(RulesTest, DaemonSetsStatefulSetsAndBudgets) {
   ExpectCases({
       {"availability is lost",
@@ -252,18 +260,13 @@ TEST(RulesTest, DaemonSetsStatefulSetsAndBudgets) {
       {"a member is not counted", [](World& w) { w.database.status.ready = 0; },
        "wrong statefulset-status-wrong statefulset/db"},
       {"a finished update is not current",
-       [](World& w) {
-         w.database.status.current_revision = Symbol("db-0");
-         w.database.status.current = 0;
-       },
+       [](World& w) { LeaveTheRevision(w, model::Strategy::kRollingUpdate, "v1.36.2"); },
        "wrong statefulset-status-wrong statefulset/db"},
       {"which is right under OnDelete",
-       [](World& w) {
-         w.database.status.current_revision = Symbol("db-0");
-         w.database.status.current = 0;
-         w.database.strategy = model::Strategy::kOnDelete;
-       },
-       ""},
+       [](World& w) { LeaveTheRevision(w, model::Strategy::kOnDelete, "v1.36.2"); }, ""},
+      {"or may be", [](World& w) { LeaveTheRevision(w, model::Strategy::kOnDelete, ""); }, ""},
+      {"until 1.37", [](World& w) { LeaveTheRevision(w, model::Strategy::kOnDelete, "v1.37.0"); },
+       "wrong statefulset-status-wrong statefulset/db"},
       {"a budget allows too much", [](World& w) { w.budget.status.allowed = 2; },
        "wrong pdb-status-wrong poddisruptionbudget/guard"},
       {"a budget that keeps no count",
@@ -348,6 +351,67 @@ void MirrorTheSlice(World& world) {
   world.slice.meta.owner = ReferenceTo(world.endpoints);
 }
 
+// The Service keeps its old slice, and gains a mirror.
+void DropTheSelector(World& world) {
+  world.more.emplace_back(world.slice);
+  MirrorTheSlice(world);
+  world.slice.meta.name = Symbol("front-m");
+}
+
+void LoseTheMirror(World& world) {
+  MirrorTheSlice(world);
+  world.left_out = {KeyOf(world.slice)};
+}
+
+TEST(RulesTest, AMissingMirror) {
+  ExpectCases({
+      {"no slice at all", LoseTheMirror, "wrong endpointslice-mirror-wrong service/front"},
+      {"only a leftover", [](World& w) { w.service.selector = {.absent = true}; },
+       "wrong endpointslice-mirror-wrong service/front"},
+      {"the Endpoints are new",
+       [](World& w) {
+         LoseTheMirror(w);
+         w.endpoints.meta.created = kNow - 1s;
+       },
+       "settling endpointslice-mirror-wrong service/front"},
+      {"they have no address",
+       [](World& w) {
+         LoseTheMirror(w);
+         w.endpoints.subsets.clear();
+       },
+       ""},
+      {"they are a lock",
+       [](World& w) {
+         LoseTheMirror(w);
+         w.endpoints.leader_lock = true;
+       },
+       ""},
+      {"they ask for none",
+       [](World& w) {
+         LoseTheMirror(w);
+         w.endpoints.meta.labels = {{"endpointslice.kubernetes.io/skip-mirror", "true"}};
+       },
+       ""},
+      {"1.18 has no such controller",
+       [](World& w) {
+         LoseTheMirror(w);
+         w.version = "v1.18.2";
+       },
+       ""},
+      {"their author writes slices too",
+       [](World& w) {
+         MirrorTheSlice(w);
+         w.slice.meta.labels = World::SliceLabels("operator.example");
+       },
+       ""},
+  });
+  World world;
+  LoseTheMirror(world);
+  model::Cluster cluster = world.Build();
+  cluster.coverage.Failed(model::Kind::kEndpointSlice, "", "forbidden");
+  EXPECT_EQ(Digest(JudgeAll(cluster, {}, world.options)), "");
+}
+
 TEST(RulesTest, Backends) {
   ExpectCases({
       {"an address is missing", [](World& w) { w.endpoints.subsets[0].backends.pop_back(); },
@@ -390,10 +454,10 @@ TEST(RulesTest, Backends) {
          w.slice.group.backends.pop_back();
        },
        "suspect endpointslice-mirror-wrong endpointslice/front-x"},
-      {"a leftover of live pods", [](World& w) { w.service.selector = {.absent = true}; }, ""},
+      {"a leftover of live pods", DropTheSelector, ""},
       {"a leftover with a moved pod",
        [](World& w) {
-         w.service.selector = {.absent = true};
+         DropTheSelector(w);
          w.first.ipv4 = Symbol("192.0.2.9");
        },
        "wrong endpointslice-leftover endpointslice/front-x"},

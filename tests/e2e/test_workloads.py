@@ -1,0 +1,69 @@
+"""Workload rules against the real controllers."""
+
+from rig import wait_until
+
+SELECTOR = "scheduler.alpha.kubernetes.io/node-selector"
+
+
+def check(lab, space, *flags):
+    return lab.truestatus("check", "-n", space.name, "--grace", "1s", *flags)
+
+
+def test_a_drain_taint_raises_no_finding(lab, namespace):
+    """No NoSchedule taint wakes the controller. Only a drain's is excused."""
+    def taint(key):
+        taints = [{"key": key, "effect": "NoSchedule"}] if key else None
+        lab.api.patch({"kind": "Node", "metadata": {"name": "node-2"}},
+                      {"spec": {"taints": taints}})
+
+    namespace.workload("DaemonSet", "logs", service=False)
+    namespace.until("DaemonSet", "logs", numberAvailable=2)
+    try:
+        taint("karpenter.sh/disrupted")
+        assert check(lab, namespace, "--strict").returncode == 0
+        taint("gpu")
+        assert check(lab, namespace, "-o", "json").named() == {f"DaemonSet/{namespace.name}/logs"}
+
+        taint("karpenter.sh/disrupted")
+        namespace.kubectl("annotate", "daemonset", "logs", "wake=1")
+        namespace.until("DaemonSet", "logs", numberMisscheduled=1)
+        assert check(lab, namespace, "--strict").returncode == 0
+    finally:
+        taint(None)
+
+
+def test_a_job_is_frozen_while_it_backs_off(lab, namespace):
+    """kubernetes#139428, which the lab's release has."""
+    script = "trap exit TERM; until [ -e /tmp/fail ]; do sleep 0.2; done; exit 1"
+    namespace.workload("Job", "crunch", service=False, parallelism=2, completions=2,
+                       container={"command": ["sh", "-c", script], "readinessProbe": None})
+    namespace.until("Job", "crunch", ready=2)
+    name = namespace.items("Pod")[0]["metadata"]["name"]
+    namespace.kubectl("exec", name, "--", "touch", "/tmp/fail")
+    namespace.until("Pod", name, phase="Failed")
+
+    findings = check(lab, namespace, "-o", "json").json()["findings"]
+    assert {finding["rule"] for finding in findings} == {"job-status-wrong", "job-pods-uncounted"}
+    assert all("139428" in finding["cause"]["summary"] for finding in findings)
+
+    namespace.until("Job", "crunch", failed=1, ready=2)
+    assert check(lab, namespace).returncode == 0
+
+
+def test_a_missing_mirror_is_found(lab, namespace):
+    def slices():
+        return namespace.items("EndpointSlice", "kubernetes.io/service-name=db")
+
+    ports = [{"port": 5432}]
+    namespace.apply({"kind": "Service", "metadata": {"name": "db"}, "spec": {"ports": ports}})
+    namespace.apply({"kind": "Endpoints", "metadata": {"name": "db"},
+                     "subsets": [{"addresses": [{"ip": "192.0.2.40"}], "ports": ports}]})
+    mirror = wait_until(slices)[0]
+    assert check(lab, namespace, "--strict").returncode == 0
+
+    with lab.frozen_watch("endpointslices"):
+        lab.api.delete("EndpointSlice", mirror["metadata"]["name"], namespace.name)
+        checked = check(lab, namespace, "-o", "json")
+        assert checked.named() == {f"Service/{namespace.name}/db"}, checked
+    wait_until(slices)
+    assert check(lab, namespace).returncode == 0
