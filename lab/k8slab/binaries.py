@@ -9,8 +9,11 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+from .sandbox import LabError
+
 CACHE = Path(os.environ.get("LAB_CACHE", Path.home() / ".cache" / "k8s-lab"))
 PROGRAMS = ("busybox", "containerd", "ip", "nft", "nsenter", "openssl", "runc", "unshare")
+KUBERNETES = ("kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubelet", "kubectl")
 
 
 def lacking(version: str) -> list[str]:
@@ -20,7 +23,7 @@ def lacking(version: str) -> list[str]:
     missing = [program for program in PROGRAMS if not shutil.which(program)]
     if not Path("/usr/lib/cni/ptp").exists():
         missing.append("containernetworking-plugins")
-    if not _is_cached(version) and not shutil.which("micromamba"):
+    if not is_cached(version) and not shutil.which("micromamba"):
         missing.append("micromamba (to get Kubernetes with)")
     probe = ["unshare", "--net", "--mount", "--pid", "--fork", "--mount-proc", "true"]
     if not missing and subprocess.run(probe, capture_output=True).returncode:
@@ -30,9 +33,12 @@ def lacking(version: str) -> list[str]:
 
 def kubernetes(version: str) -> Path:
     """The folder that holds that version's servers and kubectl."""
-    if not _is_cached(version):
-        subprocess.run(["micromamba", "create", "-qy", "-p", CACHE / version, "-c", "conda-forge",
-                        f"kubernetes-server={version}", f"kubernetes-client={version}"], check=True)
+    if not is_cached(version):
+        fetch = ["micromamba", "create", "-qy", "-p", str(CACHE / version), "-c", "conda-forge",
+                 f"kubernetes-server={version}", f"kubernetes-client={version}"]
+        if subprocess.run(fetch).returncode:
+            raise LabError(f"cannot get Kubernetes {version} from conda-forge; if it is not there, "
+                           f"put {', '.join(KUBERNETES)} in {CACHE / version / 'bin'}")
     return CACHE / version / "bin"
 
 
@@ -45,8 +51,8 @@ def etcd() -> Path:
     return binary
 
 
-def _is_cached(version: str) -> bool:
-    return (CACHE / version / "bin" / "kubectl").exists()
+def is_cached(version: str) -> bool:
+    return all((CACHE / version / "bin" / program).exists() for program in KUBERNETES)
 
 
 def _unpack_newer_etcd(scratch: Path) -> None:
