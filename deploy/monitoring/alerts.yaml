@@ -20,7 +20,9 @@ groups:
             `truestatus rules {{ $labels.rule }}` says what to do.
 
       - alert: KubernetesWatchCacheStale
-        expr: max by (server, resource) (truestatus_stale_caches) > 0
+        expr: |
+          max by (server, resource) (truestatus_stale_caches) > 0
+            unless on () truestatus_etcd_restored == 1
         labels:
           severity: critical
         annotations:
@@ -29,16 +31,23 @@ groups:
             Every controller that reads through it is blind. Restart that API server; restarting
             a controller will not help.
 
+      - alert: KubernetesEtcdRestored
+        expr: max(truestatus_etcd_restored) > 0
+        labels:
+          severity: critical
+        annotations:
+          summary: The API servers' caches are ahead of etcd, which has likely been restored.
+          description: Restart all API servers, and then the controllers.
+
       - alert: KubernetesControllerManagerStopped
         expr: |
           max(
-            truestatus_causes{cause="controller-manager-stopped"}
-              unless on (job, instance) truestatus_ready == 0
+            truestatus_controller_manager_stopped unless on (job, instance) truestatus_ready == 0
           ) > 0
         labels:
           severity: critical
         annotations:
-          summary: No controller manager is at work, and {{ $value }} status(es) are wrong for it.
+          summary: No controller manager is at work, so no workload follows a change.
           description: Start kube-controller-manager, or find in its log why it does not lead.
 
       - alert: TruestatusRepairsFailing

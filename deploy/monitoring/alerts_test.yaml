@@ -36,10 +36,10 @@ tests:
         values: 0 0
       - series: truestatus_stale_caches{server="10.0.0.2:6443",resource="pods"}
         values: 0 1
-      - series: truestatus_causes{cause="quota"}
-        values: 1 1
-      - series: truestatus_causes{cause="controller-manager-stopped"}
-        values: _ 7
+      - series: truestatus_controller_manager_stopped
+        values: 0 1
+      - series: truestatus_etcd_restored
+        values: 0 0 1
     alert_rule_test:
       - {eval_time: 0m, alertname: KubernetesWatchCacheStale}
       - {eval_time: 0m, alertname: KubernetesControllerManagerStopped}
@@ -57,8 +57,17 @@ tests:
         exp_alerts:
           - exp_labels: {severity: critical}
             exp_annotations:
-              summary: No controller manager is at work, and 7 status(es) are wrong for it.
+              summary: No controller manager is at work, so no workload follows a change.
               description: Start kube-controller-manager, or find in its log why it does not lead.
+      - {eval_time: 1m, alertname: KubernetesEtcdRestored}
+      - {eval_time: 2m, alertname: KubernetesWatchCacheStale}
+      - eval_time: 2m
+        alertname: KubernetesEtcdRestored
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations:
+              summary: The API servers' caches are ahead of etcd, which has likely been restored.
+              description: Restart all API servers, and then the controllers.
 
   - name: one blind replica is no alarm, but all of them blind or gone is
     interval: 1m

@@ -94,6 +94,11 @@ Explanation Grower::Finish(const model::ObjectKey& object, Branch root) && {
     });
     if (!told) explanation.root.notes.push_back(outage.cause.summary + ". " + outage.cause.remedy);
   }
+  if (model::FindAhead(cluster().stale_caches) != nullptr) {
+    gaps.insert(
+        {.reason = "failed", .detail = "the lists came from caches that are ahead of etcd"});
+    explanation.verdict = std::max(explanation.verdict, Verdict::kUnknown);
+  }
   if (shown_.empty()) explanation.verdict = Verdict::kUnknown;
   explanation.gaps.assign(gaps.begin(), gaps.end());
   std::ranges::stable_sort(explanation.findings, [](const auto& one, const auto& other) {

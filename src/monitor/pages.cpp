@@ -47,14 +47,12 @@ void AddGaps(serve::Metrics& metrics, const verify::Report& report) {
   for (const auto& [labels, count] : counts) causes.Add(count, labels);
 }
 
-void AddOutages(serve::Metrics& metrics, const verify::Report& report) {
+void AddControllerManager(serve::Metrics& metrics, const verify::Report& report) {
   auto stopped = metrics.Gauge("truestatus_controller_manager_stopped",
                                "Whether its Lease has run out. No series if that cannot be read.");
   if (report.read_controller_manager) {
     stopped.Add(report.Find(verify::CauseKind::kControllerManagerStopped) != nullptr);
   }
-  metrics.Gauge("truestatus_etcd_restored", "Whether a watch cache is proven to be ahead of etcd.")
-      .Add(report.Find(verify::CauseKind::kEtcdRestored) != nullptr);
 }
 
 void AddCaches(serve::Metrics& metrics, const Freshness& freshness) {
@@ -63,6 +61,8 @@ void AddCaches(serve::Metrics& metrics, const Freshness& freshness) {
   auto stale = metrics.Gauge("truestatus_stale_caches",
                              "1 for a watch cache that is proven stale, 0 for one that was probed "
                              "and was not. One that could not be probed has no series.");
+  metrics.Gauge("truestatus_etcd_restored", "Whether a watch cache is proven to be ahead of etcd.")
+      .Add(model::FindAhead(freshness.Proofs()) != nullptr);
   for (const auto& [address, server] : freshness.servers()) {
     reachable.Add(server.reachable, {{"server", address}});
     for (const auto& [resource, cache] : server.caches) {
@@ -156,7 +156,7 @@ serve::Response Pages::Metrics() const {
   if (snapshot.report) {
     metrics.AddReport(*snapshot.report);
     AddGaps(metrics, *snapshot.report);
-    AddOutages(metrics, *snapshot.report);
+    AddControllerManager(metrics, *snapshot.report);
   }
   AddCaches(metrics, *snapshot.freshness);
   AddOwnState(metrics, snapshot);

@@ -97,6 +97,7 @@ class RunWriter {
       layout_.Row("advice", incident.advice);
     }
     for (const model::StaleCache& cache : last.stale_caches) {
+      if (last.Find(verify::CauseKind::kEtcdRestored) != nullptr) break;
       layout_.Head(Tone::kBad, "STALE", report::StaleCacheText(cache));
     }
     if (run_.entries.empty()) {

@@ -43,7 +43,7 @@ bool CanBeRepaired(const Finding& finding) {
   if (finding.cause && finding.cause->blocks_nudge()) return false;
   const verify::Rule* rule = verify::FindRule(finding.rule);
   if (rule != nullptr && rule->nudge_helps) return true;
-  // Only its kubelet could give the evidence for a write, and that is the one that is gone.
+  // The node is what needs mending, and the plan could seldom get its word for a write.
   if (finding.rule == verify::rule::kPodReadyOnDeadNode) return false;
   // No nudge helps, but the plan will offer --write-ready.
   return finding.object.key.kind == model::Kind::kPod &&

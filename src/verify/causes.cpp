@@ -80,9 +80,8 @@ Cause QuotaCause(const std::string& quota, std::string_view detail) {
 Cause RestoreCause(const model::StaleCache& cache) {
   return {CauseKind::kEtcdRestored, "",
           fmt::format("etcd has likely been restored from a backup: the API server at {} caches "
-                      "writes to {} that etcd does not have, so lists and watches show a cluster "
-                      "that is gone",
-                      cache.server, cache.resource),
+                      "writes that etcd lacks",
+                      cache.server),
           std::string(kRestoreRemedy)};
 }
 
@@ -121,6 +120,7 @@ model::Stamp AttachCause(Finding& finding, const model::ObjectKey& unit,
       (controllers_fault || outages.front().cause.kind == CauseKind::kEtcdRestored)) {
     finding.cause = std::move(outages.front().cause);
     finding.blame = std::move(outages.front().blame);
+    finding.advice = finding.cause->remedy;
   } else if (auto stale = FindStaleCache(finding, unit, circumstances.cluster)) {
     finding.blame = {"kube-apiserver", stale->instance};
     finding.cause = std::move(stale);

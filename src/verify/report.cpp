@@ -6,6 +6,8 @@
 #include <tuple>
 
 #include <optional>
+#include "base/text.h"
+#include "status/node.h"
 #include "verify/causes.h"
 #include "verify/chain.h"
 #include "verify/kubelet_advice.h"
@@ -135,7 +137,17 @@ Report JudgeAll(const model::Cluster& cluster, const Scope& scope, const Options
   ForEachUnitIn(cluster, scope, [&](const model::ObjectKey& unit) {
     for (Judgement& judgement : judge(unit).objects) builder.Add(std::move(judgement));
   });
-  builder.AddUnjudged(PassedOver(cluster, scope, options.now_source == NowSource::kServer));
+  const bool live = options.now_source == NowSource::kServer;
+  builder.AddUnjudged(PassedOver(cluster, scope, live));
+  const auto unheard = std::ranges::count_if(cluster.All<model::Node>(), [&](const auto* node) {
+    return scope.Picks(model::Kind::kNode, node->meta) &&
+           status::LeaseOf(*node, cluster) == nullptr;
+  });
+  if (unheard > 0 && !live) {
+    builder.AddGap(
+        {"Lease", std::string(model::kNodeLeaseNamespace), "not-listed",
+         fmt::format("for {}, whose Ready is taken at its word", Count(unheard, "Node"))});
+  }
   return std::move(builder).Finish(cluster, options);
 }
 

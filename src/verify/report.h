@@ -47,6 +47,7 @@ class ReportBuilder {
   void AddPlain(Verdict verdict, size_t count);
   // For objects of a kind that is not judged.
   void AddUnjudged(std::span<const model::UnjudgedObject> objects);
+  void AddGap(model::Gap gap) { gaps_.insert(std::move(gap)); }
   Report Finish(const model::Cluster& cluster, const Options& options) &&;
 
  private:

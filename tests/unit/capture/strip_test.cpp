@@ -70,10 +70,20 @@ TEST(StripTest, ATemplateKeepsItsDigest) {
   EXPECT_NE(digest(Stripped(Kind::kReplicaSet, one)), digest(Stripped(Kind::kReplicaSet, other)));
 }
 
-TEST(StripTest, OfAMessageOnlyAQuotasRefusalStays) {
-  const Json event{{"message", "create Pod db-1 failed: exceeded quota: small, requested: cpu=1"}};
-  EXPECT_THAT(Stripped(Kind::kEvent, event),
-              HasSubstr(R"("message":"exceeded quota: small, requested: cpu=1")"));
+TEST(StripTest, OfAMessageOnlyKnownPartsStay) {
+  const auto kept = [](const char* reason, const char* message) {
+    const Json event{{"reason", reason}, {"message", message}};
+    return StringAt(Strip(Kind::kEvent, DumpJson(event)).value(), {"message"});
+  };
+  EXPECT_EQ(kept("FailedCreate",
+                 R"(pods "a" is forbidden: exceeded quota: small, requested: cpu=1 PRIVATE)"),
+            "exceeded quota: small, requested: cpu=1");
+  EXPECT_EQ(kept("Unhealthy", "exceeded quota: https://example.com/?key=PRIVATE"),
+            "(not captured)");
+  EXPECT_EQ(kept("ContainersNotReady", "containers with unready status: [app proxy]"),
+            "containers with unready status: [app proxy]");
+  EXPECT_EQ(kept("ContainersNotReady", "containers with unready status: [key=PRIVATE]"),
+            "(not captured)");
 }
 
 }  // namespace

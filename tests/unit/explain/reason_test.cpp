@@ -152,20 +152,45 @@ TEST(WhyNotCountedTest, NamesTheReason) {
   }
 }
 
-TEST(WhyNotCreatedTest, PrefersTheControllersWordToAGuess) {
+std::string WhyMissing(const World& world) {
+  return WhyNotCreated(world.set.meta, world.set.conditions, {world.cluster, kNow}).str();
+}
+
+void SetQuota(World& world, std::string_view resource, double hard, double used) {
+  world.cluster.Put(
+      model::ResourceQuota{MetaFor("limit"), {{Symbol(resource), hard * 1e9, used * 1e9}}});
+}
+
+TEST(WhyNotCreatedTest, GuessesAtAQuotaThatPodsHaveSpent) {
   World world(1, 0);
-  const auto why = [&] {
-    return WhyNotCreated(world.set.meta, world.set.conditions, world.cluster).str();
-  };
-  world.cluster.Put(model::ResourceQuota{MetaFor("limit"), {Symbol("secrets")}});
-  EXPECT_EQ(why(), "not created yet");
-  world.cluster.Put(model::ResourceQuota{MetaFor("limit"), {Symbol("pods")}});
-  EXPECT_EQ(why(), "probably refused by quota: limit has no pods left");
-  world.Warn("web-1", "FailedCreate", R"(pods "web-1-a" is forbidden: violates PodSecurity)");
-  EXPECT_EQ(why(), "refused by the API server: violates PodSecurity");
+  SetQuota(world, "secrets", 1, 1);
+  EXPECT_EQ(WhyMissing(world), "not created yet");
+  SetQuota(world, "pods", 1, 1);
+  EXPECT_EQ(WhyMissing(world), "probably refused by quota: limit has no pods left");
+}
+
+TEST(WhyNotCreatedTest, AQuotaIsTheCauseOnlyWhileThePodWouldExceedIt) {
+  World world(1, 0);
+  world.Warn("web-1", "FailedCreate", "exceeded quota: limit, requested: cpu=2");
+  EXPECT_EQ(WhyMissing(world),
+            "not created yet: a pod was turned away 1h ago, but resourcequota/limit is gone");
+  SetQuota(world, "cpu", 4, 3);
+  EXPECT_EQ(WhyMissing(world), "refused by quota: exceeded quota: limit, requested: cpu=2");
+  SetQuota(world, "cpu", 4, 2);
+  EXPECT_EQ(WhyMissing(world),
+            "not created yet: a pod was turned away 1h ago, but resourcequota/limit has room now");
+}
+
+TEST(WhyNotCreatedTest, TheNewestWordCountsWhileTheControllerStillFails) {
+  World world(1, 0);
+  world.Warn("web-1", "FailedCreate",
+             R"(pods "web-1-a" is forbidden: violates PodSecurity "baseline")");
+  EXPECT_EQ(WhyMissing(world),
+            R"(not created yet: a pod was turned away 1h ago (violates PodSecurity "baseline"), )"
+            "but no refusal has been reported since");
   world.set.conditions = {{Symbol("ReplicaFailure"), Truth::kTrue, Symbol("FailedCreate"),
-                           Symbol(R"(pods "web-1-b" is forbidden: exceeded quota: limit)")}};
-  EXPECT_EQ(why(), "refused by quota: exceeded quota: limit");
+                           Symbol("exceeded quota: limit"), kLongAgo - Seconds(1)}};
+  EXPECT_EQ(WhyMissing(world), R"(refused by the API server: violates PodSecurity "baseline")");
 }
 
 }  // namespace

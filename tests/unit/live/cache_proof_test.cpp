@@ -73,5 +73,18 @@ TEST(LeastLagTest, UsesTheDateOfAWriteOnlyIfTheCacheLacksIt) {
   EXPECT_EQ(LeastLag({.before = truth}, kWatched, std::nullopt), kWatched);
 }
 
+TEST(EtcdVersionInRefusalTest, TellsEtcdFromACacheThatWaits) {
+  EXPECT_EQ(
+      EtcdVersionInRefusal(R"({"message": "Timeout: Too large resource version: 9, current: 5"})"),
+      5);
+  EXPECT_EQ(EtcdVersionInRefusal(R"({"message": "mvcc: required revision is a future revision"})"),
+            0);
+  EXPECT_FALSE(
+      EtcdVersionInRefusal(R"({"message": "Timeout: Too large resource version: 9, current: 5",
+                                        "details": {"retryAfterSeconds": 1}})"));
+  EXPECT_FALSE(EtcdVersionInRefusal(R"({"message": "too old resource version: 9, current: 50"})"));
+  EXPECT_FALSE(EtcdVersionInRefusal("<html>"));
+}
+
 }  // namespace
 }  // namespace truestatus::live

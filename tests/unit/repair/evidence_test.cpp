@@ -29,10 +29,18 @@ struct Scene {
   Glimpse earlier{DetailsOf(ParseJson(kPodJson).value_or(Json()))};
   Glimpse later = earlier;
   std::set<std::string> running{"side"};
+  model::Heartbeats heartbeats;
 
   void Probed(kube::ProbeCounts counts) { later.probes.counts[{"u", "main"}] = counts; }
+  void HearSlowClock(int renewals) {
+    for (int left = renewals; left > 0; --left) {
+      now += Seconds{2};
+      lease.renewed = now - Seconds{300};
+      heartbeats.Hear(lease, now);
+    }
+  }
   Testimony testimony() const {
-    return {pod, &node, has_lease ? &lease : nullptr, now, earlier, later, running};
+    return {pod, &node, has_lease ? &lease : nullptr, now, earlier, later, running, heartbeats};
   }
 };
 
@@ -65,6 +73,8 @@ TEST(WeighReadyTest, NeedsEveryPieceAndNamesTheOneThatIsMissing) {
            },
            Weight::kRefused, "failed 1 time"},
           {[](Scene& s) { s.now += Seconds{1}; }, Weight::kRefused, "last renewed 21s ago"},
+          {[](Scene& s) { s.HearSlowClock(1); }, Weight::kNotYet, "last renewed 5m"},
+          {[](Scene& s) { s.HearSlowClock(2); }, Weight::kEnough, "was renewed 0s ago"},
           {[](Scene& s) { s.has_lease = false; }, Weight::kRefused, "no Lease"},
           {[](Scene& s) { s.node.ready = {}; }, Weight::kRefused, "not known to be Ready"},
           {[](Scene& s) { s.later.details.container_ids["side"] = "t"; }, Weight::kRefused,

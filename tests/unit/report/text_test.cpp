@@ -43,6 +43,22 @@ Not checked: you may not list EndpointSlices in shop.
 )");
 }
 
+TEST(TextTest, AnOutageIsNeverReadAsHealthy) {
+  verify::Report report = ReportOf({});
+  report.incidents = {
+      {"controller-manager-stopped", {"kube-controller-manager"}, "it is gone", "Start it."}};
+  report.gaps = {{"CronJob.batch", "a", "not-judged", "", 1},
+                 {"CronJob.batch", "b", "not-judged", "", 2},
+                 {"Cluster.example.com", "a", "not-judged", "", 1}};
+  EXPECT_EQ(TextOf(report), R"(OUTAGE   it is gone
+         blame    the kube-controller-manager
+         advice   Start it.
+
+No controller manager is at work: 35 ok.
+Not checked: no rule judges the status of 3 CronJob.batch and 1 Cluster.example.com.
+)");
+}
+
 TEST(TextTest, SuggestsACommandOnlyWhereOneCanHelp) {
   verify::Finding finding = StuckPod("web-1", "it's");
   EXPECT_THAT(TextOf(ReportOf({finding}), {}), Not(HasSubstr("repair")));
@@ -57,8 +73,10 @@ TEST(TextTest, SuggestsACommandOnlyWhereOneCanHelp) {
   finding.verdict = Verdict::kSuspect;
   EXPECT_EQ(NextCommand(finding, Prod()), "");
   finding.verdict = Verdict::kWrong;
-  finding.rule = verify::rule::kPodReadyOnDeadNode;
+  finding.rule = verify::rule::kPodTerminalButReady;
   EXPECT_NE(NextCommand(finding, Prod()), "");
+  finding.rule = verify::rule::kPodReadyOnDeadNode;
+  EXPECT_EQ(NextCommand(finding, Prod()), "");
   finding.rule = verify::rule::kStaticPodMismatch;
   finding.fields = {{"status.phase", "Pending", "Running"}};
   EXPECT_EQ(NextCommand(finding, Prod()), "");

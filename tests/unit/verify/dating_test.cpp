@@ -53,11 +53,15 @@ TEST(DatingTest, AStatusNumberedAfterAFreshWriteIsFresh) {
   World world;
   world.set.status.ready = 1;
   world.set.meta.resource_version = 100;
+  world.first.meta.resource_version = 50;
   world.AddLease("kube-node-lease", "node-1", kNow - 2s);
   MetaOf(world.more.back()).resource_version = 101;
   EXPECT_EQ(OnlyFinding(world.Check()).verdict, Verdict::kWrong);
   MetaOf(world.more.back()).resource_version = 99;
   EXPECT_EQ(OnlyFinding(world.Check()).verdict, Verdict::kSettling);
+  // It is below a pod's old write, so the Leases have an etcd of their own.
+  MetaOf(world.more.back()).resource_version = 9;
+  EXPECT_EQ(OnlyFinding(world.Check()).verdict, Verdict::kWrong);
 }
 
 TEST(DatingTest, ANewControllerManagerGetsTheGrace) {
@@ -176,8 +180,9 @@ TEST(MissingTest, WithoutNodesWhatNeedsNoneIsStillJudged) {
   world.second.ready.status = Truth::kFalse;
   world.CountSecondUnready();
   const Report report = JudgeAll(DumpWithout(world, {Kind::kNode}), {}, world.options);
-  EXPECT_EQ(Digest(report), "wrong daemonset-status-wrong daemonset/agent");
-  EXPECT_EQ(report.count(Verdict::kUnknown), 1);
+  EXPECT_EQ(
+      Digest(report),
+      "wrong daemonset-status-wrong daemonset/agent; suspect pod-stuck-not-ready pod/web-1-b");
 }
 
 }  // namespace

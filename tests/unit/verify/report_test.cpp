@@ -30,13 +30,86 @@ TEST(ReportTest, AStoppedControllerManagerIsOneIncident) {
   World world;
   world.options.now_source = NowSource::kServer;
   world.AddLease("kube-system", "kube-controller-manager", kNow - 2min);
-  EXPECT_EQ(world.Check().notes.size(), 1);
+  const Report quiet = world.Check();
+  EXPECT_EQ(Digest(quiet), "");
+  EXPECT_EQ(quiet.incidents.at(0).cause, "controller-manager-stopped");
+  EXPECT_TRUE(quiet.failed());
 
   world.set.status.ready = world.database.status.ready = 0;
   const Report report = world.Check();
   ASSERT_EQ(report.incidents.size(), 1);
   EXPECT_EQ(report.incidents[0].blame, (Blame{"kube-controller-manager", "master-1"}));
   EXPECT_EQ(report.incidents[0].findings.size(), 2);
+}
+
+TEST(ReportTest, ALeaseLeftByAControllerManagerThatNoLongerElectsIsNoOutage) {
+  World world;
+  world.options.now_source = NowSource::kServer;
+  world.AddLease("kube-system", "kube-controller-manager", kNow - 48h);
+  EXPECT_FALSE(world.Check().failed());
+}
+
+TEST(ReportTest, ARestoreTakesTheBlameForEverything) {
+  World world;
+  world.database.status.ready = 0;
+  world.second.ready.status = Truth::kFalse;
+  world.CountSecondUnready();
+  model::Cluster cluster = world.Build();
+  cluster.stale_caches = {
+      {.server = "192.0.2.7:6443", .staleness = Staleness::kHole, .kind = Kind::kPod},
+      {.server = "192.0.2.8:6443", .staleness = Staleness::kAhead}};
+  const Report report = JudgeAll(cluster, {}, world.options);
+  ASSERT_EQ(report.incidents.size(), 1);
+  EXPECT_EQ(report.incidents[0].cause, "etcd-restored");
+  EXPECT_EQ(report.incidents[0].findings.size(), 2);
+}
+
+TEST(ReportTest, ThePodsOfADeadNodeAreOneIncident) {
+  World world;
+  world.node.ready = ConditionOf("Ready", Truth::kUnknown);
+  const Report report = world.Check();
+  ASSERT_EQ(report.incidents.size(), 1);
+  EXPECT_EQ(report.incidents[0].cause, "dead-node");
+  EXPECT_EQ(report.incidents[0].findings.size(), 5);
+}
+
+TEST(ReportTest, WhatHasNoRuleIsCountedByKindWithinTheScope) {
+  World world;
+  world.more.emplace_back(model::ResourceQuota{MetaNamed("small")});
+  model::Cluster cluster = world.Build();
+  cluster.coverage.PassedOver({"CronJob.batch", "shop", "a", {{"app", "web"}}});
+  cluster.coverage.PassedOver({"CronJob.batch", "shop", "b"});
+  cluster.coverage.PassedOver({"PersistentVolume", "", "c"});
+  const auto unjudged = [&](const Scope& scope) {
+    const Report report = JudgeAll(cluster, scope, world.options);
+    std::string text = std::to_string(report.count(Verdict::kUnknown)) + ":";
+    for (const model::Gap& gap : report.gaps) {
+      if (gap.reason == "not-judged") text += " " + std::to_string(gap.count) + " " + gap.kind;
+    }
+    return text;
+  };
+  EXPECT_EQ(unjudged({}), "4: 2 CronJob.batch 1 PersistentVolume 1 ResourceQuota");
+  EXPECT_EQ(unjudged({.ns = "shop"}), "3: 2 CronJob.batch 1 ResourceQuota");
+  EXPECT_EQ(unjudged({.selector = world.set.selector}), "1: 1 CronJob.batch");
+  EXPECT_EQ(unjudged({.targets = {{Kind::kDeployment, "web"}}}), "0:");
+  EXPECT_EQ(unjudged({.targets = {{Kind::kDeployment, "web"}}, .unjudged = {{"Ingress", "", "d"}}}),
+            "1: 1 Ingress");
+}
+
+TEST(ReportTest, AWebhooksOwnWordsStayOutOfACause) {
+  World world;
+  world.version = "v1.23.5";
+  world.database.replicas = 2;
+  world.database.status.ready = 0;
+  model::Event event{MetaNamed("db.1"), world.database.meta.uid, true, Symbol("FailedCreate"),
+                     Symbol(R"(create Pod db-1 in StatefulSet db failed error: admission webhook )"
+                            R"("guard.example.com" denied the request: KEY=hunter2 is weak)")};
+  event.meta.touched = kNow - 1min;
+  world.more.emplace_back(event);
+  EXPECT_EQ(world.Check().incidents.at(0).summary,
+            R"(its next pod is refused: admission webhook "guard.example.com" denied the request)");
+  world.options.now += 1h;
+  EXPECT_TRUE(world.Check().incidents.empty());
 }
 
 TEST(ReportTest, AStaleCacheTakesTheBlameOnlyForWhatItFeeds) {
@@ -70,7 +143,7 @@ TEST(ReportTest, AQuotaBlocksOnlyAControllerThatGivesUp) {
   World world;
   world.database.replicas = 2;
   world.database.status.ready = 0;
-  world.more.emplace_back(model::ResourceQuota{MetaNamed("small"), {Symbol("pods")}});
+  world.more.emplace_back(model::ResourceQuota{MetaNamed("small"), {{Symbol("pods"), 1, 1}}});
   model::Cluster cluster = world.Build();
   EXPECT_TRUE(JudgeAll(cluster, {}, world.options).incidents.empty());
   cluster.server_version = "v1.23.5";

@@ -20,9 +20,12 @@ void ExpectCases(std::initializer_list<Case> cases) {
 }
 
 TEST(RulesTest, ASettledClusterIsAllOk) {
-  const Report report = World().Check();
+  World world;
+  EXPECT_EQ(world.Check().gaps.at(0).kind, "Lease");
+  world.AddLease("kube-node-lease", "node-1", kNow);
+  const Report report = world.Check();
   EXPECT_EQ(Digest(report), "");
-  EXPECT_EQ(report.count(Verdict::kOk), 15);
+  EXPECT_EQ(report.count(Verdict::kOk), 16);
   EXPECT_TRUE(report.gaps.empty());
 }
 
