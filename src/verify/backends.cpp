@@ -123,7 +123,7 @@ class BackendComparison {
         !model::IsRedacted(right.ip.view())) {
       Add(holder, wanted, {EntryPath(said, ".address"), said.ip.str(), right.ip.str()},
           "has the address " + right.ip.str());
-    } else if (!said.pod_uid.empty() && said.pod_uid != right.pod_uid &&
+    } else if (!said.pod_uid.empty() && !right.pod_uid.empty() && said.pod_uid != right.pod_uid &&
                inquiry_.circumstances().minor.value_or(25) >= 25) {
       Add(holder, wanted,
           {EntryPath(said, ".targetRef.uid"), said.pod_uid.str(), right.pod_uid.str()},

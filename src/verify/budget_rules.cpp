@@ -28,11 +28,19 @@ Tallies TallyBudget(const PodDisruptionBudget& budget, const BudgetRecount& reco
 }
 
 // The pods that a budget says it has, against those that it has.
-Headcount CountMembers(const PodDisruptionBudget& budget, const BudgetRecount& recount) {
+Headcount CountMembers(const PodDisruptionBudget& budget, const BudgetRecount& recount,
+                       bool all_pods_listed) {
   const auto pods = static_cast<int32_t>(recount.pods.size());
   // Where the owners' sizes make up expectedPods, pods may be missing with no count saying so.
-  const bool may_have_lost_pods = recount.status.expected > pods &&
-                                  budget.status.current_healthy > recount.status.current_healthy;
+  // Nor does a finished pod vouch for the list, which a field selector may have narrowed to it.
+  const bool counts_pods = budget.min_available && !budget.min_available->percent;
+  const auto active = std::ranges::count_if(
+      recount.pods, [](const status::Share& share) { return share.pod->active(); });
+  const bool too_few = recount.status.expected > pods ||
+                       (!all_pods_listed && !counts_pods &&
+                        active < std::max(recount.status.expected, budget.status.current_healthy));
+  const bool may_have_lost_pods =
+      too_few && budget.status.current_healthy > recount.status.current_healthy;
   const bool expects_more = budget.status.expected > recount.status.expected;
   return {model::Kind::kPod, pods,
           expects_more || may_have_lost_pods ? std::max(budget.status.expected, pods + 1) : pods,
@@ -61,7 +69,8 @@ void JudgeBudget(const PodDisruptionBudget& budget, Inquiry& inquiry) {
     return inquiry.CannotTell({"PodDisruptionBudget", budget.meta.ns.str(), "redacted"});
   }
   const BudgetRecount recount = status::RecountBudget(budget, inquiry.facts());
-  const Headcount headcount = CountMembers(budget, recount);
+  const Headcount headcount = CountMembers(
+      budget, recount, inquiry.CoverageOf(model::Kind::kPod) == model::Extent::kProven);
   if (!HasChildren(headcount, inquiry)) return;
   inquiry.WakeAt(recount.changes_at);
   if (const auto kind = recount.unknown_owner.known_kind()) inquiry.Lacks(*kind);
