@@ -9,7 +9,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const Result<> read =
       reader.Read({"input", "/shop/pods.json", true}, dump::SourceOf(Bytes(data, size)));
   Require(read || !read.error().cause.empty());
-  std::move(reader).Finish();
+  const Result<dump::Dump> dump = std::move(reader).Finish();
+  Require(dump || !dump.error().cause.empty());
   return 0;
 }
 

@@ -1,3 +1,3 @@
 find_package(ZLIB REQUIRED GLOBAL)
 
-truestatus_layer(capture USES live report LINKS ZLIB::ZLIB)
+truestatus_layer(capture USES dump live report LINKS ZLIB::ZLIB)

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <optional>
 #include <span>
 #include <string>
-#include <vector>
+#include <variant>
 
 #include "base/error.h"
+#include "dump/dump.h"
 #include "live/examine.h"
 
 // The file that `truestatus capture` writes. docs/capture-format.md describes it.
@@ -18,10 +18,9 @@ struct Capture {
   verify::Scope scope;  // What was captured. Judge this unless the user names something.
 };
 
-// Opens the capture that `paths` name: a file, "-" for standard input, or a folder that holds a
-// capture. Empty if they name none, and then nothing is consumed. A capture beside other paths is
-// an error, since its verdicts hold only for what it saw.
-Result<std::optional<Capture>> OpenIfCapture(std::span<const std::string> paths);
+// Reads `paths` as dump::Read does, and gives the capture if they hold one.
+Result<std::variant<Capture, dump::Dump>> Open(std::span<const std::string> paths,
+                                               const Progress& progress);
 
 // Whether `path` is a regular file that begins as Write makes them, gzipped or not. An archive that
 // holds a capture is none.

@@ -8,8 +8,7 @@
 
 namespace truestatus::capture {
 
-Recorder::Recorder(const live::Request& request, Bytes sink)
-    : gzip_(Gzip::Direction::kPack, std::move(sink)) {
+Recorder::Recorder(const live::Request& request, Bytes sink) : gzip_(std::move(sink)) {
   Add(HeadRecord(request));
 }
 
@@ -33,7 +32,7 @@ void Recorder::Looked(Time now) {
 
 Result<> Recorder::Finish(const verify::Examination& examination) {
   Add(EndRecord(examination));
-  return outcome_ ? gzip_.Finish() : outcome_;
+  return outcome_ ? gzip_.Feed("", true) : outcome_;
 }
 
 void Recorder::Add(const Json& record) {

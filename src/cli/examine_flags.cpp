@@ -71,28 +71,26 @@ Result<Examined> FromCapture(const ExamineFlags& flags, capture::Capture capture
   return Examined{std::move(capture.examination), *std::move(scope)};
 }
 
-Result<Examined> FromDump(const ExamineFlags& flags, const Progress& progress) {
+Result<Examined> FromDump(const ExamineFlags& flags, dump::Dump dump) {
   Result<verify::Scope> scope = flags.scope.ToScope("");
   RETURN_IF_ERROR(scope);
-  Result<dump::Dump> dump = dump::Read(flags.from, progress);
-  RETURN_IF_ERROR(dump);
   verify::Options options = flags.judging.ToOptions();
-  options.now = dump->captured_at.value_or(verify::NewestEvent(dump->cluster).time());
+  options.now = dump.captured_at.value_or(verify::NewestEvent(dump.cluster).time());
   options.now_source =
-      dump->captured_at ? verify::NowSource::kCapture : verify::NowSource::kNewestEvent;
+      dump.captured_at ? verify::NowSource::kCapture : verify::NowSource::kNewestEvent;
   if (flags.judging.now) {
     options.now = *flags.judging.now;
     options.now_source = verify::NowSource::kFlag;
   }
-  return Examined{{std::move(dump->cluster), std::move(options)}, *std::move(scope)};
+  return Examined{{std::move(dump.cluster), std::move(options)}, *std::move(scope)};
 }
 
 Result<Examined> ExamineFiles(const ExamineFlags& flags, const Progress& progress) {
-  Result<std::optional<capture::Capture>> capture = capture::OpenIfCapture(flags.from);
-  RETURN_IF_ERROR(capture);
-  const bool captured = capture->has_value();
-  Result<Examined> examined =
-      captured ? FromCapture(flags, **std::move(capture)) : FromDump(flags, progress);
+  auto input = capture::Open(flags.from, progress);
+  RETURN_IF_ERROR(input);
+  auto* const captured = std::get_if<capture::Capture>(&*input);
+  Result<Examined> examined = captured ? FromCapture(flags, std::move(*captured))
+                                       : FromDump(flags, std::get<dump::Dump>(*std::move(input)));
   RETURN_IF_ERROR(examined);
   auto& [cluster, options, sightings, report] = examined->examination;
   RETURN_IF_ERROR(RequireNamedObjects(cluster, examined->scope));

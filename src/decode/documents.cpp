@@ -2,11 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <sstream>
 #include <utility>
 
+#include "base/json.h"
 #include "base/text.h"
 #include "decode/fields.h"
-#include "decode/mending.h"
 #include "decode/shape.h"
 
 namespace truestatus::decode {
@@ -75,8 +77,31 @@ std::string ServerVersionIn(const Value& document) {
   return open_shift ? VersionUnderOpenShift(document) : "";
 }
 
-bool AlwaysHasStatus(model::Kind kind) {
-  return kind >= model::Kind::kPod && kind <= model::Kind::kHorizontalPodAutoscaler;
+// simdjson does not say where a fault is, but this slower parser stops reading there.
+size_t LinesBeforeJsonFault(std::string_view json) {
+  std::istringstream stream{std::string(json)};
+  if (Json::accept(stream)) return 0;
+  stream.clear();
+  const auto read = static_cast<size_t>(std::max<std::streamoff>(stream.tellg(), 1));
+  return static_cast<size_t>(std::ranges::count(json.substr(0, read - 1), '\n'));
+}
+
+// Ansible's k8s_info returns them as `resources`, which a playbook may wrap in anything.
+void FindResources(const Value& value, std::vector<Value>& objects) {
+  if (value.is_array()) value.ForEach([&](const Value& one) { FindResources(one, objects); });
+  if (!value.is_object()) return;
+  value.ForEachMember([&](std::string_view key, const Value& member) {
+    if (!key.ends_with("resources") || !member.is_array()) return FindResources(member, objects);
+    member.ForEach([&](const Value& one) {
+      if (one.Peek("metadata").Peek("resourceVersion")) objects.push_back(one);
+    });
+  });
+}
+
+bool IsFragment(const Value& value) {
+  const auto has = [&](const char* key) { return value.Peek(key).size() > 0; };
+  return !value.Peek("metadata") && !value.Peek("kind") &&
+         std::ranges::any_of(std::array{"spec", "status", "subsets", "endpoints", "ports"}, has);
 }
 
 bool IsLeaving(const Value& metadata) {
@@ -94,9 +119,11 @@ class DocumentReader::State {
   }
 
   Result<> Take(const Piece& piece) {
-    Result<Value> value = parser_.Parse(piece.json, piece.slack);
-    if (!value) value = parser_.Parse(AsUtf8(piece.json));
-    if (!value) return MalformedAt(piece.line + LinesBeforeFault(piece.json), value.error().cause);
+    const Result<Value> value = parser_.Parse(piece.json, piece.slack);
+    if (!value) {
+      return MalformedAt(piece.line + LinesBeforeJsonFault(piece.json), value.error().cause);
+    }
+    open_ended_ = piece.open_ended && (piece.part != Part::kWhole || !IsListDocument(*value));
     const Result<> taken = TakeParsed(piece.part, *value);
     return taken ? taken : MalformedAt(piece.line, taken.error().cause);
   }
@@ -105,9 +132,9 @@ class DocumentReader::State {
   Result<> TakeParsed(Part part, const Value& value) {
     switch (part) {
       case Part::kWhole:
-        return Examine(value, nullptr, Presence::kPresent);
+        return Examine(value, nullptr);
       case Part::kItem:
-        return Examine(value, &open_list_, Presence::kPresent);
+        return Examine(value, &open_list_);
       case Part::kListStart:
         open_list_ = {};
         open_list_.Add(value);
@@ -127,14 +154,16 @@ class DocumentReader::State {
     return {};
   }
 
-  Result<> Examine(const Value& value, const Envelope* list, Presence presence) {
+  Result<> Examine(const Value& value, const Envelope* list, std::string_view event_type = "") {
     if (value.is_array()) return ExamineAll(value, list);
     const std::string_view name = value.Peek("kind").PeekText();
     std::optional<model::Kind> kind;
     if (!name.empty()) {
       kind = model::KindOf(name, value.Peek("apiVersion").PeekText());
     } else if (value.Peek("object").is_object() && value.Peek("type").is_text()) {
-      return ExamineWatchEvent(value);
+      const std::string_view type = value.Peek("type").Text();
+      return type == "BOOKMARK" ? listener_->OnOther(Other::kForeignObject, "")
+                                : Examine(value.Peek("object"), nullptr, type);
     } else if (list != nullptr && list->typed()) {
       kind = list->item_kind();
     } else {
@@ -144,36 +173,34 @@ class DocumentReader::State {
       if (!kind && bare && hint_ == model::Kind::kEndpoints) kind = hint_;
     }
     if (!kind) {
-      if (presence == Presence::kPresent) NoteUnjudged(value, list);
+      if (event_type != "DELETED") NoteUnjudged(value, list);
       return ExamineOther(value);
     }
-    if (list == nullptr && presence == Presence::kPresent && IsLeaving(value.Peek("metadata"))) {
-      presence = Presence::kLeaving;
-    }
-    return Decode(value, *kind, {.presence = presence, .names_its_kind = !name.empty()},
-                  list == nullptr);
+    FoundObject found{.names_its_kind = !name.empty()};
+    if (list != nullptr) found.setting = Setting::kListItem;
+    if (!event_type.empty()) found.setting = Setting::kWatchEvent;
+    if (list == nullptr && IsLeaving(value.Peek("metadata"))) found.presence = Presence::kLeaving;
+    if (event_type == "DELETED") found.presence = Presence::kDeleted;
+    return Decode(value, *kind, std::move(found));
   }
 
-  Result<> ExamineWatchEvent(const Value& event) {
-    const std::string_view type = event.Peek("type").Text();
-    if (type == "BOOKMARK") return listener_->OnOther(Other::kForeignObject, "");
-    return Examine(event.Peek("object"), nullptr,
-                   type == "DELETED" ? Presence::kDeleted : Presence::kPresent);
-  }
-
-  Result<> Decode(const Value& value, model::Kind kind, FoundObject found, bool stands_alone) {
+  Result<> Decode(const Value& value, model::Kind kind, FoundObject found) {
     const Value metadata = value.Peek("metadata");
     if (metadata.Peek("resource_version")) {
       return Malformed("its keys are in snake_case, which is not how the API spells them");
     }
-    if (AlwaysHasStatus(kind) && value.Peek("status").size() == 0) {
-      if (!metadata.Peek("uid") && !metadata.Peek("resourceVersion")) {
-        return listener_->OnOther(Other::kManifest, "");
-      }
-      if (stands_alone && !value.Peek("status") && found.presence != Presence::kDeleted) {
-        return Malformed(fmt::format("{} '{}' has no status, so it is cut off or was edited",
-                                     model::Info(kind).name, metadata.Peek("name").PeekText()));
-      }
+    const std::string_view missing =
+        found.presence == Presence::kDeleted ? "" : MissingPart(value, kind, open_ended_);
+    if (!missing.empty()) {
+      const bool stored = metadata.Peek("uid") || metadata.Peek("resourceVersion") ||
+                          metadata.Peek("creationTimestamp") || value.Peek("status").size() > 0;
+      if (!stored) return listener_->OnOther(Other::kManifest, "");
+      return Malformed(fmt::format("{} '{}' has no {}, so it is cut off or was edited",
+                                   model::Info(kind).name, metadata.Peek("name").PeekText(),
+                                   missing));
+    }
+    if (open_ended_ && found.setting == Setting::kListItem && !ReachesItsEnd(value, kind)) {
+      return listener_->OnOther(Other::kFailure, "its last item may be cut off, and went unread");
     }
     Result<model::Object> object = ReadObject(value, kind, parser_, specs_);
     RETURN_IF_ERROR(object);
@@ -200,6 +227,10 @@ class DocumentReader::State {
 
   Result<> ExamineOther(const Value& value) {
     const std::string_view kind = value.Peek("kind").PeekText();
+    if (kind == kCaptureKind) return listener_->OnOther(Other::kCapture, "");
+    if ((kind == "look" || kind == "end") && value.Peek("now")) {
+      return Malformed("this is part of a capture whose first record is missing");
+    }
     if (kind == "Table") return listener_->OnOther(Other::kTable, "");
     if (kind == "Status" && value.Peek("status").PeekText() == "Failure") {
       return listener_->OnOther(Other::kFailure, value.Peek("message").Message().view());
@@ -208,8 +239,16 @@ class DocumentReader::State {
     if (const std::string version = ServerVersionIn(value); !version.empty()) {
       return listener_->OnOther(Other::kServerVersion, version);
     }
-    const bool is_object = value.Peek("metadata").Peek("name").is_text();
-    return listener_->OnOther(is_object ? Other::kForeignObject : Other::kUnrelated, "");
+    if (value.Peek("metadata").Peek("name").is_text()) {
+      return listener_->OnOther(Other::kForeignObject, "");
+    }
+    if (!kind.empty() && value.Peek("apiVersion")) return listener_->OnOther(Other::kSettings, "");
+    std::vector<Value> resources;
+    FindResources(value, resources);
+    const Envelope unnamed;
+    for (const Value& one : resources) RETURN_IF_ERROR(Examine(one, &unnamed));
+    if (!resources.empty()) return {};
+    return listener_->OnOther(IsFragment(value) ? Other::kFragment : Other::kUnrelated, "");
   }
 
   // A list that was not cut: one within another, as `jq -s` makes them, or one with no items.
@@ -226,15 +265,15 @@ class DocumentReader::State {
   Result<> ExamineAll(const Value& items, const Envelope* list) {
     Result<> result;
     items.ForEach([&](const Value& item) {
-      if (result) result = Examine(item, list, Presence::kPresent);
+      if (result) result = Examine(item, list);
     });
     return result;
   }
 
   void EndList(const Envelope& list) {
     const std::optional<model::Kind> kind = list.item_kind();
-    listener_->OnList(
-        {kind, list.typed() && !kind, list.resource_version, !list.continue_token.empty()});
+    listener_->OnList({kind, list.typed() && !kind, list.resource_version,
+                       !list.continue_token.empty(), open_ended_ && &list == &open_list_});
   }
 
   Parser parser_;
@@ -242,6 +281,7 @@ class DocumentReader::State {
   DocumentListener* listener_ = nullptr;
   std::optional<model::Kind> hint_;
   Envelope open_list_;
+  bool open_ended_ = false;
 };
 
 DocumentReader::DocumentReader() : state_(std::make_unique<State>()) {}

@@ -20,9 +20,14 @@ enum class Presence : uint8_t {
   kLeaving,
 };
 
+enum class Setting : uint8_t { kAlone, kListItem, kWatchEvent };
+
+inline constexpr std::string_view kCaptureKind = "truestatus-capture";
+
 struct FoundObject {
   model::Object object;
   Presence presence = Presence::kPresent;
+  Setting setting = Setting::kAlone;
   bool names_its_kind = false;
 };
 
@@ -30,17 +35,21 @@ struct FoundList {
   std::optional<model::Kind> kind;  // If it is a typed list of one of ours.
   bool foreign = false;             // It is a typed list of something else.
   std::string resource_version;
-  bool continues = false;  // It is one page, and not the last.
+  bool continues = false;   // It is one page, and not the last.
+  bool open_ended = false;  // Items may have been cut off its end.
 };
 
 // What else a document or an item may turn out to be.
 enum class Other : uint8_t {
   kUnrelated,      // Nothing of Kubernetes'.
   kForeignObject,  // A kind that we do not use.
+  kSettings,       // It has a kind and no name, as a kubeconfig does.
   kManifest,       // Written by hand, and never stored by a server.
   kServerVersion,  // Its text is the version.
   kFailure,        // The server's Status, or a watch's ERROR; its text is the message.
   kTable,
+  kFragment,  // A spec, a status or the like, without its metadata.
+  kCapture,   // The first record of one.
 };
 
 class DocumentListener {

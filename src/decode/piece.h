@@ -25,6 +25,8 @@ struct Piece {
   std::string_view json;
   size_t line = 1;
   size_t slack = 0;  // How many bytes past the end of `json` may be read.
+  // YAML that runs up to the end of its text, and so may have been cut off without a trace.
+  bool open_ended = false;
 };
 
 using PieceSink = std::function<Result<>(const Piece&)>;

@@ -1,5 +1,9 @@
 #include "decode/shape.h"
 
+#include <array>
+
+#include "model/meta.h"
+
 namespace truestatus::decode {
 namespace {
 
@@ -17,7 +21,57 @@ std::optional<Kind> KindWithTemplate(const Value& spec, const Value& status) {
   return set_based ? Kind::kReplicaSet : Kind::kReplicationController;
 }
 
+// Sorted, a pod's status ends in startTime. In the API's own order it ends in qosClass.
+std::string_view MissingEndOfPod(const Value& spec, const Value& status) {
+  const bool running = status.Peek("phase").PeekText() == "Running";
+  const bool started = status.Peek("hostIP") ||
+                       (running && status.Peek("containerStatuses") && !status.Peek("podIP"));
+  if (!status.Peek("phase")) return "status.phase";
+  if (started && !status.Peek("startTime")) return "status.startTime";
+  // What has no scheduler was trimmed by hand, and a kubelet drops the class of a pod it rejects.
+  const bool classed = spec.Peek("schedulerName") && !status.Peek("reason");
+  return classed && !status.Peek("qosClass") ? "status.qosClass" : "";
+}
+
 }  // namespace
+
+std::string_view MissingPart(const Value& object, Kind kind, bool open_ended) {
+  if (kind > Kind::kService) return "";
+  const Value spec = object.Peek("spec");
+  const Value status = object.Peek("status");
+  if (kind != Kind::kNode && spec.size() == 0) return "spec";
+  if (kind == Kind::kService) return "";
+  const Value metadata = object.Peek("metadata");
+  // Other kinds have counters that the API prints even when they are zero.
+  const bool starts_empty = kind == Kind::kPod || kind == Kind::kDeployment || kind == Kind::kJob;
+  if (status.size() == 0 && !(status && starts_empty && metadata.Peek("creationTimestamp")))
+    return "status";
+  if (kind != Kind::kPod || (!open_ended && status.Peek("phase"))) return "";
+  // A kubelet lists a pod before it has a status for it. The API server gives each a phase.
+  if (metadata.Peek("annotations").Peek(model::annotation::kConfigSource)) return "";
+  return MissingEndOfPod(spec, status);
+}
+
+bool ReachesItsEnd(const Value& object, Kind kind) {
+  const auto last = [](const Value& list) {
+    Value found = list;
+    if (list.is_array()) list.ForEach([&](const Value& element) { found = element; });
+    return found;
+  };
+  constexpr std::array<std::string_view, 10> kLastInStatus{
+      // In the order of Kind.
+      "nodeInfo",           "phase",
+      "replicas",           "replicas",
+      "updatedReplicas",    "updatedNumberScheduled",
+      "updatedReplicas",    "uncountedTerminatedPods",
+      "observedGeneration", "desiredReplicas"};
+  if (kind < Kind::kService)
+    return static_cast<bool>(
+        object.Peek("status").Peek(kLastInStatus.at(static_cast<size_t>(kind))));
+  if (kind != Kind::kEndpoints && kind != Kind::kEndpointSlice) return true;
+  const Value holder = kind == Kind::kEndpoints ? last(object.Peek("subsets")) : object;
+  return last(holder.Peek("ports")).Peek("protocol").is_text();
+}
 
 std::optional<Kind> KindByShape(const Value& object) {
   if (!object.Peek("metadata").Peek("name")) return std::nullopt;

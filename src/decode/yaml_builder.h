@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "decode/bounds.h"
-#include "decode/yaml_transcoder.h"
+#include "decode/yaml.h"
 
 namespace truestatus::decode {
 
@@ -20,13 +20,10 @@ class YamlBuilder {
   void MoveTo(size_t line) { line_ = line; }
 
   // `typed` if it may be other than text: it has no quotes, or a tag says so.
-  Result<> Scalar(std::string_view text, bool typed, std::string_view anchor = {});
+  Result<> Scalar(std::string_view text, bool typed, std::string_view anchor);
   Result<> Alias(std::string_view name);
-  Result<> Open(bool is_map, std::string_view anchor = {});
+  Result<> Open(bool is_map, std::string_view anchor);
   Result<> Close();
-
-  // How many maps and lists are open.
-  size_t depth() const { return levels_.size(); }
 
  private:
   struct Level {

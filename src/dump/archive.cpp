@@ -35,8 +35,12 @@ class Gunzip {
     while (stream_.avail_out == buffer.size()) {
       const std::string_view packed = input_.Peek(2);
       RETURN_IF_ERROR(input_.status());
-      if (ended_ && !packed.starts_with("\x1F\x8B")) break;  // Members may follow one another.
-      if (ended_) inflateReset(&stream_);
+      if (ended_ && packed.empty()) break;
+      if (ended_ && packed.starts_with('\0')) {  // A tape's padding.
+        input_.Take(std::min(packed.find_first_not_of('\0'), packed.size()));
+        continue;
+      }
+      if (ended_) inflateReset(&stream_);  // Members may follow one another.
       stream_.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(packed.data()));
       stream_.avail_in = static_cast<uInt>(packed.size());
       const int code = inflate(&stream_, Z_NO_FLUSH);

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "base/footprint.h"
+#include "dump/lines.h"
+#include "dump/phantoms.h"
 
 namespace truestatus::dump {
 namespace {
@@ -16,6 +18,12 @@ bool IsKubeletCopy(const decode::FoundObject& found) {
   const std::optional<std::string_view> source = notes.Find(model::annotation::kConfigSource);
   if (!source || notes.Find(model::annotation::kConfigMirror)) return false;
   return pod->meta.resource_version == 0 || (source == "api" && !found.names_its_kind);
+}
+
+// Nothing, or what people put in place of a UID: "REDACTED", "<uid>", "***HIDDEN***".
+bool IsPlaceholder(std::string_view uid) {
+  return uid.empty() || uid.front() == '<' || uid.front() == '[' || model::IsRedacted(uid) ||
+         StartsWithAny(uid, {"REDACTED", "redacted", "xxx", "XXX"});
 }
 
 }  // namespace
@@ -36,6 +44,10 @@ bool Assembly::Add(decode::FoundObject found, bool second_copy) {
   const model::ObjectKey key = model::KeyOf(found.object);
   const uint64_t version = model::MetaOf(found.object).resource_version;
   const model::Meta* const held = dump_.cluster.FindMeta(key);
+  // A manifest does not stand for the object that was made from it.
+  if (held != nullptr && version == 0 && !model::MetaOf(found.object).created && held->created)
+    return true;
+  origins_.Add(found, held);
   if (held != nullptr && version != 0) {
     if (version < held->resource_version) return true;
     if (version == held->resource_version && second_copy) return true;
@@ -64,10 +76,34 @@ void Assembly::AddKubeletCopy(model::Pod pod) {
   kubelet_copies_[key] = std::move(pod);
 }
 
-void Assembly::AllowForRedaction(model::Kind kind, model::Meta& meta) {
-  if (model::IsRedacted(meta.uid.view()) || model::IsRedacted(meta.owner.uid.view())) {
-    redacted_uids_.emplace(kind, meta.ns.view());
+void Assembly::ForgetUnknownUids(model::Kind kind, model::Meta& meta) {
+  const auto unknown = [&](const model::Symbol& uid) {
+    return uid == shared_uid_ || IsPlaceholder(uid.view());
+  };
+  const bool orphan = meta.owner && unknown(meta.owner.uid);
+  if (orphan) meta.owner.uid = model::Symbol("***");  // No owner has this one.
+  if (unknown(meta.uid)) meta.uid = {};
+  const bool in_chain = (kind >= model::Kind::kPod && kind <= model::Kind::kJob) ||
+                        (kind == model::Kind::kService && meta.created);
+  if ((in_chain && meta.uid.empty()) || (orphan && kind < model::Kind::kLease)) {
+    without_uids_.emplace(meta.ns.view());
   }
+}
+
+void Assembly::AllowForRedaction(model::Kind kind, model::Meta& meta) {
+  // Any other placeholder shows when it stands on two objects.
+  const model::Meta* const last =
+      meta.uid == last_uid_ ? dump_.cluster.FindMeta(last_key_) : nullptr;
+  if (last != nullptr && !meta.uid.empty() && last->name != meta.name) {
+    shared_uid_ = meta.uid;
+    model::Object earlier = *dump_.cluster.Copy(last_key_);
+    ForgetUnknownUids(last_key_.kind, model::MetaOf(earlier));
+    dump_.cluster.Put(std::move(earlier));
+  }
+  if (meta.owner && meta.uid == meta.owner.uid) shared_uid_ = meta.uid;
+  ForgetUnknownUids(kind, meta);
+  last_uid_ = meta.uid;
+  last_key_ = {kind, meta.ns, meta.name};
   // Nodes that are named by their address all end up with one name.
   if (!model::IsRedacted(meta.name.view())) return;
   const model::Meta* const namesake = dump_.cluster.FindMeta({kind, meta.ns, meta.name});
@@ -100,16 +136,24 @@ void Assembly::NoteServerVersion(std::string version) {
   if (version.size() > known.size()) known = std::move(version);
 }
 
-Dump Assembly::Finish() && {
+Result<Dump> Assembly::Finish() && {
+  RETURN_IF_ERROR(origins_.Check());
   model::Cluster& cluster = dump_.cluster;
+  std::erase_if(kubelet_copies_,
+                [&](const auto& copy) { return deleted_at_.contains(copy.first); });
+  SetAsidePhantoms(kubelet_copies_, cluster);
   for (auto& [key, pod] : kubelet_copies_) {
     const bool api_has_spoken =
-        cluster.FindMeta(key) != nullptr || deleted_at_.contains(key) ||
+        cluster.FindMeta(key) != nullptr ||
         cluster.coverage.Of(key.kind, key.ns.view()) == model::Extent::kProven;
     if (!api_has_spoken) cluster.Put(std::move(pod));
   }
-  for (const auto& [kind, ns] : redacted_uids_) {
-    cluster.coverage.Failed(kind, ns, "redacted", "their UIDs do not tell who owns them");
+  for (const std::string& ns : without_uids_) {
+    using enum model::Kind;
+    for (const model::Kind kind : {kPod, kReplicaSet, kControllerRevision, kEndpointSlice}) {
+      if (cluster.coverage.Of(kind, ns) == model::Extent::kAbsent) continue;
+      cluster.coverage.Failed(kind, ns, "redacted", "no UIDs tell who owns them");
+    }
   }
   for (const auto& [list, file] : paged_lists_) {
     if (file.empty()) continue;

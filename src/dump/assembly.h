@@ -10,6 +10,7 @@
 
 #include "decode/documents.h"
 #include "dump/dump.h"
+#include "dump/origins.h"
 
 namespace truestatus::dump {
 
@@ -30,20 +31,26 @@ class Assembly {
   void NoteServerVersion(std::string version);
 
   model::Coverage& coverage() { return dump_.cluster.coverage; }
-  Dump Finish() &&;
+  Origins& origins() { return origins_; }
+  Result<Dump> Finish() &&;
 
  private:
   void AddKubeletCopy(model::Pod pod);
+  void ForgetUnknownUids(model::Kind kind, model::Meta& meta);
   void AllowForRedaction(model::Kind kind, model::Meta& meta);
 
   Dump dump_;
+  Origins origins_;
   size_t added_ = 0;
+  model::ObjectKey last_key_;
+  model::Symbol last_uid_;
+  model::Symbol shared_uid_;  // It stands on objects of different names.
   std::unordered_map<model::ObjectKey, uint64_t> deleted_at_;  // The resourceVersion.
   std::unordered_map<model::ObjectKey, model::Pod> kubelet_copies_;
   // The file of an earlier page; empty once the last page has been seen.
   std::map<std::pair<model::Kind, std::string>, std::string> paged_lists_;
-  std::set<std::pair<model::Kind, std::string>> redacted_uids_;  // By namespace.
-  std::map<Seconds, Time> suggested_times_;                      // The earliest for each tolerance.
+  std::set<std::string> without_uids_;       // Namespaces.
+  std::map<Seconds, Time> suggested_times_;  // The earliest for each tolerance.
 };
 
 }  // namespace truestatus::dump

@@ -1,12 +1,13 @@
 #include "dump/dump.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
+#include <cstdio>
 #include <filesystem>
+#include <memory>
 #include <system_error>
 #include <vector>
 
@@ -34,19 +35,9 @@ Result<> Naming(const std::string& file, Result<> result) {
   return result;
 }
 
-class Descriptor {
- public:
-  explicit Descriptor(int number) : number_(number) {}
-  Descriptor(const Descriptor&) = delete;
-  Descriptor& operator=(const Descriptor&) = delete;
-  ~Descriptor() {
-    if (number_ >= 0) close(number_);
-  }
-  int number() const { return number_; }
+using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
 
- private:
-  int number_;
-};
+File OpenFile(const std::string& path) { return {std::fopen(path.c_str(), "re"), std::fclose}; }
 
 // Brings what is on disk to the Reader.
 class Walk {
@@ -72,9 +63,9 @@ class Walk {
       root_ = real;
       return ReadFolder(path, real, true);
     }
-    const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
-    if (file.number() < 0) return Naming(path, SystemFailure());
-    return ReadOpened({path, real, true}, file.number());
+    const File file = OpenFile(path);
+    if (!file) return Naming(path, SystemFailure());
+    return ReadOpened({path, real, true}, fileno(file.get()));
   }
 
   Result<> ReadFolder(const fs::path& shown, const fs::path& real, bool given) {
@@ -108,8 +99,7 @@ class Walk {
       return shown.filename() == ".git" ? Result<>() : ReadFolder(shown, entry.path(), false);
     }
     if (!entry.is_regular_file(code)) return {};
-    const Descriptor file(open(name.path.c_str(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW));
-    if (file.number() >= 0) return ReadOpened(name, file.number());
+    if (const File file = OpenFile(name.path)) return ReadOpened(name, fileno(file.get()));
     reader_.NoteUnreadable(name.shown, SystemFailure().value().cause);
     return {};
   }
@@ -142,10 +132,19 @@ class Walk {
 
 }  // namespace
 
-Result<Dump> Read(std::span<const std::string> paths, const Progress& progress) {
-  Reader reader;
+Result<Dump> Read(std::span<const std::string> paths, const Progress& progress,
+                  CaptureReader* capture) {
+  Reader reader(capture);
   Walk walk(reader, progress);
-  for (const std::string& path : paths) RETURN_IF_ERROR(walk.ReadGiven(path));
+  for (const std::string& path : paths) {
+    RETURN_IF_ERROR(walk.ReadGiven(path));
+    if (paths.size() > 1 && !reader.capture_name().empty()) {
+      return Fail({ErrorCode::kUsage,
+                   fmt::format("cannot read {} together with other input", reader.capture_name()),
+                   "it is a capture, whose verdicts hold only for what it saw",
+                   "give --from that one file, and check the rest in a second run"});
+    }
+  }
   return std::move(reader).Finish();
 }
 

@@ -1,53 +1,92 @@
 #include "dump/encoding.h"
 
 #include <iconv.h>
+#include <simdjson.h>
 
+#include <algorithm>
 #include <cerrno>
-#include <string>
 
 #include "decode/piece.h"
+#include "dump/lines.h"
 
 namespace truestatus::dump {
 namespace {
 
-// Without a mark, the zero bytes around the first two characters, which are ASCII, give it away.
-const char* WideEncodingOf(std::string_view head) {
-  if (head.size() < 4) return head == "\xFF\xFE" ? "UTF-16LE" : nullptr;
-  std::string zeros;
-  for (const char byte : head.substr(0, 4)) zeros.push_back(byte == '\0' ? '0' : 'x');
-  if (zeros == "x000" || (zeros == "xx00" && head.starts_with("\xFF\xFE"))) return "UTF-32LE";
-  if (zeros == "000x" || (zeros == "00xx" && head.substr(2, 2) == "\xFE\xFF")) return "UTF-32BE";
-  if (zeros == "x0x0" || head.starts_with("\xFF\xFE")) return "UTF-16LE";
-  if (zeros == "0x0x" || head.starts_with("\xFE\xFF")) return "UTF-16BE";
-  return nullptr;
-}
+using namespace std::string_view_literals;
+
+class TextSource {
+ public:
+  explicit TextSource(Input& bytes) : bytes_(bytes) {
+    const std::string_view mark = bytes.Peek(4);
+    if (StartsWithAny(mark, {"\xFF\xFE", "\xFE\xFF"})) unit_ = 2;
+    if (StartsWithAny(mark, {"\xFF\xFE\0\0"sv, "\0\0\xFE\xFF"sv})) unit_ = 4;
+    iconv_t opened = iconv_open("UTF-8", unit_ == 1 ? "UTF-8" : unit_ == 2 ? "UTF-16" : "UTF-32");
+    if (reinterpret_cast<intptr_t>(opened) != -1) converter_.reset(opened, iconv_close);
+  }
+
+  Result<size_t> operator()(std::span<char> buffer) {
+    if (!converter_) return decode::Malformed("this system's iconv cannot convert its encoding");
+    size_t size = 0;
+    while (size == 0 && !bytes_.Peek().empty()) size = Uncolour(buffer.first(Convert(buffer)));
+    if (size == 0) RETURN_IF_ERROR(bytes_.status());
+    return size;
+  }
+
+ private:
+  enum class Place : uint8_t { kText, kAfterEscape, kInCode };
+
+  size_t Convert(std::span<char> buffer) {
+    constexpr std::string_view kReplacement = "\uFFFD";
+    // No byte becomes more than three, so the buffer cannot fill up.
+    const std::string_view bytes = bytes_.Peek(4).substr(0, buffer.size() / 3);
+    if (unit_ == 1 && simdjson::validate_utf8(bytes)) {  // iconv would double the time for JSON.
+      bytes_.Take(bytes.size());
+      return bytes.copy(buffer.data(), bytes.size());
+    }
+    char* from = const_cast<char*>(bytes.data());
+    char* to = buffer.data();
+    size_t left = bytes.size();
+    size_t room = buffer.size();
+    while (iconv(converter_.get(), &from, &left, &to, &room) == static_cast<size_t>(-1)) {
+      if (errno == EINVAL && left < bytes.size()) break;  // The rest of it may follow.
+      const size_t invalid = std::min(unit_, left);
+      from += invalid;
+      left -= invalid;
+      to = std::ranges::copy(kReplacement, to).out;
+      room -= kReplacement.size();
+    }
+    bytes_.Take(bytes.size() - left);
+    return buffer.size() - room;
+  }
+
+  // Neither JSON nor YAML may hold a raw escape, so no data is lost with "ESC [ 1;39 m".
+  size_t Uncolour(std::span<char> text) {
+    const std::string_view view(text.data(), text.size());
+    if (place_ == Place::kText && view.find('\x1B') == std::string_view::npos) return text.size();
+    size_t kept = 0;
+    for (const char byte : view) {
+      if (byte == '\x1B') {
+        place_ = Place::kAfterEscape;
+      } else if (place_ == Place::kAfterEscape && byte == '[') {
+        place_ = Place::kInCode;
+      } else if (place_ == Place::kInCode && byte >= ' ') {
+        if (byte >= '@') place_ = Place::kText;
+      } else {
+        place_ = Place::kText;
+        text[kept++] = byte;
+      }
+    }
+    return kept;
+  }
+
+  Input& bytes_;
+  size_t unit_ = 1;
+  std::shared_ptr<void> converter_;
+  Place place_ = Place::kText;
+};
 
 }  // namespace
 
-std::optional<Source> FromWideEncoding(Input& input) {
-  const char* const encoding = WideEncodingOf(input.Peek(4));
-  if (encoding == nullptr) return std::nullopt;
-  iconv_t opened = iconv_open("UTF-8", encoding);
-  if (reinterpret_cast<intptr_t>(opened) == -1) {
-    return [encoding](std::span<char> /*buffer*/) -> Result<size_t> {
-      return decode::Malformed(std::string("this system's iconv cannot convert ") + encoding);
-    };
-  }
-  return [&input, encoding, converter = std::shared_ptr<void>(opened, iconv_close)](
-             std::span<char> buffer) -> Result<size_t> {
-    const std::string_view wide = input.Peek(4);
-    // Some tools end any file with a one-byte line break.
-    if (wide.empty() || wide == "\n") return input.status().map([] { return size_t{0}; });
-    char* from = const_cast<char*>(wide.data());
-    size_t from_left = wide.size();
-    char* to = buffer.data();
-    size_t to_left = buffer.size();
-    iconv(converter.get(), &from, &from_left, &to, &to_left);
-    input.Take(wide.size() - from_left);
-    if (to_left < buffer.size()) return buffer.size() - to_left;
-    return decode::Malformed(std::string("the ") + encoding + " text is " +
-                             (errno == EINVAL ? "cut off" : "malformed"));
-  };
-}
+Source AsText(Input& bytes) { return TextSource(bytes); }
 
 }  // namespace truestatus::dump

@@ -1,12 +1,11 @@
 #pragma once
 
-#include <optional>
-
 #include "dump/input.h"
 
 namespace truestatus::dump {
 
-// If `input` is UTF-16 or UTF-32, with or without a byte-order mark, the same text as UTF-8.
-std::optional<Source> FromWideEncoding(Input& input);
+// The bytes as UTF-8, less a terminal's colour codes. A byte-order mark chooses UTF-16 or UTF-32,
+// and whatever is invalid becomes U+FFFD.
+Source AsText(Input& bytes);
 
 }  // namespace truestatus::dump

@@ -23,10 +23,14 @@ void Remember(std::set<std::string, std::less<>>& names, std::string_view name) 
 
 }  // namespace
 
-FileContents::FileContents(std::string name, Slot slot, Assembly& assembly)
-    : name_(std::move(name)), slot_(std::move(slot)), assembly_(assembly) {}
+FileContents::FileContents(std::string name, std::string bundle, Slot slot, Assembly& assembly)
+    : name_(std::move(name)),
+      bundle_(std::move(bundle)),
+      slot_(std::move(slot)),
+      assembly_(assembly) {}
 
 void FileContents::OnObject(decode::FoundObject found) {
+  if (!std::exchange(in_origin_, true)) assembly_.origins().Enter(name_, bundle_);
   ++objects_;
   recognised_ = true;
   const Kind kind = model::KindOf(found.object);
@@ -42,6 +46,7 @@ void FileContents::OnObject(decode::FoundObject found) {
 
 void FileContents::OnList(const decode::FoundList& list) {
   recognised_ |= list.kind || list.foreign;
+  in_origin_ = false;
   open_list_.found = list;
   if (open_list_is_mixed_) open_list_.kind.reset();
   if (list.kind) open_list_.kind = list.kind;
@@ -56,12 +61,18 @@ void FileContents::OnList(const decode::FoundList& list) {
 Result<> FileContents::OnOther(decode::Other what, std::string_view text) {
   using enum decode::Other;
   recognised_ |= what == kForeignObject || what == kServerVersion;
+  is_capture_ |= what == kCapture;
+  if (what == kFragment && objects_ > 0) {
+    return decode::Malformed("this is the rest of an object that was broken off");
+  }
   has_manifest_ |= what == kManifest;
+  has_settings_ |= what == kSettings;
   has_table_ |= what == kTable;
   if (what == kServerVersion) assembly_.NoteServerVersion(std::string(text));
   if (what == kFailure && failure_.empty()) failure_ = text.empty() ? "a failure" : text;
   // A log in JSON is not read to its end.
-  if (what == kUnrelated && ++unrelated_ > (recognised_ ? kMostUnrelated : kMostUnrelatedAtFirst)) {
+  if ((what == kUnrelated || what == kFragment || what == kSettings) &&
+      ++unrelated_ > (recognised_ ? kMostUnrelated : kMostUnrelatedAtFirst)) {
     return decode::Malformed("its values are not Kubernetes objects");
   }
   return {};
@@ -74,6 +85,10 @@ Result<> FileContents::Accept(const Surroundings& surroundings) {
   CoverSlot();
   CoverClusterInfo();
   const std::string& complaint = failure_.empty() ? surroundings.complaint : failure_;
+  if (has_manifest_) {
+    assembly_.coverage().Note(
+        {"", "", "not-listed", name_ + ": its manifests have no status to check"});
+  }
   if (!complaint.empty()) assembly_.coverage().Note({"", "", "failed", name_ + ": " + complaint});
   return {};
 }
@@ -89,6 +104,7 @@ Error FileContents::WhyNothing(const Surroundings& surroundings) const {
     return {.cause = "it holds manifests, which have no status to check",
             .next_step = "to check the live objects that it names, use -f in place of --from"};
   }
+  if (!surroundings.unread.empty()) return {.cause = surroundings.unread};
   return {.cause = "it holds no Kubernetes objects in JSON or YAML"};
 }
 
@@ -141,7 +157,7 @@ void FileContents::CoverSlot() {
       objects_ == 0 ? list.kind.value_or(*slot_.kind) == slot_.kind : list.kind == slot_.kind;
   const bool right_place = everywhere || (!slot_.ns.empty() && list.namespaces.size() ==
                                                                    list.namespaces.count(slot_.ns));
-  if (complete && right_kind && right_place) {
+  if (complete && !(list.found.open_ended && objects_ > 0) && right_kind && right_place) {
     assembly_.coverage().Listed(*slot_.kind, slot_.ns, Extent::kProven);
   }
 }
@@ -152,7 +168,7 @@ void FileContents::CoverClusterInfo() {
   const auto starts_run = [](const List& list) { return list.kind == Kind::kEvent; };
   const auto complete = [](const List& list) { return list.kind && IsCompleteRawList(list.found); };
   if (lists_.size() < 2 || lists_[0].kind != Kind::kNode || !starts_run(lists_[1]) ||
-      !std::ranges::all_of(lists_, complete)) {
+      !std::ranges::all_of(lists_, complete) || lists_.back().found.open_ended) {
     return;
   }
   assembly_.coverage().Listed(Kind::kNode, "", Extent::kProven);

@@ -16,7 +16,7 @@ namespace truestatus::dump {
 // Passes one file's objects on to the assembly, and works out what the file covers.
 class FileContents : public decode::DocumentListener {
  public:
-  FileContents(std::string name, Slot slot, Assembly& assembly);
+  FileContents(std::string name, std::string bundle, Slot slot, Assembly& assembly);
 
   void OnObject(decode::FoundObject found) override;
   void OnList(const decode::FoundList& list) override;
@@ -31,6 +31,9 @@ class FileContents : public decode::DocumentListener {
   void Reject(const Error& error);
 
   size_t objects() const { return objects_; }
+  bool is_capture() const { return is_capture_; }
+  bool has_manifest() const { return has_manifest_; }
+  bool has_settings() const { return has_settings_; }
   // Whether it is a file that objects were meant to be in, going by its place or its content.
   bool expected_objects() const;
 
@@ -49,6 +52,7 @@ class FileContents : public decode::DocumentListener {
   void CoverClusterInfo();
 
   std::string name_;
+  std::string bundle_;
   Slot slot_;
   Assembly& assembly_;
   std::array<Namespaces, model::kKindCount> seen_;
@@ -59,7 +63,10 @@ class FileContents : public decode::DocumentListener {
   size_t unrelated_ = 0;
   bool recognised_ = false;  // It holds something of Kubernetes', if not of ours.
   bool has_manifest_ = false;
+  bool has_settings_ = false;
   bool has_table_ = false;
+  bool is_capture_ = false;
+  bool in_origin_ = false;
   std::string failure_;
 };
 

@@ -36,13 +36,6 @@ void Input::TakeAll() {
   while (!Peek().empty()) start_ = end_;
 }
 
-Result<size_t> Input::Read(std::span<char> buffer) {
-  const size_t bytes = Peek().copy(buffer.data(), buffer.size());
-  Take(bytes);
-  if (bytes == 0) RETURN_IF_ERROR(status_);
-  return bytes;
-}
-
 Source SourceOf(std::string_view bytes) {
   return [bytes](std::span<char> buffer) mutable -> Result<size_t> {
     const size_t copied = bytes.copy(buffer.data(), buffer.size());

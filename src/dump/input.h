@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
-
 #include <span>
 #include <string_view>
 
@@ -31,9 +30,6 @@ class Input {
   std::string_view PeekLine();
   void Take(size_t bytes) { start_ += bytes; }
   void TakeAll();
-
-  // Takes bytes as a Source does.
-  Result<size_t> Read(std::span<char> buffer);
 
   uint64_t taken() const { return received_ - (end_ - start_); }
   const Result<>& status() const { return status_; }

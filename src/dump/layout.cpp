@@ -48,7 +48,7 @@ bool IsNoise(const Place& place) {
   const bool in_bundle = place.under("namespaces") || place.under("cluster-resources");
   return name == "logs.txt" ||
          (in_bundle && name.find(".log") != std::string_view::npos && !HasDataSuffix(name)) ||
-         name.starts_with("._") || place.under("audit_logs");
+         name.starts_with("._") || place.under("audit_logs") || place.under("host_service_logs");
 }
 
 Slot TroubleshootSlot(const Place& place) {
@@ -114,6 +114,19 @@ Slot SlotOf(std::string_view path) {
     if (kind) return ListSlot(Purpose::kBundleList, kind, place.up(2));
   }
   return ListSlot(Purpose::kNamedList, KindInPlural(place.stem()), place.up(1));
+}
+
+std::string_view BundleOf(std::string_view path) {
+  for (const char* folder :
+       {"/cluster-resources/", "/cluster-scoped-resources/", "/sos_commands/", "/namespaces/"}) {
+    const size_t end = path.rfind(folder);
+    if (end == std::string_view::npos) continue;
+    // must-gather runs several images at once, each into a folder of its own.
+    const size_t image = path.substr(0, end).rfind('/');
+    const bool in_image = image < end && path.find("sha256", image) < end;
+    return path.substr(0, (in_image ? image : end) + 1);
+  }
+  return {};
 }
 
 std::string_view WithoutCompressionSuffix(std::string_view path) {

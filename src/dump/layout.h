@@ -30,6 +30,9 @@ struct Slot {
 
 Slot SlotOf(std::string_view path);
 
+// The folder that a collector wrote `path` into, with its last slash; empty if none did.
+std::string_view BundleOf(std::string_view path);
+
 // `path` less a suffix such as ".gz".
 std::string_view WithoutCompressionSuffix(std::string_view path);
 

@@ -1,5 +1,7 @@
 #include "dump/text_stream.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "base/text.h"
@@ -13,6 +15,15 @@ namespace {
 constexpr size_t kLongestPreamble = size_t{256} << 10U;
 constexpr size_t kOpeningBytes = 1024;  // Enough to tell what a line opens.
 
+bool Holds(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+
+bool IsIndentedYaml(std::string_view text) {
+  const std::string_view content = Trim(text);
+  return text.starts_with(' ') && (content.starts_with("- ") || !YamlKeyOf(content).empty());
+}
+
 class TextReader {
  public:
   TextReader(Input& input, const decode::PieceSink& sink) : input_(input), sink_(sink) {}
@@ -21,46 +32,95 @@ class TextReader {
     while (found_ || passed_ <= kLongestPreamble) {
       SkipBlankLines();
       const std::string_view text = input_.Peek(kOpeningBytes).substr(0, kOpeningBytes);
-      if (text.empty() || (found_ && text == "\x1A")) break;  // `copy` ends a file with Ctrl-Z.
+      if (text.empty()) return surroundings_;
       if (text.starts_with(kByteOrderMark)) {
         input_.Take(kByteOrderMark.size());
         continue;
       }
       surroundings_.blank = false;
-      RETURN_IF_ERROR(ReadFrom(OpeningOf(text)));
+      RETURN_IF_ERROR(ReadFrom(text));
+    }
+    if (surroundings_.unread.empty()) {
+      surroundings_.unread = fmt::format("no Kubernetes objects start within the limit of {} KiB",
+                                         kLongestPreamble >> 10U);
     }
     return surroundings_;
   }
 
  private:
-  Result<> ReadFrom(Opening opening) {
+  // What the lines so far leave open.
+  enum class After : uint8_t { kStart, kYaml, kIndentedYaml, kTable, kBreak };
+
+  Result<> ReadFrom(std::string_view text) {
+    const Opening opening = OpeningOf(text);
+    const bool unfinished =
+        opening == Opening::kYaml ? after_ == After::kYaml : after_ < After::kTable;
+    if (unfinished && IsIndentedYaml(text)) {
+      return decode::MalformedAt(
+          line_, found_ ? fmt::format("the YAML goes on, though line {} broke it off", yaml_end_)
+                        : "this is the middle of YAML whose start is missing");
+    }
+    if (opening == Opening::kJson || opening == Opening::kBreak || opening == Opening::kLogs ||
+        (after_ == After::kStart && !text.starts_with(' '))) {
+      after_ = After::kBreak;
+    }
     switch (opening) {
       case Opening::kJson:
-        found_ = true;
         return ReadJson();
       case Opening::kYaml:
         found_ = true;
-        return ReadYaml(input_, line_, sink_);
+        after_ = text.starts_with(' ') ? After::kIndentedYaml : After::kYaml;
+        RETURN_IF_ERROR(ReadYaml(input_, line_, sink_));
+        yaml_end_ = line_;
+        return {};
       case Opening::kDebris:
         return decode::MalformedAt(line_, "this is the middle of JSON whose start is missing");
       case Opening::kLogs:
         return SkipLogs();
       case Opening::kTable:
         surroundings_.table = true;
+        after_ = After::kTable;
         break;
       case Opening::kComplaint:
         if (surroundings_.complaint.empty()) {
           surroundings_.complaint = Trim(input_.PeekLine().substr(0, 300));
         }
         break;
-      case Opening::kProse:
-        break;
+      default:
+        return PassProse(text);
     }
     SkipLine();
     return {};
   }
 
+  Result<> PassProse(std::string_view text) {
+    // Ansible prints a result after "ok: [localhost] => " or "localhost | SUCCESS => ".
+    if (const size_t arrow = text.find(" => {"); arrow < text.find('\n')) {
+      Pass(text.substr(0, arrow + 4));
+      return ReadJson();
+    }
+    if (text.starts_with(kFence) && OpeningOf(text.substr(kFence.size())) <= Opening::kYaml) {
+      return decode::MalformedAt(line_, kFenceOnData);
+    }
+    const std::string_view line = input_.PeekLine();
+    // Only a stored object has this key. A description may quote it in an annotation.
+    const bool of_object = after_ != After::kTable &&
+                           (Holds(line, "resourceVersion: ") || Holds(line, "resourceVersion\":") ||
+                            Holds(line, kUnmarkedUtf16));
+    if (surroundings_.unread.empty() && (of_object || Holds(line, "apiVersion"))) {
+      surroundings_.unread = fmt::format(
+          "line {}: {}", line_,
+          Trim(line).starts_with('>')
+              ? "the data is quoted as in a mail, with '>' before each line"
+              : "it looks like part of an object, but is neither JSON nor YAML from its start");
+    }
+    if (of_object) return decode::Malformed(surroundings_.unread);
+    SkipLine();
+    return {};
+  }
+
   Result<> ReadJson() {
+    found_ = true;
     decode::JsonCutter cutter(std::cref(sink_), line_);
     while (!cutter.ended() && !input_.Peek().empty()) {
       const Result<size_t> taken = cutter.Feed(input_.Peek());
@@ -122,7 +182,9 @@ class TextReader {
   Surroundings surroundings_;
   size_t line_ = 1;
   size_t passed_ = 0;
+  size_t yaml_end_ = 0;
   bool found_ = false;
+  After after_ = After::kStart;
 };
 
 }  // namespace

@@ -3,124 +3,146 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <deque>
+#include <future>
 #include <string>
+#include <thread>
 #include <utility>
+#include <vector>
 
 #include "base/text.h"
 #include "decode/bounds.h"
+#include "decode/yaml.h"
 #include "dump/lines.h"
-#include "dump/yaml_batches.h"
+#include "dump/yaml_outline.h"
 
 namespace truestatus::dump {
 namespace {
 
+using decode::Part;
+
 constexpr size_t kLargestUncutYaml = 2 * decode::kLargestObject;
 
-// Follows the outermost level of block YAML from line to line, to know where it can be cut.
-class Outline {
- public:
-  enum class Role : uint8_t {
-    kInside,
-    kDocument,  // It starts a document.
-    kItem,      // It starts an item of the list, and not the first.
-    kOutside,   // It is not this document's.
-  };
+// Whole documents, but that a list may be broken between two items at either end.
+struct Batch {
+  std::string text;
+  size_t first_line = 1;
+  bool resumes_list = false;
+  bool breaks_list = false;
 
-  Role RoleOf(std::string_view line) {
-    // Nearly every line lies deep within an item.
-    if (item_indent_ && line.size() > *item_indent_ && line[*item_indent_] == ' ' &&
-        line[0] == ' ') {
-      return Role::kInside;
-    }
-    const size_t indent = std::min(line.find_first_not_of(" \t\r\n"), line.size());
-    const std::string_view content = line.substr(indent);
-    if (content.empty() || content.starts_with('#')) return Role::kInside;
-    if (IsDocumentMark(line)) {
-      *this = {};
-      flow_ = started_ = Trim(line).size() > 3 && !Trim(line.substr(3)).starts_with('#');
-      return line.starts_with('-') ? Role::kDocument : Role::kInside;
-    }
-    const bool first = !std::exchange(started_, true);
-    if (first) flow_ = content.starts_with('{') || content.starts_with('[');
-    if (first) margin_ = indent;
-    if (!flow_ && (Trim(content) == "-" || content.starts_with("- ")))
-      return DashRole(indent, first);
-    if (indent > margin_) {
-      expects_items_ = false;
-      return Role::kInside;
-    }
-    return MarginRole(content, first);
+  // What Transcode makes of it.
+  std::vector<std::pair<decode::Piece, std::string>> pieces;
+  decode::Anchors anchors;
+  Result<> status;
+};
+
+Batch Transcode(Batch batch) {
+  batch.pieces.clear();
+  batch.status = decode::TranscodeYaml(batch.text, batch.first_line, decode::Lists::kCut,
+                                       batch.anchors, [&](const decode::Piece& piece) {
+                                         batch.pieces.emplace_back(piece, piece.json);
+                                         return Result<>();
+                                       });
+  return batch;
+}
+
+// Transcodes batches on several threads, since that is the slowest step, and passes the pieces on
+// in their order, on the caller's thread.
+class Pipeline {
+ public:
+  explicit Pipeline(const decode::PieceSink& sink) : sink_(sink) {}
+
+  Result<> Add(Batch batch) {
+    static const size_t kMostPending = std::clamp(2 * std::thread::hardware_concurrency(), 2U, 6U);
+    // Only one batch of great size is held at a time.
+    if (batch.text.size() > 4 * decode::kMebibyte) return Drain(std::move(batch), false);
+    if (pending_.size() == kMostPending) RETURN_IF_ERROR(DeliverOldest());
+    pending_.push_back(std::async(Transcode, std::move(batch)));
+    return {};
   }
 
-  // What makes a batch that starts at an item a document of its own.
-  std::string list_opening() const {
-    return bare_list_ ? "\n" : std::string(margin_, ' ') + "items:\n";
+  Result<> Drain(Batch batch, bool ends_text) {
+    batch = Transcode(std::move(batch));
+    while (!pending_.empty()) RETURN_IF_ERROR(DeliverOldest());
+    return Deliver(std::move(batch), ends_text);
   }
 
  private:
-  Role DashRole(size_t indent, bool first) {
-    if (item_indent_ == indent) return Role::kItem;
-    bare_list_ |= first;
-    if (first || std::exchange(expects_items_, false)) item_indent_ = indent;
-    return Role::kInside;
+  Result<> DeliverOldest() {
+    Batch done = pending_.front().get();
+    pending_.pop_front();
+    return Deliver(std::move(done), false);
   }
 
-  Role MarginRole(std::string_view content, bool first) {
-    item_indent_.reset();
-    const std::string_view key = YamlKeyOf(content);
-    if (key.empty()) {
-      const std::string_view may_start = flow_ ? "{}[]\"',%" : "\"'&*!?:%<$";
-      const bool prompt =
-          content.size() > 1 && content[1] == ' ' && (content[0] == '$' || content[0] == '%');
-      return prompt || may_start.find(content.front()) == std::string_view::npos ? Role::kOutside
-                                                                                 : Role::kInside;
+  Result<> Deliver(Batch done, bool ends_text) {
+    if (!done.resumes_list) anchors_.clear();
+    if (!done.status && !anchors_.empty()) {  // It may only have lacked an earlier batch's anchors.
+      done.anchors = std::move(anchors_);
+      done = Transcode(std::move(done));
+      anchors_.clear();
     }
-    if (flow_) return Role::kInside;
-    // `kubectl get -o yaml >> file` puts nothing between its documents.
-    if (key == first_key_) return Role::kOutside;
-    if (first) first_key_ = key;
-    expects_items_ = Trim(content) == "items:";
-    return Role::kInside;
+    for (auto& [name, json] : done.anchors) anchors_[name] = std::move(json);
+
+    auto& pieces = done.pieces;
+    if (ends_text && done.status && !pieces.empty()) {
+      const bool in_items =
+          pieces.back().second == R"({"items":[]})" || pieces.back().second == "{}";
+      pieces.back().first.open_ended = in_items || pieces.back().first.part == Part::kWhole;
+      if (in_items && pieces.size() > 1) pieces.end()[-2].first.open_ended = true;
+    }
+    for (size_t at = 0; at < pieces.size(); ++at) {
+      auto& [piece, json] = pieces[at];
+      const bool seam =
+          (done.resumes_list && at == 0) ||
+          (done.breaks_list && at + 1 == pieces.size() && piece.part == Part::kListEnd);
+      piece.json = json;
+      if (!seam) RETURN_IF_ERROR(sink_(piece));
+    }
+    return done.status;
   }
 
-  bool started_ = false;
-  bool flow_ = false;
-  bool bare_list_ = false;
-  bool expects_items_ = false;
-  size_t margin_ = 0;
-  std::string first_key_;
-  std::optional<size_t> item_indent_;
+  const decode::PieceSink& sink_;
+  std::deque<std::future<Batch>> pending_;
+  decode::Anchors anchors_;  // Of the list that is broken.
 };
 
 }  // namespace
 
 Result<> ReadYaml(Input& input, size_t& line, const decode::PieceSink& sink, size_t batch_bytes) {
-  YamlBatches batches(sink);
-  YamlBatch batch{.first_line = line};
+  using enum Outline::Role;
+  Pipeline pipeline(sink);
+  Batch batch{.first_line = line};
   Outline outline;
   bool at_line_start = true;
   for (std::string_view text = input.PeekLine(); !text.empty(); text = input.PeekLine()) {
-    const Outline::Role role = at_line_start ? outline.RoleOf(text) : Outline::Role::kInside;
-    if (role == Outline::Role::kOutside && !batch.text.empty()) break;
-    if (role != Outline::Role::kInside && batch.text.size() >= batch_bytes) {
-      const bool in_list = batch.breaks_list = role == Outline::Role::kItem;
-      YamlBatch next{in_list ? outline.list_opening() : "", line - (in_list ? 1 : 0), in_list};
+    const Outline::Role role = at_line_start ? outline.RoleOf(text) : kInside;
+    if (role == kOutside && !batch.text.empty()) break;
+    if (role == kIntruder) {
+      return decode::MalformedAt(line,
+                                 "it does not fit into the YAML around it, like the rest of a "
+                                 "wrapped line or a pager's prompt");
+    }
+    if (role != kInside && batch.text.size() >= batch_bytes) {
+      const bool in_list = batch.breaks_list = role == kItem;
+      Batch next{in_list ? outline.list_opening() : "", line - (in_list ? 1 : 0), in_list};
       next.text.reserve(batch_bytes + batch_bytes / 4);
-      RETURN_IF_ERROR(batches.Add(std::exchange(batch, std::move(next))));
+      RETURN_IF_ERROR(pipeline.Add(std::exchange(batch, std::move(next))));
     }
     if (batch.text.size() > kLargestUncutYaml) {
       return decode::MalformedAt(
-          line,
-          fmt::format("a YAML object, or a list in flow style, is larger than the limit of {} "
-                      "MiB",
-                      kLargestUncutYaml / decode::kMebibyte));
+          line, fmt::format("a YAML object, or a list in flow style, is larger than the limit of "
+                            "{} MiB",
+                            kLargestUncutYaml / decode::kMebibyte));
     }
     batch.text.append(text);
     input.Take(text.size());
     at_line_start = text.ends_with('\n');
     if (at_line_start) ++line;
   }
-  return batches.AddLast(std::move(batch));
+  if (Trim(batch.text).ends_with(kFence)) {
+    return decode::MalformedAt(line - (at_line_start ? 1 : 0), kFenceOnData);
+  }
+  return pipeline.Drain(std::move(batch), true);
 }
 
 }  // namespace truestatus::dump

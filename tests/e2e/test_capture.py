@@ -2,8 +2,10 @@
 
 import gzip
 import json
+import shutil
 import signal
 import stat
+import subprocess
 
 import pytest
 
@@ -93,14 +95,18 @@ def test_a_capture_that_fails_or_is_killed_leaves_the_old_file(lab, fault, tmp_p
 
 def test_version_1_opens_however_it_is_handed_over(truestatus, tmp_path):
     packed = VERSION_1.read_bytes()
-    (tmp_path / "folder").mkdir()
-    (tmp_path / "folder" / "any name").write_bytes(packed)
+    (tmp_path / "folder" / "ticket").mkdir(parents=True)
+    (tmp_path / "folder" / "ticket" / "any name").write_bytes(packed)
+    archives = [(shutil.make_archive(tmp_path / "sent", form, tmp_path / "folder"), None)
+                for form in ("zip", "gztar")]
+    printed = [("-", subprocess.check_output(["jq", flags, "."], input=gzip.decompress(packed)))
+               for flags in ("-M", "-SC", "-s")]
     (tmp_path / "unpacked").write_bytes(gzip.decompress(packed))
     expected = truestatus("check", "--from", VERSION_1, "-o", "json")
     assert (expected.returncode, expected.named()) == (1, {"Deployment/stale-watch/worker"})
 
     for source, stdin in [(tmp_path / "folder", None), (tmp_path / "unpacked", None),
-                          ("-", packed), ("/dev/stdin", packed)]:
+                          ("-", packed), ("/dev/stdin", packed), *archives, *printed]:
         result = truestatus("check", "--from", source, "-o", "json", stdin=stdin)
         assert result.stdout == expected.stdout, result
 
@@ -116,3 +122,15 @@ def test_a_capture_that_cannot_be_trusted_is_refused(truestatus, tmp_path):
         assert (result.returncode, result.stdout) == (2, ""), result
         assert str(path) in result.stderr and cause in result.stderr, result
     assert truestatus("check", "--from", VERSION_1, "--from", path).returncode == 2
+
+
+def test_a_capture_is_read_alone(truestatus, tmp_path):
+    shutil.copy(VERSION_1, tmp_path / "a.gz")
+    shutil.copy(ROOT / "tests" / "cases" / "stuck-not-ready" / "cluster.json", tmp_path)
+    result = truestatus("check", "--from", tmp_path, "-o", "json")
+    assert result.named() == {"Deployment/stale-watch/worker"}, result
+    assert any("cluster.json beside it" in gap.get("detail", "") for gap in result.json()["gaps"])
+
+    shutil.copy(VERSION_1, tmp_path / "b.gz")
+    result = truestatus("check", "--from", tmp_path)
+    assert result.returncode == 2 and "a.gz" in result.stderr and "b.gz" in result.stderr, result

@@ -171,7 +171,12 @@ SAVED = {
     "crlf yaml": lambda: CLUSTER.yaml.replace("\n", "\r\n"),
     "byte-order mark": lambda: CLUSTER.json.encode("utf-8-sig"),
     "utf-16 json": lambda: CLUSTER.json.encode("utf-16"),
-    "utf-16 yaml, no mark": lambda: CLUSTER.yaml.encode("utf-16-be"),
+    "utf-16 yaml": lambda: ("\ufeff" + CLUSTER.yaml).encode("utf-16-be"),
+    "utf-32": lambda: CLUSTER.json.encode("utf-32"),
+    "coloured json": lambda: subprocess.check_output(["jq", "-C", "."], input=CLUSTER.json.encode()),
+    "coloured yaml": lambda: re.sub(r"(\w+):", "\x1b[33m\\1\x1b[0m:", CLUSTER.yaml),
+    "ansible": lambda: "ok: [localhost] => " + json.dumps({"found": {"resources": CLUSTER.items}}),
+    "ansible yaml": lambda: as_yaml({"changed": False, "resources": CLUSTER.items}),
     "windows-1252 json": lambda: CLUSTER.json.encode("cp1252"),
     "windows-1252 yaml": lambda: CLUSTER.yaml.encode("cp1252"),
     "json lines": lambda: lines(CLUSTER.items),
@@ -180,10 +185,17 @@ SAVED = {
     "back to back, twice": lambda: CLUSTER.json.strip() * 2,
     "yaml documents": lambda: "---\n".join(map(as_yaml, CLUSTER.items)),
     "yaml appended": lambda: "".join(as_yaml(kubectl_list([item])) for item in CLUSTER.items),
+    "objects appended": lambda: "".join(map(as_yaml, CLUSTER.items)),
+    "objects appended, keys reversed": lambda: "".join(
+        as_yaml(dict(sorted(item.items(), reverse=True)), sort_keys=False)
+        for item in CLUSTER.items),
+    "files joined, each with a mark": lambda: b"".join(
+        as_yaml(item).encode("utf-8-sig") for item in CLUSTER.items),
     "yaml sequence": lambda: as_yaml(CLUSTER.items),
     "flow yaml": lambda: as_yaml(kubectl_list(CLUSTER.items), default_flow_style=True),
     "json among prompts": lambda: PROMPT + CLUSTER.json + "user@host:~$ ",
     "yaml among prompts": lambda: PROMPT + CLUSTER.yaml + "$ exit\n",
+    "yaml in a mail": lambda: f"Hello,\n\n{CLUSTER.yaml}\nNote: it is urgent.\nThanks\n",
     "markdown": lambda: f"Here it is:\n\n```yaml\n{CLUSTER.yaml}```\n",
     "keys reversed": lambda: reversed_keys(CLUSTER.json),
     "zones and fractions": lambda: re.sub(r"\d{4}-[\d-]+T[\d:]+Z", in_another_zone, CLUSTER.json),
@@ -334,6 +346,18 @@ BAD = {
     "cut-off object": (lambda: as_yaml(CLUSTER.of("Deployment")[0]).split("\nstatus:")[0],
                        "cut off"),
     "cut-off logs": (lambda: CLUSTER.json + LOGS[:60], "cut off in the logs"),
+    "yaml, start missing": (lambda: as_yaml(CLUSTER.of("Pod")[0]).split("\nstatus:\n")[1]
+                            + "---\n" + CLUSTER.yaml, "line 1: .*start is missing"),
+    "utf-16, no mark": (lambda: CLUSTER.yaml.encode("utf-16-be"), "iconv -f UTF-16BE"),
+    "utf-32, no mark": (lambda: CLUSTER.json.encode("utf-32-le"), "iconv -f UTF-32LE"),
+    "quoted json": (lambda: re.sub("(?m)^", "> ", CLUSTER.json), "line 2: .*quoted"),
+    "timed lines": (lambda: re.sub("(?m)^", "10:00:01 ", CLUSTER.yaml), "line 1: .*neither JSON"),
+    "no-break json": (lambda: CLUSTER.json.replace("  ", "\xa0 "), "line 2: .*no-break"),
+    "no-break yaml": (lambda: CLUSTER.yaml.replace("  ", " \xa0"), r"line \d+: .*no-break"),
+    "opening fence": (lambda: f"```{CLUSTER.json}```", "line 1: .*fence"),
+    "closing fence": (lambda: f"```\n{CLUSTER.yaml.strip()}```", r"line \d+: .*fence"),
+    "long preamble": (lambda: "a log line\n" * 30000 + CLUSTER.json, "limit of 256 KiB"),
+    "data after gzip": (lambda: gzip.compress(CLUSTER.json.encode()) + b"{}", "damaged at byte"),
     "start missing": (lambda: CLUSTER.json.split("\n", 1)[1], "line 1: .*start is missing"),
     "malformed": (with_fault_on_line_30, "line 30: the JSON is malformed"),
     "wrong type": (lambda: re.sub(r'("readyReplicas": )\d+', r'\1"two"', CLUSTER.json),
@@ -353,6 +377,17 @@ def test_bad_input_names_the_file_and_the_cause(check, fault):
     result = check(make())
     assert (result.returncode, result.stdout) == (2, ""), result
     assert re.search(f"saved.txt.*{cause}.*", result.stderr, re.S), result
+
+
+@pytest.mark.parametrize("fault", [
+    "utf-16, no mark", "quoted json", "timed lines", "no-break yaml", "opening fence",
+    "long preamble", "cut-off yaml"])
+def test_in_a_folder_it_is_a_gap_that_names_the_file(check, tmp_path, fault):
+    content = BAD[fault][0]()
+    folder = write(tmp_path / "dump", {"all.json": CLUSTER.json})
+    (folder / "pasted").write_bytes(content.encode() if isinstance(content, str) else content)
+    gaps = check(folder).json()["gaps"]
+    assert any(gap["reason"] == "unreadable" and "pasted" in gap["detail"] for gap in gaps), gaps
 
 
 def test_a_folder_with_no_objects_is_an_error(check, tmp_path):

@@ -9,6 +9,7 @@
 
 #include "base/json.h"
 #include "capture/recorder.h"
+#include "dump/reader.h"
 #include "verify/chain.h"
 
 namespace truestatus::capture {
@@ -24,20 +25,19 @@ std::string Contents(const std::filesystem::path& path) {
   return text.str();
 }
 
-std::string Through(Gzip::Direction direction, std::string_view input) {
-  std::string output;
-  Gzip gzip(direction, [&](std::string_view bytes) -> Result<> {
-    output += bytes;
-    return {};
-  });
-  EXPECT_TRUE(gzip.Feed(input) && gzip.Finish());
-  return output;
+std::string Packed(std::string_view text) {
+  std::string packed;
+  EXPECT_TRUE(Gzip([&](std::string_view bytes) -> Result<> {
+                packed += bytes;
+                return {};
+              }).Feed(text, true));
+  return packed;
 }
 
-Result<Capture> Replay(std::string_view bytes, size_t piece = 4096) {
+Result<Capture> Replay(std::string_view bytes) {
   Player player;
-  for (size_t at = 0; at < bytes.size(); at += piece)
-    RETURN_IF_ERROR(player.Feed(bytes.substr(at, piece)));
+  RETURN_IF_ERROR(dump::Reader(&player).Read({"file", "/file", true}, dump::SourceOf(bytes)));
+  if (!player.ended()) return decode::Malformed("it was read as a dump");
   return std::move(player).Finish();
 }
 
@@ -126,7 +126,7 @@ TEST(PlayerTest, KeepsTheRequestTheGapsAndTheProofs) {
                                 Kind::kPod,
                                 {pod}}};
 
-  const auto [examination, scope] = Replay(Record(Json(), request, live), 1).value();
+  const auto [examination, scope] = Replay(Record(Json(), request, live)).value();
 
   EXPECT_EQ(scope.ns, "shop");
   EXPECT_EQ(scope.selector, selector);
@@ -155,13 +155,12 @@ TEST(PlayerTest, OpensAFileOfVersion1) {
 }
 
 TEST(PlayerTest, NoCutOffFileOpens) {
-  verify::Examination live;
-  const std::string packed = Record(Json(), {}, live);
-  std::string plain = Through(Gzip::Direction::kUnpack, packed);
-  plain.pop_back();  // The last newline is of no account.
-  for (const std::string& whole : {packed, plain}) {
+  const std::string plain = R"({"kind":"truestatus-capture","version":1,"graceSeconds":30}
+{"kind":"look","now":"2026-03-01T10:00:00Z"}
+{"kind":"end","now":"2026-03-01T10:00:00Z"})";
+  for (const std::string& whole : {Packed(plain), plain}) {
     EXPECT_TRUE(Replay(whole));
-    for (size_t size = 1; size < whole.size(); ++size) {
+    for (size_t size = 2; size < whole.size(); ++size) {
       const Result<Capture> cut = Replay(whole.substr(0, size));
       ASSERT_FALSE(cut) << size;
       EXPECT_THAT(cut.error().cause, HasSubstr("cut off"));
@@ -178,15 +177,17 @@ TEST(PlayerTest, SaysWhatIsWrongWithAFile) {
       {R"({"kind":"truestatus-capture","version":2})"
        "\n",
        "version 2"},
-      {head + "[\n" + end, "line 2: it is not a JSON object"},
+      {head + "{]\n" + end, "line 2: it is not a JSON object"},
+      {end, "first record is missing"},
+      {head + head + end, "line 2: a second capture"},
+      {head + R"(x{"type":"DELETED","object":{"apiVersion":"v1"}})" + "\n" + end, "line 2: "},
       {head + R"({"type":"ADDED","object":{"kind":"Secret"}})"
               "\n",
        "line 2: \"kind\""},
       {head + R"({"kind":"end"})"
               "\n",
        "\"now\" is missing"},
-      {head + end + head, "follows its end"},
-      {Through(Gzip::Direction::kPack, head + std::string(size_t{30} << 20U, ' ')), "expands"},
+      {head + end + head, "line 3: other data follows"},
   };
   for (const auto& [bytes, cause] : cases) {
     const Result<Capture> capture = Replay(bytes);
@@ -195,15 +196,11 @@ TEST(PlayerTest, SaysWhatIsWrongWithAFile) {
   }
 }
 
-TEST(LooksLikeCaptureTest, DecidesAsSoonAsItCan) {
-  const std::string head = R"({"kind":"truestatus-capture","version":7})";
-  const std::string packed = Through(Gzip::Direction::kPack, head);
-  EXPECT_EQ(LooksLikeCapture(head), true);
-  EXPECT_EQ(LooksLikeCapture(packed), true);
-  EXPECT_EQ(LooksLikeCapture(head.substr(0, 9)), std::nullopt);
-  EXPECT_EQ(LooksLikeCapture(packed.substr(0, 9)), std::nullopt);
-  EXPECT_EQ(LooksLikeCapture(R"({"kind":"L)"), false);
-  EXPECT_EQ(LooksLikeCapture(Through(Gzip::Direction::kPack, "apiVersion: v1")), false);
+TEST(IsCaptureTest, KnowsOnlyWhatWriteMakes) {
+  EXPECT_TRUE(IsCapture(TEST_DATA_DIR "/capture-v1.gz"));
+  EXPECT_FALSE(IsCapture("tests/cases/look-alikes/cluster.json.gz"));
+  EXPECT_FALSE(IsCapture("tests/cases/stuck-not-ready/cluster.json"));
+  EXPECT_FALSE(IsCapture("tests/cases"));
 }
 
 }  // namespace

@@ -17,8 +17,8 @@ using Files = std::vector<std::pair<std::string, std::string>>;
 // As a raw list has it, with no kind.
 std::string RawPod(const std::string& name, const std::string& ns = "shop", int version = 1,
                    const std::string& more = "") {
-  return R"({"metadata": {"name": ")" + name + R"(", "namespace": ")" + ns +
-         R"(", "uid": "u", "resourceVersion": ")" + std::to_string(version) + "\"" + more +
+  return R"({"metadata": {"name": ")" + name + R"(", "namespace": ")" + ns + R"(", "uid": "u-)" +
+         name + R"(", "resourceVersion": ")" + std::to_string(version) + "\"" + more +
          R"(}, "spec": {"containers": [{"name": "c"}]}, "status": {"phase": "Running"}})";
 }
 
@@ -40,7 +40,7 @@ Dump ReadFolder(const Files& files) {
   Reader reader;
   for (const auto& [path, text] : files)
     EXPECT_TRUE(reader.Read({path, "/" + path}, SourceOf(text)));
-  return std::move(reader).Finish();
+  return std::move(reader).Finish().value();
 }
 
 const model::Pod* PodIn(const Dump& dump, std::string_view name) {
@@ -54,7 +54,7 @@ TEST(ReaderTest, CoverageFollowsTheLayout) {
   const std::string events =
       RawList(R"({"metadata": {"name": "e", "namespace": "shop"}})", "EventList");
   const std::string service =
-      R"({"kind": "Service", "metadata": {"name": "s", "namespace": "shop"}},)";
+      R"({"kind": "Service", "metadata": {"name": "s", "namespace": "shop"}, "spec": {"type": "ClusterIP"}},)";
   const struct {
     std::string path;
     std::string text;
@@ -144,10 +144,12 @@ TEST(ReaderTest, AListOutranksAPodsOwnFileOfTheSameVersion) {
 
 TEST(ReaderTest, RedactionNeitherMergesObjectsNorAssignsOwners) {
   const auto node = [](const std::string& uid) {
-    return R"({"kind": "Node", "metadata": {"name": "***HIDDEN***", "uid": ")" + uid + "\"}}";
+    return R"({"kind": "Node", "status": {"nodeInfo": {}}, "metadata": {"name": "***HIDDEN***", "uid": ")" +
+           uid + "\"}}";
   };
   EXPECT_EQ(ReadFolder({{"a", node("1") + node("2") + node("2")}}).cluster.Count(Kind::kNode), 2);
-  const std::string owner = R"(, "ownerReferences": [{"controller": true, "uid": "***HIDDEN***"}])";
+  const std::string owner =
+      R"(, "ownerReferences": [{"controller": true, "name": "a", "uid": "***HIDDEN***"}])";
   const Dump dump = ReadFolder({{"shop/pods.json", RawList(RawPod("a", "shop", 1, owner))}});
   EXPECT_EQ(dump.cluster.coverage.GapIn(Kind::kPod, "shop").reason, "redacted");
 }
