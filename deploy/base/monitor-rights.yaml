@@ -11,7 +11,8 @@ metadata:
   name: truestatus-read
 rules:
 - apiGroups: [""]
-  resources: [nodes, pods, services, endpoints, replicationcontrollers, resourcequotas, events]
+  resources: [nodes, pods, services, endpoints, replicationcontrollers, resourcequotas, events,
+    namespaces]
   verbs: [get, list, watch]
 - apiGroups: [apps]
   resources: [replicasets, deployments, daemonsets, statefulsets, controllerrevisions]

@@ -111,6 +111,16 @@ Result<> RequireTargets(Reader& reader, const verify::Scope& scope,
   return {};
 }
 
+// A namespace can limit its DaemonSets' nodes. Only OpenShift's do, and there the rule says when it
+// lacks one, so a failure here is no gap.
+void GetNamespacesOfDaemonSets(Reader& reader) {
+  std::set<ObjectKey> namespaces;
+  for (const model::DaemonSet* set : reader.cluster().All<model::DaemonSet>()) {
+    namespaces.insert({Kind::kNamespace, {}, set->meta.ns});
+  }
+  std::ignore = reader.Get(std::vector(namespaces.begin(), namespaces.end()));
+}
+
 // The statuses that people read come first.
 int SpotCheckRank(const model::Cluster& cluster, const ObjectKey& key) {
   switch (key.kind) {
@@ -180,6 +190,7 @@ Result<> TakeFirstLook(Reader& reader, const verify::Scope& scope) {
     }
   }
   RETURN_IF_ERROR(RequireTargets(reader, scope, attempts));
+  GetNamespacesOfDaemonSets(reader);
 
   return SpotCheck(reader, scope);
 }

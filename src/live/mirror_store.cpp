@@ -40,7 +40,8 @@ std::vector<kube::Collection> CollectionsOf(const MirrorOptions& options) {
 }
 
 bool OnlyExplains(model::Kind kind) {
-  return kind == model::Kind::kEvent || kind == model::Kind::kResourceQuota;
+  return kind == model::Kind::kEvent || kind == model::Kind::kResourceQuota ||
+         kind == model::Kind::kNamespace;
 }
 
 MirrorStore::MirrorStore(std::span<const kube::Collection> collections) {
@@ -197,11 +198,11 @@ void MirrorStore::SwapIn(Feed& feed) {
 
 void MirrorStore::SetRefusal(Feed& feed, std::optional<Error> refusal) {
   const kube::Collection& collection = feed.collection;
-  if (refusal) {
+  if (!refusal) {
+    cluster_.coverage.Listed(collection.kind, collection.ns, model::Extent::kProven);
+  } else if (collection.kind != model::Kind::kNamespace) {  // Few clusters miss those.
     cluster_.coverage.Failed(collection.kind, collection.ns,
                              GapReason(*refusal).value_or("failed"));
-  } else {
-    cluster_.coverage.Listed(collection.kind, collection.ns, model::Extent::kProven);
   }
   const bool turned = refusal.has_value() != feed.refusal.has_value();
   feed.refusal = std::move(refusal);

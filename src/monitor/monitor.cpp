@@ -27,7 +27,8 @@ constexpr int kRestPerPass = 6;
 
 live::MirrorOptions MirrorOptionsFor(const Options& options, Diary& diary) {
   std::vector<model::Kind> kinds = verify::KindsNeeded({.ns = options.ns});
-  kinds.insert(kinds.end(), {model::Kind::kResourceQuota, model::Kind::kEvent});
+  kinds.insert(kinds.end(),
+               {model::Kind::kNamespace, model::Kind::kResourceQuota, model::Kind::kEvent});
   return {.kinds = std::move(kinds),
           .ns = options.ns,
           .apiservers = options.apiservers,

@@ -38,7 +38,12 @@ Feed::Feed(const kube::Client& client, const model::Object& workload, OnVersion 
     : key_(model::KeyOf(workload)),
       latest_(model::MetaOf(workload)),
       on_version_(std::move(on_version)),
-      mirror_(client, WhatToWatch(workload)) {}
+      mirror_(client, WhatToWatch(workload)) {
+  if (key_.kind != Kind::kDaemonSet) return;
+  // It may limit the nodes. A user with rights in one namespace can get it, but not watch it.
+  const auto ns = kube::Get(client, {Kind::kNamespace, {}, key_.ns});
+  if (ns && *ns) mirror_.Put(**ns);
+}
 
 void Feed::Wait(Duration timeout) {
   mirror_.Wait(timeout, this);

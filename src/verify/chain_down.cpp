@@ -91,7 +91,10 @@ std::vector<ObjectKey> SideFacts(const model::Cluster& cluster, const ObjectKey&
     AddKeys(keys, cluster.RevisionsOwnedBy(*meta));
   }
   if (unit.kind == Kind::kNode) AddNodeAndLease(keys, unit.name);
-  if (unit.kind == Kind::kDaemonSet) AddKeys(keys, cluster.All<model::Node>());
+  if (unit.kind == Kind::kDaemonSet) {
+    AddKeys(keys, cluster.All<model::Node>());
+    keys.push_back({Kind::kNamespace, {}, unit.ns});
+  }
   if (unit.kind == Kind::kService) AddBackendFacts(keys, cluster, unit);
   if (const auto* pod = cluster.Find<model::Pod>(unit.ns, unit.name);
       pod != nullptr && unit.kind == Kind::kPod) {

@@ -25,6 +25,8 @@ class Dependents {
         return OfNodeHealth(key.name);
       case Kind::kLease:
         return OfLease(key);
+      case Kind::kNamespace:
+        return OfNamespace(key.name);
       case Kind::kReplicaSet:
       case Kind::kReplicationController:
       case Kind::kDeployment:
@@ -76,6 +78,12 @@ class Dependents {
     for (const model::Pod* pod : cluster_.PodsOn(node)) {
       units.push_back(model::KeyOf(*pod));
       OfPod(*pod);
+    }
+  }
+
+  void OfNamespace(const model::Symbol& ns) {
+    for (const model::DaemonSet* set : cluster_.All<model::DaemonSet>()) {
+      if (set->meta.ns == ns) units.push_back(model::KeyOf(*set));
     }
   }
 

@@ -1,8 +1,7 @@
 """Workload rules against the real controllers."""
 
+from monitoring import monitor
 from rig import wait_until
-
-SELECTOR = "scheduler.alpha.kubernetes.io/node-selector"
 
 
 def check(lab, space, *flags):
@@ -30,6 +29,53 @@ def test_a_drain_taint_raises_no_finding(lab, namespace):
         assert check(lab, namespace, "--strict").returncode == 0
     finally:
         taint(None)
+
+
+def test_a_namespace_may_limit_a_daemon_sets_nodes(lab, namespace):
+    """The lab's controller is not OpenShift's, so it is kept blind while we write its status."""
+    def annotate(annotations):
+        lab.api.patch({"kind": "Namespace", "metadata": {"name": namespace.name}},
+                      {"metadata": {"annotations": annotations}})
+
+    def rollout():
+        return lab.truestatus("rollout", "status", "daemonset/logs", "-n", namespace.name,
+                              "--timeout", "3s")
+
+    namespace.workload("DaemonSet", "logs", service=False)
+    namespace.until("DaemonSet", "logs", numberAvailable=2)
+    second, = (pod for pod in namespace.items("Pod") if pod["spec"]["nodeName"] == "node-2")
+    counts = ("desiredNumberScheduled", "currentNumberScheduled", "updatedNumberScheduled",
+              "numberReady", "numberAvailable")
+    with monitor(lab, "-n", namespace.name, "--grace", "1s") as watching, lab.stopped():
+        lab.api.delete("Pod", second["metadata"]["name"], namespace.name, gracePeriodSeconds=0)
+        namespace.patch("DaemonSet", "logs", {"status": dict.fromkeys(counts, 1)}, "status")
+        assert check(lab, namespace, "-o", "json").named() == {f"DaemonSet/{namespace.name}/logs"}
+        wait_until(lambda: watching.report()["findings"])
+
+        annotate({"openshift.io/sa.scc.uid-range": "1000/1000"})
+        assert "default node selector" in " ".join(check(lab, namespace).stdout.split())
+        assert rollout().returncode == 0
+
+        annotate({"openshift.io/node-selector": "kubernetes.io/hostname=node-1"})
+        report = check(lab, namespace, "-o", "json").json()
+        assert (report["findings"], report["summary"]["unknown"]) == ([], 0)
+        assert rollout().returncode == 0
+        wait_until(lambda: not watching.report()["findings"])
+
+
+def test_a_user_who_may_not_read_namespaces_has_no_gap(lab, namespace):
+    role = lab.user([
+        {"apiGroups": [""], "verbs": ["get", "list", "watch"], "resources": ["pods", "nodes"]},
+        {"apiGroups": ["apps", "coordination.k8s.io"], "verbs": ["get", "list", "watch"],
+         "resources": ["*"]}])
+    namespace.workload("DaemonSet", "logs", service=False)
+    namespace.until("DaemonSet", "logs", numberAvailable=2)
+    user = ("-n", namespace.name, "--kubeconfig", role)
+    assert lab.truestatus("check", "daemonset/logs", "--strict", *user).returncode == 0
+    assert lab.truestatus("rollout", "status", "daemonset/logs", *user).returncode == 0
+    with monitor(lab, *user) as watching:
+        kinds = {gap["kind"] for gap in watching.report()["gaps"]}
+        assert "Job" in kinds and "Namespace" not in kinds
 
 
 def test_a_job_is_frozen_while_it_backs_off(lab, namespace):

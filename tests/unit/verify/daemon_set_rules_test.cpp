@@ -45,7 +45,8 @@ struct Fleet {
     for (const model::Node& node : nodes) cluster.Put(node);
     for (const model::Pod& pod : pods) cluster.Put(pod);
     if (ns) cluster.Put(*ns);
-    const Report report = JudgeAll(cluster, {}, {kNow, NowSource::kFlag});
+    const Report report =
+        JudgeAll(cluster, {.targets = {{model::Kind::kDaemonSet}}}, {kNow, NowSource::kFlag});
     if (!report.findings.empty()) return std::string(Name(report.findings.front().verdict));
     return report.count(Verdict::kUnknown) > 0 ? "unknown" : "ok";
   }
