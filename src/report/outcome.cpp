@@ -39,8 +39,11 @@ Outcome OutcomeOf(const verify::Report& report) {
   const size_t judged = report.count(Verdict::kOk) + report.count(Verdict::kSettling) +
                         report.count(Verdict::kSuspect) + report.ignored;
   if (judged == 0) return Outcome::kNothingJudged;
+  const auto leaves_doubt = [](const model::Gap& gap) {
+    return IsFailedRead(gap) || gap.reason == "foreign";
+  };
   const bool unsure = report.count(Verdict::kSuspect) + report.count(Verdict::kUnknown) > 0 ||
-                      std::ranges::any_of(report.gaps, IsFailedRead);
+                      std::ranges::any_of(report.gaps, leaves_doubt);
   return unsure ? Outcome::kUnsure : Outcome::kClean;
 }
 

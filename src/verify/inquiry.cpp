@@ -38,8 +38,10 @@ void Inquiry::Lacks(model::Kind kind) {
   result_.objects.back().gaps.push_back(cluster().coverage.GapIn(kind, subject().key.ns.view()));
 }
 
+void Inquiry::Note(model::Gap gap) { result_.objects.back().gaps.push_back(std::move(gap)); }
+
 void Inquiry::CannotTell(model::Gap gap) {
-  result_.objects.back().gaps.push_back(std::move(gap));
+  Note(std::move(gap));
   result_.objects.back().verdict = Verdict::kUnknown;
 }
 

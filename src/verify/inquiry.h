@@ -39,6 +39,8 @@ class Inquiry {
 
   // Part of the object is unchecked for want of this kind.
   void Lacks(model::Kind kind);
+  // Part of it is unchecked for another reason.
+  void Note(model::Gap gap);
   void CannotTell(model::Gap gap);
   void CannotTellWithout(model::Kind kind);
   model::Extent CoverageOf(model::Kind kind) const;

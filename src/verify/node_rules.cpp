@@ -92,9 +92,9 @@ void CheckWitness(const model::Pod& pod, const model::PodWitness& witness, Inqui
     startup_skipped = startup_skipped || seen->startup_skipped;
   }
   if (status::MayBeStartingContainers(pod, inquiry.facts())) {
-    inquiry.CannotTell({"", "", "partial",
-                        "some pods may wait for a postStart hook or an image, and until then their "
-                        "kubelet reports no container that it has started"});
+    inquiry.Note({"", "", "partial",
+                  "some pods may wait for a postStart hook or an image, and until then their "
+                  "kubelet reports no container that it has started"});
   }
   if (finding.fields.empty()) return;
   finding.advice = pod.meta.deleting()

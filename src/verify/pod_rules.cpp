@@ -35,8 +35,12 @@ Finding KubeletsFault(std::string_view rule, const Pod& pod, const Inquiry& inqu
               pod.node.view(), RestartKubeletCaveat(inquiry.cluster(), pod.node))};
 }
 
+// All else about such a pod is checked.
 model::Gap HiddenContainersGap(const Pod& pod) {
-  return {"Pod", pod.meta.ns.str(), "foreign", "it hides the containers that a host cluster adds"};
+  return {"", "", "foreign",
+          fmt::format("some pods in {} may be held back by a container that their host cluster "
+                      "adds, and that vcluster hides",
+                      pod.meta.ns.view())};
 }
 
 std::string NameSymbols(std::span<const model::Symbol> symbols) {
@@ -198,7 +202,7 @@ void AllowForHiddenContainers(const Pod& pod, status::PodConditions& derived, In
   const status::DerivedCondition held_back{.culprits = {model::Symbol("a hidden container")}};
   if (unready) derived.containers_ready = derived.ready = held_back;
   if (uninitialized) derived.initialized = held_back;
-  inquiry.CannotTell(HiddenContainersGap(pod));
+  inquiry.Note(HiddenContainersGap(pod));
 }
 
 void CheckConditions(const Pod& pod, NodeHealth health, bool stranded, Inquiry& inquiry) {
@@ -244,7 +248,7 @@ void CheckPhase(const Pod& pod, Inquiry& inquiry) {
                            : status::DerivePhase(*pod.spec, pod.containers);
   // A container that we are not shown can keep a pod from running, or from ending.
   if (actual > pod.phase && status::MayHideContainers(pod, inquiry.cluster())) {
-    return inquiry.CannotTell(HiddenContainersGap(pod));
+    return inquiry.Note(HiddenContainersGap(pod));
   }
   if (actual == pod.phase && !inquiry.keeps_compared()) return;
   const Field field{"status.phase", std::string(model::Name(pod.phase)),

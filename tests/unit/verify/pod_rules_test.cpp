@@ -57,7 +57,9 @@ void ExpectOutcomes(std::initializer_list<LoneCase> cases) {
     LonePod world;
     want.change(world);
     const Report report = world.Check();
-    const std::string plain = report.count(Verdict::kUnknown) > 0 ? "unknown" : "ok";
+    const std::string plain = report.count(Verdict::kUnknown) > 0 ? "unknown"
+                              : report.gaps.empty()               ? "ok"
+                                                                  : "ok in part";
     EXPECT_EQ(report.findings.empty() ? plain : Digest(report), want.outcome) << want.name;
   }
 }
@@ -71,7 +73,8 @@ TEST(PodRulesTest, WithoutItsNode) {
          w.nodes = model::Extent::kAssumed;
        },
        "unknown"},
-      {"Ready in a dump of pods alone", [](LonePod& w) { w.nodes = model::Extent::kAbsent; }, "ok"},
+      {"Ready in a dump of pods alone", [](LonePod& w) { w.nodes = model::Extent::kAbsent; },
+       "ok in part"},
       {"its own contradiction needs no node",
        [](LonePod& w) {
          w.pod.node = Symbol("other");
@@ -154,13 +157,13 @@ TEST(PodRulesTest, HiddenContainers) {
          BeInVirtualCluster(w);
          SayUnreadyWithReadyContainers(w);
        },
-       "unknown"},
+       "ok in part"},
       {"by the kubelet's message",
        [](LonePod& w) {
          w.pod.blames_hidden_container = true;
          SayUnreadyWithReadyContainers(w);
        },
-       "unknown"},
+       "ok in part"},
       {"with no sign of any", SayUnreadyWithReadyContainers, "wrong pod-conditions-wrong pod/web"},
       {"one keeps the pod from ending",
        [](LonePod& w) {
@@ -169,7 +172,7 @@ TEST(PodRulesTest, HiddenContainers) {
          w.pod.phase = model::Phase::kRunning;
          w.spec.restart_policy = model::RestartPolicy::kNever;
        },
-       "unknown"},
+       "ok in part"},
       {"none makes a pod ready",
        [](LonePod& w) {
          BeInVirtualCluster(w);
@@ -188,7 +191,7 @@ void RunUnreported(LonePod& w, bool hook, Truth ready) {
 
 TEST(PodRulesTest, AKubeletThatIsStartingContainers) {
   ExpectOutcomes({
-      {"a hook may run", [](LonePod& w) { RunUnreported(w, true, Truth::kUnknown); }, "unknown"},
+      {"a hook may run", [](LonePod& w) { RunUnreported(w, true, Truth::kUnknown); }, "ok in part"},
       {"the hook is over", [](LonePod& w) { RunUnreported(w, true, Truth::kTrue); },
        "wrong container-state-stale pod/web"},
       {"there is no hook", [](LonePod& w) { RunUnreported(w, false, Truth::kUnknown); },
@@ -200,7 +203,7 @@ TEST(PodRulesTest, AKubeletThatIsStartingContainers) {
                     {.name = Symbol("next"), .reason = Symbol("ContainerCreating")});
          w.seen.push_back({Symbol("next"), model::ContainerState::kWaiting});
        },
-       "unknown"},
+       "ok in part"},
   });
 }
 
