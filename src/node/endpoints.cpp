@@ -22,6 +22,10 @@ Response Failure(int code, std::string_view reason, const std::string& message) 
   return Reply(code, DumpJson(status) + '\n', serve::kJsonType);
 }
 
+Response Unavailable(const Error& error) {
+  return Failure(503, "ServiceUnavailable", error.what + ": " + error.cause);
+}
+
 // An agent that was written for the kubelet reads no annotation, so old states are not served at
 // all.
 serve::Handler WhileFresh(Board& board,
@@ -30,7 +34,7 @@ serve::Handler WhileFresh(Board& board,
     const std::scoped_lock lock(board.mutex);
     const std::optional<Error> outage = board.Outage();
     if (!outage) return serve(board.view, request);
-    return Failure(503, "ServiceUnavailable", outage->what + ": " + outage->cause);
+    return Unavailable(*outage);
   };
 }
 
@@ -75,6 +79,7 @@ Response ServeMetrics(Board& board, const serve::Refusals& refusals,
 Response ServeHealth(Board& board) {
   const std::scoped_lock lock(board.mutex);
   if (board.Outage()) return Reply(503, "the container runtime does not answer\n");
+  if (board.view.Incomplete()) return Reply(503, "the kubelet has yet to list its pods\n");
   return Reply(200,
                board.view.Count().kubelet_answers ? "ok\n" : "ok, from the last known specs\n");
 }
@@ -107,6 +112,7 @@ serve::Handler Guarded(serve::Handler handler, Privilege privilege, Gatekeeper& 
 serve::Routes OpenRoutes(Board& board, const serve::Refusals& refusals,
                          const verify::Options& judging) {
   const serve::Handler pods = WhileFresh(board, [](const View& view, const Request&) {
+    if (const std::optional<Error> incomplete = view.Incomplete()) return Unavailable(*incomplete);
     return Response{200, serve::kJsonType, view.pod_list()};
   });
   const serve::Handler report = WhileFresh(board, [judging](const View& view, const Request&) {

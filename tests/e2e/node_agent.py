@@ -11,9 +11,11 @@ import tempfile
 import threading
 from pathlib import Path
 
-from rig import BINARY, wait_until
+from rig import BINARY, IMAGE, wait_until
 
 from k8slab import node, sandbox  # Only after rig, which chooses the lab's folder.
+
+IDLE = "trap exit TERM; sleep inf & wait"
 
 
 class Agent:
@@ -68,8 +70,18 @@ def kubelet_of(name):
     return f"https://{node.address_of(name)}:10250"
 
 
+def shell(name, script, **more):
+    return {"name": name, "image": IMAGE, "command": ["sh", "-c", script], **more}
+
+
+def findings(agent, space):
+    return {(finding["object"]["name"], finding["rule"], finding["verdict"])
+            for finding in agent.json("/report")["findings"]
+            if finding["object"]["namespace"] == space.name}
+
+
 def by_name(pod_list, namespace):
-    return {pod["metadata"]["name"]: pod for pod in pod_list["items"]
+    return {pod["metadata"]["name"]: pod for pod in pod_list["items"] or []
             if pod["metadata"]["namespace"] == namespace}
 
 
@@ -125,7 +137,8 @@ def serving(server):
 
 class KubeletHandler(http.server.BaseHTTPRequestHandler):
     def do_GET(self):
-        status, body = self.server.reply if self.path == "/pods" else (404, b"")
+        pages = {"/pods": self.server.reply, **self.server.pages}
+        status, body = pages.get(self.path, (404, b""))
         self.send_response(status)
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
@@ -135,7 +148,7 @@ class KubeletHandler(http.server.BaseHTTPRequestHandler):
         pass
 
 
-def scripted_kubelet(body, status=200, on=None):
+def scripted_kubelet(body, status=200, on=None, counters=None):
     """Gives one reply to /pods, on the loopback of this machine or of a node of the lab."""
     server = socketserver.ThreadingTCPServer(("127.0.0.1", 0), KubeletHandler, False)
     if on:
@@ -144,6 +157,7 @@ def scripted_kubelet(body, status=200, on=None):
     server.server_bind()
     server.server_activate()
     server.reply, server.url = (status, body), f"http://127.0.0.1:{server.server_address[1]}"
+    server.pages = {"/metrics/probes": (200, counters.encode())} if counters else {}
     return serving(server)
 
 

@@ -7,9 +7,10 @@ import ssl
 
 import pytest
 
-from node_agent import (by_name, conditions, kubelet_of, lab_agent, runtime_of, scripted_kubelet,
-                        summary, verification, wait_for_agreement, without_status)
-from rig import IMAGE, on_node, pod_template, wait_until
+from node_agent import (IDLE, by_name, conditions, findings, kubelet_of, lab_agent, runtime_of,
+                        scripted_kubelet, shell, summary, verification, wait_for_agreement,
+                        without_status)
+from rig import on_node, pod_template, wait_until
 
 from k8slab import api, node, sandbox
 
@@ -20,15 +21,10 @@ AGENT_RULES = [
      "resources": ["tokenreviews", "subjectaccessreviews"]}]
 
 
-def shell(name, script, **more):
-    return {"name": name, "image": IMAGE, "command": ["sh", "-c", script], **more}
-
-
 def probe(**action):
     return {**action, "periodSeconds": 1, "timeoutSeconds": 5, "failureThreshold": 2}
 
 
-IDLE = "trap exit TERM; sleep inf & wait"
 OPEN_PORT = probe(tcpSocket={"port": 8080})
 CLOSED_PORT = probe(tcpSocket={"port": 8081})
 NEVER = {"restartPolicy": "Never"}
@@ -79,12 +75,6 @@ def shapes(lab):
 
 def kubelet_pods(lab, space):
     return by_name(lab.kubelet_pods(NODE), space.name)
-
-
-def findings(agent, space):
-    return {(finding["object"]["name"], finding["rule"], finding["verdict"])
-            for finding in agent.json("/report")["findings"]
-            if finding["object"]["namespace"] == space.name}
 
 
 def test_settled_pods_pass_through_unchanged(lab, shapes):
