@@ -8,7 +8,7 @@ add_compile_options(-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-re
 add_link_options(-fsanitize=fuzzer,address,undefined)
 
 include(../cmake/Layers.cmake)
-include_directories(../src)
+include_directories(../src ../tests/unit)
 foreach(layer base model decode dump)
   add_subdirectory(../src/${layer} ${layer})
 endforeach()

@@ -1,6 +1,7 @@
 // Any bytes, as a file named on the command line: unpacking, encodings, layouts and decoding.
 #include "dump/reader.h"
 #include "require.h"
+#include "support/source.h"
 
 namespace truestatus::fuzz {
 

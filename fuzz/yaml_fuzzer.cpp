@@ -2,6 +2,7 @@
 #include "decode/yaml.h"
 #include "dump/yaml_stream.h"
 #include "require.h"
+#include "support/source.h"
 
 #include <nlohmann/json.hpp>
 

@@ -9,7 +9,6 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "decode/fields.h"
-#include "decode/shape.h"
 
 namespace truestatus::decode {
 namespace {
@@ -109,40 +108,30 @@ bool IsLeaving(const Value& metadata) {
   return grace && grace.Text() == "0" && metadata.Peek("finalizers").size() == 0;
 }
 
-}  // namespace
-
-class DocumentReader::State {
+class Examiner final : public DocumentReader {
  public:
-  void Start(DocumentListener& listener, std::optional<model::Kind> hint) {
+  void Start(DocumentListener& listener, std::optional<model::Kind> hint) override {
     listener_ = &listener;
     hint_ = hint;
   }
 
-  Result<> Take(const Piece& piece) {
+  Result<> Take(const Piece& piece) override {
     const Result<Value> value = parser_.Parse(piece.json, piece.slack);
     if (!value) {
       return MalformedAt(piece.line + LinesBeforeJsonFault(piece.json), value.error().cause);
     }
-    open_ended_ = piece.open_ended && (piece.part != Part::kWhole || !IsListDocument(*value));
+    open_ended_ = piece.open_ended;
     const Result<> taken = TakeParsed(piece.part, *value);
     return taken ? taken : MalformedAt(piece.line, taken.error().cause);
   }
 
  private:
   Result<> TakeParsed(Part part, const Value& value) {
-    switch (part) {
-      case Part::kWhole:
-        return Examine(value, nullptr);
-      case Part::kItem:
-        return Examine(value, &open_list_);
-      case Part::kListStart:
-        open_list_ = {};
-        open_list_.Add(value);
-        return {};
-      case Part::kListEnd:
-        break;
-    }
+    if (part == Part::kWhole) return Examine(value, nullptr);
+    if (part == Part::kItem) return Examine(value, &open_list_);
+    if (part == Part::kListStart) open_list_ = {};
     open_list_.Add(value);
+    if (part == Part::kListStart) return {};
     // YAML has no closing bracket, but kubectl writes a list's kind and metadata after its items.
     const bool unfinished = open_list_.kind.empty()
                                 ? !open_list_.has_metadata
@@ -150,12 +139,11 @@ class DocumentReader::State {
     if (!open_list_.api_version.empty() && unfinished) {
       return Malformed("the list is cut off: no 'kind: List' follows its items");
     }
-    EndList(open_list_);
-    return {};
+    return EndList(open_list_, open_ended_);
   }
 
   Result<> Examine(const Value& value, const Envelope* list, std::string_view event_type = "") {
-    if (value.is_array()) return ExamineAll(value, list);
+    if (value.is_array()) return ExamineAll(value.Map(std::identity()), list);
     const std::string_view name = value.Peek("kind").PeekText();
     std::optional<model::Kind> kind;
     if (!name.empty()) {
@@ -246,8 +234,7 @@ class DocumentReader::State {
     std::vector<Value> resources;
     FindResources(value, resources);
     const Envelope unnamed;
-    for (const Value& one : resources) RETURN_IF_ERROR(Examine(one, &unnamed));
-    if (!resources.empty()) return {};
+    if (!resources.empty()) return ExamineAll(resources, &unnamed);
     return listener_->OnOther(IsFragment(value) ? Other::kFragment : Other::kUnrelated, "");
   }
 
@@ -257,23 +244,30 @@ class DocumentReader::State {
     list.Add(value);
     const Value items = value.Peek("items");
     if (items && !items.is_array()) return Malformed("'items' should be a list");
-    RETURN_IF_ERROR(ExamineAll(items, &list));
-    EndList(list);
+    // An empty list is whole if something follows its "items".
+    bool has_items = false;
+    bool open_ended = std::exchange(open_ended_, false);
+    value.ForEachMember([&](std::string_view key, const Value& /*member*/) {
+      open_ended &= !std::exchange(has_items, key == "items");
+    });
+    RETURN_IF_ERROR(ExamineAll(items.Map(std::identity()), &list));
+    return EndList(list, open_ended);
+  }
+
+  Result<> ExamineAll(const std::vector<Value>& items, const Envelope* list) {
+    const bool open_ended = open_ended_;
+    for (const Value& item : items) {
+      open_ended_ = open_ended && &item == &items.back();
+      RETURN_IF_ERROR(Examine(item, list));
+    }
     return {};
   }
 
-  Result<> ExamineAll(const Value& items, const Envelope* list) {
-    Result<> result;
-    items.ForEach([&](const Value& item) {
-      if (result) result = Examine(item, list);
-    });
-    return result;
-  }
-
-  void EndList(const Envelope& list) {
+  Result<> EndList(const Envelope& list, bool open_ended) {
     const std::optional<model::Kind> kind = list.item_kind();
     listener_->OnList({kind, list.typed() && !kind, list.resource_version,
-                       !list.continue_token.empty(), open_ended_ && &list == &open_list_});
+                       !list.continue_token.empty(), open_ended});
+    return {};
   }
 
   Parser parser_;
@@ -284,13 +278,8 @@ class DocumentReader::State {
   bool open_ended_ = false;
 };
 
-DocumentReader::DocumentReader() : state_(std::make_unique<State>()) {}
-DocumentReader::~DocumentReader() = default;
+}  // namespace
 
-void DocumentReader::Start(DocumentListener& listener, std::optional<model::Kind> hint) {
-  state_->Start(listener, hint);
-}
-
-Result<> DocumentReader::Take(const Piece& piece) { return state_->Take(piece); }
+std::unique_ptr<DocumentReader> DocumentReader::Make() { return std::make_unique<Examiner>(); }
 
 }  // namespace truestatus::decode

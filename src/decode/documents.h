@@ -64,16 +64,12 @@ class DocumentListener {
 // Works out what saved documents are, and decodes those that we use. It keeps buffers, so reuse it.
 class DocumentReader {
  public:
-  DocumentReader();
-  ~DocumentReader();
+  static std::unique_ptr<DocumentReader> Make();
+  virtual ~DocumentReader() = default;
 
   // Begins a stream. `hint` is the kind that the file's name suggests, for items that have none.
-  void Start(DocumentListener& listener, std::optional<model::Kind> hint);
-  Result<> Take(const Piece& piece);
-
- private:
-  class State;
-  std::unique_ptr<State> state_;
+  virtual void Start(DocumentListener& listener, std::optional<model::Kind> hint) = 0;
+  virtual Result<> Take(const Piece& piece) = 0;
 };
 
 }  // namespace truestatus::decode

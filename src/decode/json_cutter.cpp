@@ -5,14 +5,10 @@
 #include <optional>
 #include <utility>
 
-#include "decode/bounds.h"
-
 namespace truestatus::decode {
 namespace {
 
 constexpr std::string_view kJsonSpace = " \t\r\n";
-
-bool IsJsonSpace(char byte) { return byte == ' ' || byte == '\n' || byte == '\r' || byte == '\t'; }
 
 // Takes `suffix`, and any space after it, off the end of `text`.
 bool TakeBack(std::string_view& text, std::string_view suffix) {
@@ -80,8 +76,7 @@ Result<> JsonCutter::Step(char byte) {
     return {};
   }
   if (place_ == Place::kMembers) return StepInMembers(byte);
-  if (in_scalar_item_) return StepInScalarItem(byte);
-  if (IsJsonSpace(byte)) return {};
+  if (kJsonSpace.find(byte) != std::string_view::npos) return {};
   if (place_ != Place::kStart) return StepInList(byte);
   if (byte != '{' && byte != '[') return MalformedAt(line(), "it is not a JSON object");
   held_ = "{";
@@ -98,7 +93,9 @@ Result<> JsonCutter::StepInMembers(char byte) {
   held_.push_back(byte);
   nesting_.in_string = byte == '"';
   if (byte == '{' || byte == '[') nesting_.depth = 1;
-  return byte == '}' || byte == ']' ? EndObject() : Result<>();
+  if (byte != '}' && byte != ']') return {};
+  place_ = Place::kEnded;
+  return EmitHeld(had_items_ ? Part::kListEnd : Part::kWhole);
 }
 
 Result<> JsonCutter::StepInList(char byte) {
@@ -113,25 +110,12 @@ Result<> JsonCutter::StepInList(char byte) {
     place_ = Place::kNextItem;
     return byte == ',' ? Result<>() : MalformedAt(line(), "',' or ']' should follow a list item");
   }
-  if (byte == ',' || byte == ']' || byte == '}')
-    return MalformedAt(line(), "a list item is missing");
+  if (byte != '{' && byte != '[') return MalformedAt(line(), "a list item is no JSON object");
   place_ = Place::kAfterItem;
   held_.assign(1, byte);
   held_line_ = line();
-  in_scalar_item_ = byte != '{' && byte != '[';
-  nesting_.depth = in_scalar_item_ ? 0 : 1;
-  nesting_.in_string = byte == '"';
+  nesting_.depth = 1;
   return {};
-}
-
-Result<> JsonCutter::StepInScalarItem(char byte) {
-  if (byte != ',' && byte != ']' && !IsJsonSpace(byte)) {
-    held_.push_back(byte);
-    return {};
-  }
-  in_scalar_item_ = false;
-  RETURN_IF_ERROR(EmitHeld(Part::kItem));
-  return IsJsonSpace(byte) ? Result<>() : StepInList(byte);
 }
 
 Result<> JsonCutter::StartList(size_t members_end) {
@@ -140,11 +124,6 @@ Result<> JsonCutter::StartList(size_t members_end) {
   held_.resize(members_end);
   held_.push_back('}');
   return EmitHeld(Part::kListStart);
-}
-
-Result<> JsonCutter::EndObject() {
-  place_ = Place::kEnded;
-  return EmitHeld(had_items_ ? Part::kListEnd : Part::kWhole);
 }
 
 Result<> JsonCutter::EmitHeld(Part part) {

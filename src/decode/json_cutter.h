@@ -38,9 +38,7 @@ class JsonCutter {
   Result<> Step(char byte);
   Result<> StepInMembers(char byte);
   Result<> StepInList(char byte);
-  Result<> StepInScalarItem(char byte);
   Result<> StartList(size_t members_end);
-  Result<> EndObject();
   Result<> EmitHeld(Part part);
 
   PieceSink sink_;
@@ -51,7 +49,6 @@ class JsonCutter {
   size_t held_line_ = 0;
   bool bare_array_ = false;
   bool had_items_ = false;
-  bool in_scalar_item_ = false;
 };
 
 }  // namespace truestatus::decode

@@ -1,11 +1,10 @@
 #pragma once
 
 #include <functional>
-#include <memory>
 #include <string_view>
 
-#include "base/error.h"
 #include "decode/decoder.h"
+#include "decode/json_cutter.h"
 
 namespace truestatus::decode {
 
@@ -15,7 +14,7 @@ class ListSplitter {
   using ItemSink = std::function<Result<>(std::string_view item_json)>;
 
   explicit ListSplitter(ItemSink sink);
-  ~ListSplitter();
+  ListSplitter(const ListSplitter&) = delete;
 
   // The pieces may be cut anywhere.
   Result<> Feed(std::string_view bytes);
@@ -23,8 +22,10 @@ class ListSplitter {
   Result<ListMeta> Finish();
 
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  Result<> TakeMembers(const Piece& piece);
+
+  JsonCutter cutter_;
+  ListMeta meta_;
 };
 
 }  // namespace truestatus::decode

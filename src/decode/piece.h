@@ -11,6 +11,14 @@
 
 namespace truestatus::decode {
 
+// docs/dumps.md states these limits.
+inline constexpr size_t kMebibyte = size_t{1} << 20U;
+// etcd takes 1.5 MiB by default, which kubectl's indentation makes up to ten times as large.
+inline constexpr size_t kLargestObject = 32 * kMebibyte;
+inline constexpr size_t kDeepestNesting = 256;
+// How much text the anchors and aliases of one stretch of YAML may copy.
+inline constexpr size_t kAliasAllowance = 32 * kMebibyte;
+
 // A list comes as kListStart, its items and kListEnd. Any other document comes whole.
 enum class Part : uint8_t {
   kWhole,

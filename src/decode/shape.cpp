@@ -1,8 +1,6 @@
-#include "decode/shape.h"
-
 #include <array>
 
-#include "model/meta.h"
+#include "decode/fields.h"
 
 namespace truestatus::decode {
 namespace {

@@ -7,7 +7,6 @@
 #include <cstring>
 #include <utility>
 
-#include "decode/bounds.h"
 #include "decode/piece.h"
 
 namespace truestatus::decode {

@@ -78,7 +78,7 @@ class Value {
   // What `read` makes of each element, in a vector of just that size.
   template <typename Read>
   auto Map(Read read) const {
-    std::vector<std::invoke_result_t<Read, const Value&>> results;
+    std::vector<std::decay_t<std::invoke_result_t<Read, const Value&>>> results;
     results.reserve(size());
     ForEach([&](const Value& element) { results.push_back(read(element)); });
     return results;

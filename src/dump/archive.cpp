@@ -9,6 +9,8 @@
 #include <memory>
 #include <utility>
 
+#include "dump/lines.h"
+
 namespace truestatus::dump {
 namespace {
 
@@ -180,17 +182,10 @@ Packing PackingOf(Input& input) {
   if (head.starts_with("\x1F\x8B")) return Packing::kGzip;
   if (head.starts_with("PK\3\4") || head.starts_with("PK\5\6")) return Packing::kZip;
   const bool bzip2 = head.starts_with("BZh") && head.size() > 10 && head.substr(4, 6) == "1AY&SY";
-  const bool zstd = head.starts_with("\x28\xB5\x2F\xFD") || head.starts_with("\x50\x2A\x4D\x18");
-  if (bzip2 || zstd ||
-      head.starts_with("\xFD"
-                       "7zXZ\0"sv))
-    return Packing::kCompressed;
-  const std::string_view magic = head.substr(std::min(head.size(), kTarMagicAt), 8);
-  return magic == "ustar\0"
-                  "00"sv ||
-                 magic == "ustar  \0"sv
-             ? Packing::kTar
-             : Packing::kNone;
+  const bool zstd = StartsWithAny(head, {"\x28\xB5\x2F\xFD", "\x50\x2A\x4D\x18"});
+  if (bzip2 || zstd || head.starts_with("\3757zXZ\0"sv)) return Packing::kCompressed;
+  const std::string_view magic = head.substr(std::min(head.size(), kTarMagicAt));
+  return StartsWithAny(magic, {"ustar\00000"sv, "ustar  \0"sv}) ? Packing::kTar : Packing::kNone;
 }
 
 void Expansion::Count(size_t bytes) {

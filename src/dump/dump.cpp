@@ -18,6 +18,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr uint64_t kMegabyte = 1000000;
 constexpr std::string_view kHowToDump =
     "save the objects with: kubectl get nodes,pods,rs,deploy,ds,sts,jobs,pdb,hpa,svc,endpoints,"
     "endpointslices,controllerrevisions,leases -A -o json > cluster.json";
@@ -111,18 +112,13 @@ class Walk {
         bytes = read(descriptor, buffer.data(), buffer.size());
       } while (bytes < 0 && errno == EINTR);
       if (bytes < 0) return SystemFailure();
-      Advance(name, static_cast<size_t>(bytes));
+      const uint64_t before = std::exchange(bytes_, bytes_ + bytes) / kMegabyte;
+      if (const uint64_t now = bytes_ / kMegabyte; now != before) {
+        progress_(fmt::format("read {} MB; now in {}", now, name.shown));
+      }
       return bytes;
     }));
   }
-
-  void Advance(const FileName& name, size_t bytes) {
-    const uint64_t before = megabytes();
-    bytes_ += bytes;
-    if (megabytes() != before)
-      progress_(fmt::format("read {} MB; now in {}", megabytes(), name.shown));
-  }
-  uint64_t megabytes() const { return bytes_ / 1000000; }
 
   Reader& reader_;
   const Progress& progress_;

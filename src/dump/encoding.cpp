@@ -1,5 +1,3 @@
-#include "dump/encoding.h"
-
 #include <iconv.h>
 #include <simdjson.h>
 
@@ -7,6 +5,7 @@
 #include <cerrno>
 
 #include "decode/piece.h"
+#include "dump/input.h"
 #include "dump/lines.h"
 
 namespace truestatus::dump {

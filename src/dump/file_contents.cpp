@@ -8,6 +8,7 @@ namespace {
 
 using model::Extent;
 using model::Kind;
+using enum decode::Other;
 
 constexpr size_t kMostUnrelatedAtFirst = 1000;
 constexpr size_t kMostUnrelated = 1000000;
@@ -22,12 +23,6 @@ void Remember(std::set<std::string, std::less<>>& names, std::string_view name) 
 }
 
 }  // namespace
-
-FileContents::FileContents(std::string name, std::string bundle, Slot slot, Assembly& assembly)
-    : name_(std::move(name)),
-      bundle_(std::move(bundle)),
-      slot_(std::move(slot)),
-      assembly_(assembly) {}
 
 void FileContents::OnObject(decode::FoundObject found) {
   if (!std::exchange(in_origin_, true)) assembly_.origins().Enter(name_, bundle_);
@@ -59,15 +54,11 @@ void FileContents::OnList(const decode::FoundList& list) {
 }
 
 Result<> FileContents::OnOther(decode::Other what, std::string_view text) {
-  using enum decode::Other;
   recognised_ |= what == kForeignObject || what == kServerVersion;
-  is_capture_ |= what == kCapture;
+  others_ |= 1U << static_cast<unsigned>(what);
   if (what == kFragment && objects_ > 0) {
     return decode::Malformed("this is the rest of an object that was broken off");
   }
-  has_manifest_ |= what == kManifest;
-  has_settings_ |= what == kSettings;
-  has_table_ |= what == kTable;
   if (what == kServerVersion) assembly_.NoteServerVersion(std::string(text));
   if (what == kFailure && failure_.empty()) failure_ = text.empty() ? "a failure" : text;
   // A log in JSON is not read to its end.
@@ -79,16 +70,14 @@ Result<> FileContents::OnOther(decode::Other what, std::string_view text) {
 }
 
 Result<> FileContents::Accept(const Surroundings& surroundings) {
-  const bool empty_list = !lists_.empty() && unrelated_ == 0 && !has_manifest_;
+  if (Saw(kManifest))
+    assembly_.coverage().Note({"", "", "not-listed", name_ + ": manifests have no status"});
+  const bool empty_list = !lists_.empty() && unrelated_ == 0 && !Saw(kManifest);
   if (!recognised_ && !empty_list) return Fail(WhyNothing(surroundings));
   CoverAsKubectlOutput();
   CoverSlot();
   CoverClusterInfo();
   const std::string& complaint = failure_.empty() ? surroundings.complaint : failure_;
-  if (has_manifest_) {
-    assembly_.coverage().Note(
-        {"", "", "not-listed", name_ + ": its manifests have no status to check"});
-  }
   if (!complaint.empty()) assembly_.coverage().Note({"", "", "failed", name_ + ": " + complaint});
   return {};
 }
@@ -96,11 +85,11 @@ Result<> FileContents::Accept(const Surroundings& surroundings) {
 Error FileContents::WhyNothing(const Surroundings& surroundings) const {
   const std::string& complaint = failure_.empty() ? surroundings.complaint : failure_;
   if (surroundings.blank) return {.cause = "it is empty"};
-  if (surroundings.table || has_table_) {
+  if (surroundings.table || Saw(kTable)) {
     return {.cause = "it holds kubectl's text for people (a table or a description), not objects"};
   }
   if (!complaint.empty()) return {.cause = "it holds an error in place of objects: " + complaint};
-  if (has_manifest_) {
+  if (Saw(kManifest)) {
     return {.cause = "it holds manifests, which have no status to check",
             .next_step = "to check the live objects that it names, use -f in place of --from"};
   }
@@ -111,12 +100,12 @@ Error FileContents::WhyNothing(const Surroundings& surroundings) const {
 bool FileContents::expected_objects() const {
   return objects_ > 0 || slot_.purpose == Purpose::kBundleList ||
          slot_.purpose == Purpose::kSecondCopy ||
-         (slot_.purpose == Purpose::kNamedList && !has_manifest_);
+         (slot_.purpose == Purpose::kNamedList && !Saw(kManifest));
 }
 
-void FileContents::Reject(const Error& error) {
+std::string FileContents::Reject(const std::string& cause) {
   model::Coverage& coverage = assembly_.coverage();
-  const std::string detail = name_ + ": " + error.cause;
+  std::string detail = name_ + ": " + cause;
   bool named = false;
   const auto fail = [&](Kind kind, std::string_view ns) {
     if (coverage.Of(kind, ns) == Extent::kProven) return;  // Another file has the whole list.
@@ -127,9 +116,9 @@ void FileContents::Reject(const Error& error) {
   for (const model::KindInfo& info : model::AllKinds()) {
     for (const std::string& ns : seen_[static_cast<size_t>(info.kind)]) fail(info.kind, ns);
   }
-  if (named) return;
-  coverage.Note(
-      {slot_.kind ? std::string(model::Info(*slot_.kind).name) : "", "", "unreadable", detail});
+  const std::string kind(slot_.kind ? model::Info(*slot_.kind).name : "");
+  if (!named) coverage.Note({kind, "", "unreadable", detail});
+  return detail;
 }
 
 // A kind that appears in several namespaces was listed with -A, so also where it has no objects.
@@ -146,7 +135,7 @@ void FileContents::CoverAsKubectlOutput() {
 }
 
 void FileContents::CoverSlot() {
-  if (!slot_.kind || lists_.size() != 1 || unrelated_ > 0 || has_manifest_) return;
+  if (!slot_.kind || lists_.size() != 1 || unrelated_ > 0 || Saw(kManifest)) return;
   const List& list = lists_.front();
   const bool complete = slot_.purpose == Purpose::kBundleList
                             ? !list.found.continues && !list.found.foreign
@@ -157,7 +146,7 @@ void FileContents::CoverSlot() {
       objects_ == 0 ? list.kind.value_or(*slot_.kind) == slot_.kind : list.kind == slot_.kind;
   const bool right_place = everywhere || (!slot_.ns.empty() && list.namespaces.size() ==
                                                                    list.namespaces.count(slot_.ns));
-  if (complete && !(list.found.open_ended && objects_ > 0) && right_kind && right_place) {
+  if (complete && !list.found.open_ended && right_kind && right_place) {
     assembly_.coverage().Listed(*slot_.kind, slot_.ns, Extent::kProven);
   }
 }

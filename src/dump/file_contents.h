@@ -16,7 +16,11 @@ namespace truestatus::dump {
 // Passes one file's objects on to the assembly, and works out what the file covers.
 class FileContents : public decode::DocumentListener {
  public:
-  FileContents(std::string name, std::string bundle, Slot slot, Assembly& assembly);
+  FileContents(std::string name, std::string bundle, Slot slot, Assembly& assembly)
+      : name_(std::move(name)),
+        bundle_(std::move(bundle)),
+        slot_(std::move(slot)),
+        assembly_(assembly) {}
 
   void OnObject(decode::FoundObject found) override;
   void OnList(const decode::FoundList& list) override;
@@ -27,13 +31,11 @@ class FileContents : public decode::DocumentListener {
 
   // The file has been read to its end. Fails if it held nothing of Kubernetes'.
   Result<> Accept(const Surroundings& surroundings);
-  // The file is unreadable: it vouches for nothing, and is named as a gap.
-  void Reject(const Error& error);
+  // The file is unreadable: it vouches for nothing, and is named as a gap, whose text this is.
+  std::string Reject(const std::string& cause);
 
   size_t objects() const { return objects_; }
-  bool is_capture() const { return is_capture_; }
-  bool has_manifest() const { return has_manifest_; }
-  bool has_settings() const { return has_settings_; }
+  bool Saw(decode::Other what) const { return (others_ >> static_cast<unsigned>(what) & 1U) != 0; }
   // Whether it is a file that objects were meant to be in, going by its place or its content.
   bool expected_objects() const;
 
@@ -62,10 +64,7 @@ class FileContents : public decode::DocumentListener {
   size_t objects_ = 0;
   size_t unrelated_ = 0;
   bool recognised_ = false;  // It holds something of Kubernetes', if not of ours.
-  bool has_manifest_ = false;
-  bool has_settings_ = false;
-  bool has_table_ = false;
-  bool is_capture_ = false;
+  unsigned others_ = 0;      // A bit for each decode::Other.
   bool in_origin_ = false;
   std::string failure_;
 };

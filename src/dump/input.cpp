@@ -36,12 +36,4 @@ void Input::TakeAll() {
   while (!Peek().empty()) start_ = end_;
 }
 
-Source SourceOf(std::string_view bytes) {
-  return [bytes](std::span<char> buffer) mutable -> Result<size_t> {
-    const size_t copied = bytes.copy(buffer.data(), buffer.size());
-    bytes.remove_prefix(copied);
-    return copied;
-  };
-}
-
 }  // namespace truestatus::dump

@@ -43,7 +43,7 @@ bool OpensYaml(std::string_view line, bool indented) {
 // For a line that opens no data.
 Opening AsideOpening(std::string_view line) {
   if (line.starts_with(kFence)) return Opening::kBreak;
-  const auto has = [&](std::string_view text) { return line.find(text) != std::string_view::npos; };
+  const auto has = [&](std::string_view text) { return Holds(line, text); };
   // Some prompts start with a symbol, or with a code that sets the window's title.
   const bool symbol = !line.empty() && std::isprint(static_cast<unsigned char>(line.front())) == 0;
   const bool prompt = (symbol && !line.starts_with("\u00A0")) || line.starts_with("]0;") ||

@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "base/text.h"
-#include "dump/encoding.h"
 #include "dump/file_contents.h"
 #include "dump/lines.h"
 #include "dump/notes.h"
@@ -21,9 +20,7 @@ constexpr size_t kMostLayers = 8;  // A .tar.gz is two.
 constexpr std::chrono::hours kMemberTimeTolerance{24};
 constexpr std::chrono::minutes kBundleNameTolerance{10};
 
-bool InSupportBundle(std::string_view path) {
-  return path.find("/cluster-resources/") != std::string_view::npos;
-}
+bool InSupportBundle(std::string_view path) { return Holds(path, "/cluster-resources/"); }
 
 std::string BundleName(const FileName& name) {
   const std::string_view folder = BundleOf(name.path);
@@ -33,15 +30,14 @@ std::string BundleName(const FileName& name) {
 
 // Adds the cause that the start of a text shows, where the parser sees only its effect.
 void Diagnose(std::string_view head, Error& error) {
-  const auto has = [&](std::string_view text) { return head.find(text) != std::string_view::npos; };
-  if (has(kUnmarkedUtf16) || has("a\0\0\0p\0\0\0i\0\0\0V"sv)) {
-    const char* const form = has(kUnmarkedUtf16) ? "UTF-16" : "UTF-32";
-    error.cause = fmt::format("it is {} with no byte-order mark", form);
-    error.next_step = fmt::format("convert it with: iconv -f {}{} -t UTF-8 FILE", form,
-                                  head.starts_with('\0') ? "BE" : "LE");
-  } else if (has("\n\u00A0") || has("\n \u00A0") || has(":\u00A0")) {
+  if (Holds(head, kUnmarkedUtf16) || Holds(head, "a\0\0\0p\0\0\0i\0\0\0V"sv)) {
+    const std::string form = Holds(head, kUnmarkedUtf16) ? "UTF-16" : "UTF-32";
+    error.cause = "it is " + form + " with no byte-order mark";
+    error.next_step =
+        "convert it: iconv -t UTF-8 -f " + form + (head.front() == '\0' ? "BE" : "LE");
+  } else if (Holds(head, "\n\u00A0") || Holds(head, "\n \u00A0") || Holds(head, ":\u00A0")) {
     error.cause += "; it has no-break spaces (U+00A0) in place of spaces, as a web page does";
-    error.next_step = R"(replace them with: sed 's/\xC2\xA0/ /g' FILE)";
+    error.next_step = R"(replace them: sed 's/\xC2\xA0/ /g')";
   }
 }
 
@@ -57,9 +53,7 @@ Result<> Reader::Read(const FileName& name, Source source) {
 
 void Reader::PassOver(const FileName& name, const std::string& cause) {
   FileContents contents(name.shown, "", SlotOf(name.path), assembly_);
-  if (!contents.expected_objects()) return;
-  contents.Reject({.cause = cause});
-  latest_fault_ = name.shown + ": " + cause;
+  if (contents.expected_objects()) latest_fault_ = contents.Reject(cause);
 }
 
 void Reader::NoteUnreadable(const std::string& shown, const std::string& cause) {
@@ -72,7 +66,7 @@ Result<> Reader::Unpack(const FileName& name, Input& input, Wrapping wrapping) {
   if (slot.purpose == Purpose::kSkipped && !name.given) return {};
   const Packing packing = PackingOf(input);
   if (packing == Packing::kNone) {
-    if (ReadNote(name, slot, input)) {
+    if (ReadNote(name.shown, slot, input.Peek(Input::kLongestPeek), assembly_)) {
       if (name.given) ++useful_files_;
       return {};
     }
@@ -107,47 +101,25 @@ Result<> Reader::ReadMembers(const FileName& name, Input& input, Packing packing
   });
 }
 
-bool Reader::ReadNote(const FileName& name, const Slot& slot, Input& input) {
-  const std::string_view text = input.Peek(Input::kLongestPeek);
-  if (slot.purpose == Purpose::kGatherTime || slot.purpose == Purpose::kDate) {
-    const auto time = slot.purpose == Purpose::kDate ? ParseUtcDate(text) : ParseGatherTime(text);
-    assembly_.NoteCaptureTime(time);
-    return time.has_value();
-  }
-  if (slot.purpose == Purpose::kKubectlVersion) {
-    const std::string version = ParseKubectlVersion(text);
-    assembly_.NoteServerVersion(version);
-    return !version.empty();
-  }
-  if (slot.purpose != Purpose::kFailedList) return false;
-  const bool has_message = text.find('"') != std::string_view::npos;
-  if (has_message) {
-    const bool forbidden = text.find("forbidden") != std::string_view::npos;
-    assembly_.coverage().Note({std::string(model::Info(*slot.kind).name), "",
-                               forbidden ? "forbidden" : "failed", name.shown});
-  }
-  return true;
-}
-
 Result<> Reader::ReadPlain(const FileName& name, const Slot& slot, Input& input) {
   bool mentions_objects = false;
   Input text([&, source = AsText(input)](std::span<char> buffer) {
     const Result<size_t> size = source(buffer);
     const std::string_view bytes(buffer.data(), size.value_or(0));
-    mentions_objects = mentions_objects || bytes.find("apiVersion") != std::string_view::npos ||
-                       bytes.find(kUnmarkedUtf16) != std::string_view::npos;
+    mentions_objects =
+        mentions_objects || Holds(bytes, "apiVersion") || Holds(bytes, kUnmarkedUtf16);
     return size;
   });
   constexpr size_t kHeadBytes = 4096;
   const std::string head(text.Peek(kHeadBytes).substr(0, kHeadBytes));
   FileContents contents(name.shown, BundleName(name), slot, assembly_);
-  documents_.Start(contents, slot.kind);
+  documents_->Start(contents, slot.kind);
   const Result<Surroundings> read = ReadText(text, [&](const decode::Piece& piece) -> Result<> {
-    if (!contents.is_capture()) RETURN_IF_ERROR(documents_.Take(piece));
-    return contents.is_capture() ? TakeRecord(piece) : Result<>();
+    if (!contents.Saw(decode::Other::kCapture)) RETURN_IF_ERROR(documents_->Take(piece));
+    return contents.Saw(decode::Other::kCapture) ? TakeRecord(piece) : Result<>();
   });
   if (contents.expected_objects()) dump_files_.push_back(name.shown);
-  if (contents.is_capture()) return EndCapture(name, read);
+  if (contents.Saw(decode::Other::kCapture)) return EndCapture(name, read);
 
   Result<> accepted = read ? contents.Accept(*read) : Fail(read.error());
   if (accepted) {
@@ -161,18 +133,15 @@ Result<> Reader::ReadPlain(const FileName& name, const Slot& slot, Input& input)
   if (name.given) return accepted;
   const bool binary = head.find('\0') != std::string::npos;
   while (!binary && !mentions_objects && !text.Peek().empty()) text.Take(text.Peek().size());
-  const bool all_read = read && read->unread.empty() && !contents.expected_objects();
-  if (all_read && contents.has_settings() && !contents.has_manifest()) return {};
   const bool broken = read ? read->table : !text.status();
-  if (!contents.expected_objects() && !mentions_objects &&
-      !(broken && HasDataSuffix(WithoutCompressionSuffix(name.path))))
-    return {};
-  latest_fault_ = name.shown + ": " + accepted.error().cause;
-  if (all_read && contents.has_manifest()) {
-    assembly_.coverage().Note({"", "", "not-listed", latest_fault_});
-  } else {
-    contents.Reject(accepted.error());
-  }
+  const bool meant =
+      mentions_objects || (broken && HasDataSuffix(WithoutCompressionSuffix(name.path)));
+  // Manifests and settings that were read to their end hide nothing.
+  const bool understood =
+      read && read->unread.empty() &&
+      (contents.Saw(decode::Other::kManifest) || contents.Saw(decode::Other::kSettings));
+  if (contents.expected_objects() || (meant && !understood))
+    latest_fault_ = contents.Reject(accepted.error().cause);
   return {};
 }
 
@@ -210,12 +179,9 @@ Result<> Reader::EndCapture(const FileName& name, const Result<Surroundings>& re
 Result<Dump> Reader::Finish() && {
   if (capture_name_.empty()) return std::move(assembly_).Finish();
   Dump beside;
-  if (!dump_files_.empty()) {
-    beside.cluster.coverage.Note(
-        {"", "", "failed",
-         fmt::format("a capture is read alone, so {} beside it went unread",
-                     NameSome(dump_files_))});
-  }
+  const std::string note =
+      "a capture is read alone, so " + NameSome(dump_files_) + " beside it went unread";
+  if (!dump_files_.empty()) beside.cluster.coverage.Note({"", "", "failed", note});
   return beside;
 }
 

@@ -54,10 +54,9 @@ class Reader {
   Result<> ReadPlain(const FileName& name, const Slot& slot, Input& input);
   Result<> TakeRecord(const decode::Piece& piece);
   Result<> EndCapture(const FileName& name, const Result<Surroundings>& read);
-  bool ReadNote(const FileName& name, const Slot& slot, Input& input);
 
   Assembly assembly_;
-  decode::DocumentReader documents_;
+  std::unique_ptr<decode::DocumentReader> documents_ = decode::DocumentReader::Make();
   size_t useful_files_ = 0;
   std::string latest_fault_;
   CaptureReader* capture_;

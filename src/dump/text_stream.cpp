@@ -15,10 +15,6 @@ namespace {
 constexpr size_t kLongestPreamble = size_t{256} << 10U;
 constexpr size_t kOpeningBytes = 1024;  // Enough to tell what a line opens.
 
-bool Holds(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
-}
-
 bool IsIndentedYaml(std::string_view text) {
   const std::string_view content = Trim(text);
   return text.starts_with(' ') && (content.starts_with("- ") || !YamlKeyOf(content).empty());

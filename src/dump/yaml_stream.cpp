@@ -11,7 +11,6 @@
 #include <vector>
 
 #include "base/text.h"
-#include "decode/bounds.h"
 #include "decode/yaml.h"
 #include "dump/lines.h"
 #include "dump/yaml_outline.h"

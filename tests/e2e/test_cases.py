@@ -34,3 +34,11 @@ def test_names_the_wrong_objects_and_no_other(truestatus, case):
     counts = {**result.json()["read"], "ok": result.json()["summary"]["ok"]}
     for name, floor in expect.get("at_least", {}).items():
         assert counts.get(name, 0) >= floor, f"too few {name}"
+    for text in expect.get("text", []):
+        printed = truestatus(*text["run"].split(), *check[1:]).stdout
+        words = " ".join(printed.replace("│", " ").split())
+        assert words, f"`{text['run']}` printed nothing"
+        for pattern in text.get("says", []):
+            assert re.search(pattern, words, re.I), (pattern, printed)
+        for pattern in text.get("never", []):
+            assert not re.search(pattern, words, re.I), (pattern, printed)

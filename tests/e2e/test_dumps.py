@@ -348,8 +348,8 @@ BAD = {
     "cut-off logs": (lambda: CLUSTER.json + LOGS[:60], "cut off in the logs"),
     "yaml, start missing": (lambda: as_yaml(CLUSTER.of("Pod")[0]).split("\nstatus:\n")[1]
                             + "---\n" + CLUSTER.yaml, "line 1: .*start is missing"),
-    "utf-16, no mark": (lambda: CLUSTER.yaml.encode("utf-16-be"), "iconv -f UTF-16BE"),
-    "utf-32, no mark": (lambda: CLUSTER.json.encode("utf-32-le"), "iconv -f UTF-32LE"),
+    "utf-16, no mark": (lambda: CLUSTER.yaml.encode("utf-16-be"), "iconv .*UTF-16BE"),
+    "utf-32, no mark": (lambda: CLUSTER.json.encode("utf-32-le"), "iconv .*UTF-32LE"),
     "quoted json": (lambda: re.sub("(?m)^", "> ", CLUSTER.json), "line 2: .*quoted"),
     "timed lines": (lambda: re.sub("(?m)^", "10:00:01 ", CLUSTER.yaml), "line 1: .*neither JSON"),
     "no-break json": (lambda: CLUSTER.json.replace("  ", "\xa0 "), "line 2: .*no-break"),

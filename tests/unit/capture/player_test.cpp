@@ -10,6 +10,7 @@
 #include "base/json.h"
 #include "capture/recorder.h"
 #include "dump/reader.h"
+#include "support/source.h"
 #include "verify/chain.h"
 
 namespace truestatus::capture {
@@ -23,15 +24,6 @@ std::string Contents(const std::filesystem::path& path) {
   std::ostringstream text;
   text << std::ifstream(path, std::ios::binary).rdbuf();
   return text.str();
-}
-
-std::string Packed(std::string_view text) {
-  std::string packed;
-  EXPECT_TRUE(Gzip([&](std::string_view bytes) -> Result<> {
-                packed += bytes;
-                return {};
-              }).Feed(text, true));
-  return packed;
 }
 
 Result<Capture> Replay(std::string_view bytes) {
@@ -158,7 +150,8 @@ TEST(PlayerTest, NoCutOffFileOpens) {
   const std::string plain = R"({"kind":"truestatus-capture","version":1,"graceSeconds":30}
 {"kind":"look","now":"2026-03-01T10:00:00Z"}
 {"kind":"end","now":"2026-03-01T10:00:00Z"})";
-  for (const std::string& whole : {Packed(plain), plain}) {
+  verify::Examination live;
+  for (const std::string& whole : {Record(Json(), {}, live), plain}) {
     EXPECT_TRUE(Replay(whole));
     for (size_t size = 2; size < whole.size(); ++size) {
       const Result<Capture> cut = Replay(whole.substr(0, size));

@@ -7,6 +7,8 @@
 #include <utility>
 #include <vector>
 
+#include "support/source.h"
+
 namespace truestatus::dump {
 namespace {
 
@@ -75,6 +77,12 @@ TEST(ReaderTest, CoverageFollowsTheLayout) {
       {"shop/pods.json", RawList(pod + "," + RawPod("b", "x")), Extent::kAssumed},
       {"shop/pods.json", RawList("", "ServiceList"), Extent::kAbsent},
       {"namespaces/shop/core/pods.yaml", "---\nitems: []\nkind: PodList\n", Extent::kProven},
+      {"shop/pods.yaml", "items: null\nkind: PodList\nmetadata: {resourceVersion: '9'}\n",
+       Extent::kProven},
+      {"shop/pods.yaml", "kind: PodList\nmetadata: {resourceVersion: '9'}\nitems:\n",
+       Extent::kAbsent},
+      {"shop/pods.yaml", "kind: PodList\nmetadata: {resourceVersion: '9'}\nitems:\n- " + pod,
+       Extent::kAssumed},
       {"namespaces/shop/pods/a/a.yaml", pod, Extent::kAssumed},
       {"namespaces/shop/pods/a/c/c/logs/current.log", pod, Extent::kAbsent},
       {"cluster-resources/pods/shop.json", "[" + pod + "]", Extent::kProven},
@@ -107,7 +115,10 @@ TEST(ReaderTest, OnlyAFileThatShouldHaveHeldObjectsIsAGap) {
       {"page.json", RawList(RawPod("a"), "PodList", R"(, "continue": "x")"), "partial"},
       {"expect.json", R"({"wrong": ["Pod/shop/a"], "items": [1, "two"], "now": "2030"})", ""},
       {"notes.txt", "note: a: b\n{", ""},
-      {"app.yaml", "kind: Deployment\nmetadata: {name: a}\nspec: {replicas: many}\n", ""},
+      {"app.yaml", "kind: Deployment\nmetadata: {name: a}\nspec: {replicas: many}\n", "not-listed"},
+      {"kubeconfig", "apiVersion: v1\nkind: Config\nclusters: []\n", ""},
+      {"mail.txt", "> apiVersion: v1\n> kind: Pod\n", "unreadable"},
+      {"wrapped.json", R"({"body": {"apiVersion": "v1", "kind": "Pod"}})", "unreadable"},
   };
   for (const auto& [path, text, reason] : cases) {
     const std::vector<model::Gap> gaps = ReadFolder({{path, text}}).cluster.coverage.Failures();
@@ -140,6 +151,26 @@ TEST(ReaderTest, AListOutranksAPodsOwnFileOfTheSameVersion) {
   const Dump dump = ReadFolder(
       {{"namespaces/shop/core/pods.yaml", listed}, {"namespaces/shop/pods/a/a.yaml", RawPod("a")}});
   EXPECT_EQ(PodIn(dump, "a")->meta.generation, 7);
+}
+
+TEST(ReaderTest, TextIsTheSameHoweverItsBytesArrive) {
+  using namespace std::string_view_literals;
+  const std::pair<std::string_view, std::string_view> cases[] = {
+      {"caf\xC3\xA9 \xF0\x9F\x98\x80", "caf\u00E9 \U0001F600"},
+      {"caf\xE9 \xFF!\xC3", "caf\uFFFD \uFFFD!\uFFFD"},
+      {"\xFF\xFEx\0\x3D\xD8\x00\xDE\x00\xDCy\0"sv, "x\U0001F600\uFFFDy"},
+      {"\xFE\xFF\0x\0\xE9"sv, "x\u00E9"},
+      {"\xFF\xFE\0\0x\0\0\0"sv, "x"},
+      {"\x1B[1;39m{\x1B[0m[1m\x1B[K\n", "{[1m\n"},
+  };
+  for (const auto& [bytes, want] : cases) {
+    for (const size_t step : {1, 3, 64}) {
+      Input input([step, source = SourceOf(bytes)](std::span<char> buffer) {
+        return source(buffer.first(step));
+      });
+      EXPECT_EQ(Input(AsText(input)).Peek(Input::kLongestPeek), want) << step;
+    }
+  }
 }
 
 TEST(ReaderTest, RedactionNeitherMergesObjectsNorAssignsOwners) {

@@ -4,6 +4,8 @@
 
 #include <string>
 
+#include "support/source.h"
+
 namespace truestatus::dump {
 namespace {
 
@@ -32,6 +34,10 @@ TEST(ReadYamlTest, WhereItIsCutMakesNoDifference) {
       {"{\n  kind: List,\n  items: [{\n    a: 1,\n  }, {\n    b: 2,\n  }],\n}\n", "left: "},
       {"items:\n- a\n- b\nkind: List\n$ exit\n", "left: $ exit\n"},
       {"kind: A\nx: 1\nkind: B\n", "left: kind: B\n"},
+      {"kind: Pod\nstatus: {}\naddressType: IPv4\n", "left: addressType: IPv4\n"},
+      {"kind: EndpointSlice\nmetadata: {}\naddressType: IPv4\n", "left: "},
+      {"kind: A\nb: |\n  one\n\u2028  two\n\xC2\x85  three\nc: 1\n", "left: "},
+      {"kind: A\nb: 1\n\nThanks\n", "left: Thanks\n"},
       {"items:\n- a\n- b\n- c: d: e\n- f\n",
        "line 4: the YAML is malformed: mapping values are not allowed in this context"},
   };
