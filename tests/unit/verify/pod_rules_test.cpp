@@ -56,7 +56,7 @@ void ExpectOutcomes(std::initializer_list<LoneCase> cases) {
   for (const LoneCase& want : cases) {
     LonePod world;
     want.change(world);
-    const Report report = world.Check();
+    const Report report = world.Check({.targets = {{model::Kind::kPod}}});
     const std::string plain = report.count(Verdict::kUnknown) > 0 ? "unknown"
                               : report.gaps.empty()               ? "ok"
                                                                   : "ok in part";
