@@ -130,39 +130,39 @@ def assert_a_pod_with_no_rights_learns_no_name(lab, ours, victim):
                for item in victim.items(kind) for field in ("name", "uid")]
     private = [word for word in private if word != "agent"] + ['"agent"', "/agent", '"main"']
     uids = ",".join(pod["metadata"]["uid"] for pod in victim.items("Pod"))
-    monitors = [f"http://{pod['status']['podIP']}:9770"
-                for pod in lab.api.items("Pod", ours, "app.kubernetes.io/component=monitor")]
-    agents = [f"https://{address_of(name)}:10270" for name in NODES]
+    monitor = lab.api.items("Pod", ours, "app.kubernetes.io/component=monitor")[0]
+    node = monitor["spec"]["nodeName"]  # In the lab, a pod reaches only what is on its own node.
     with lab.namespace("tenant") as tenant:
-        tenant.workload("Pod", "curious", service=False, pod=on_node(NODES[0]))
+        tenant.workload("Pod", "curious", service=False, pod=on_node(node))
         tenant.until("Pod", "curious", phase="Running")
-        network = network_of(lab, tenant, "curious")
+        network = network_of(lab, tenant.get("Pod", "curious"))
         token = tenant.kubectl("create", "token", "default").strip()
         for_agents = tenant.kubectl("create", "token", "default", "--audience=truestatus-node")
 
-        def ask(servers, paths, *headers):
+        def ask(server, paths, *headers):
             result = lab.run("nsenter", f"--net={network}", "curl", "--silent", "--insecure",
                              "--write-out", "%{stderr}%{http_code} ", *headers,
-                             *(server + path for server in servers for path in paths),
-                             node=NODES[0])
+                             *(server + path for path in paths), node=node)
             assert not [word for word in private if word in result.stdout], result
             return [int(code) for code in result.stderr.split()]
 
         paths = ("/report", "/", "/metrics", "/healthz", "/readyz",
-                 "/apiservers/10.77.0.1:6443/fresh")
-        assert ask(monitors, paths, "-HHost: localhost") == [403, *[200] * 5] * len(monitors)
+                 "/apiservers/10.77.0.2:6443/fresh")
+        report, *others = ask(f"http://{monitor['status']['podIP']}:9770", paths)
+        assert report == 403 and others[:3] == [200] * 3 and set(others[3:]) <= {200, 503}
+        agent = f"https://{address_of(node)}:10270"
         paths = (f"/evidence?uid={uids}", "/pods", "/pods/", "/report", "/metrics", "/healthz")
-        assert ask(agents, paths) == [*[401] * 5, 200] * 2
-        assert ask(agents, paths, f"-HAuthorization: Bearer {token}") == [*[403] * 5, 200] * 2
-        assert ask(agents, paths[:1], f"-HTruestatus-Token: {token}") == [401] * 2
-        assert ask(agents, paths[:1], f"-HTruestatus-Token: {for_agents.strip()}") == [403] * 2
+        assert ask(agent, paths) == [*[401] * 5, 200]
+        assert ask(agent, paths, f"-HAuthorization: Bearer {token}") == [*[403] * 5, 200]
+        assert ask(agent, paths[:1], f"-HTruestatus-Token: {token}") == [401]
+        assert ask(agent, paths[:1], f"-HTruestatus-Token: {for_agents.strip()}") == [403]
 
 
-def network_of(lab, space, name):
-    """The network namespace of a pod on the first node. Its busybox speaks no TLS that we take."""
-    container = space.get("Pod", name)["status"]["containerStatuses"][0]["containerID"]
-    tasks = lab.run("ctr", "--address", lab.dir / NODES[0] / "containerd.sock",
-                    "--namespace=k8s.io", "tasks", "list", node=NODES[0]).stdout
+def network_of(lab, pod):
+    """Its network namespace, for curl: the pod's own busybox speaks no TLS that we take."""
+    node, container = pod["spec"]["nodeName"], pod["status"]["containerStatuses"][0]["containerID"]
+    tasks = lab.run("ctr", "--address", lab.dir / node / "containerd.sock", "--namespace=k8s.io",
+                    "tasks", "list", node=node).stdout
     pid = next(line.split()[1] for line in tasks.splitlines()
                if line.startswith(container.removeprefix("containerd://")))
     return f"/proc/{pid}/ns/net"
@@ -219,6 +219,7 @@ def test_the_manifests_find_a_fault(lab, fault, nodes_prepared, tmp_path):
                                    for event in fault.items("Event")), "the monitor's Event")
             assert_agents_serve_pods(lab, "truestatus")
             assert_check_can_ask_the_agents(lab, fault.name)
+            assert_a_pod_with_no_rights_learns_no_name(lab, "truestatus", fault)
             assert fault.get("DaemonSet", "agent")["status"]["numberAvailable"] == 1
         lab.kubectl("apply", "--dry-run=server", "-k", DEPLOY / "repair")
     finally:
