@@ -252,3 +252,22 @@ def test_rollout_status_polls_a_workload_while_its_watches_are_audited(host):
         polled = cluster.version
         wait_until(lambda: cluster.version > polled + 1 or not waiting.running, "two more polls")
         assert waiting.running and "0 out of 1 new replicas" in waiting.stdout, waiting.stop()
+
+
+def test_the_monitor_stays_right_under_churn_with_every_thread_at_work(host):
+    """Under ThreadSanitizer, its feeds, audits, cache probes, Events and pages all meet here."""
+    def churn_until_probed_and_announced():
+        cluster.put("pods", {"metadata": {"name": "busy"}, "status": {"phase": "Pending"}})
+        running.report()
+        probes = [call for call in cluster.asked("pods", watch=False)
+                  if call.query.get("resourceVersion") == "0"]
+        return running.metric("events_total", outcome="posted") == 3 and len(probes) >= 3
+
+    often = ("--probe-interval=1s", "--compare-interval=1s")
+    with ToyCluster() as cluster, monitor(host, *cluster.flags, *often) as running:
+        for name in "abc":
+            cluster.put("pods", failed_but_ready(name))
+        wait_until(churn_until_probed_and_announced, "three warnings and three probes", 30)
+        findings = wait_until(running.report, "the report")["findings"]
+    wrong = [finding["object"]["name"] for finding in findings if finding["verdict"] == "wrong"]
+    assert sorted(wrong) == ["a", "b", "c"]
