@@ -76,7 +76,8 @@ def yaml_dump(table: Table) -> None:
     ours = sample.check(runs=2)
     floor = measure([floor_program, sample.path], runs=2)
     table.row("YAML, 150,000 pods", ours,
-              table.at_most(ours.cpu / floor.cpu, 1.3, " times the CPU"),
+              table.at_most(ours.cpu / floor.cpu, 1.8, " times the CPU"),
+              table.at_most(ours.wall / floor.wall, 1.0, " times the wall time"),
               table.at_most(ours.megabytes, MOST_MEGABYTES, " MB"))
     table.row("  libyaml's events alone", floor)
 
