@@ -9,7 +9,7 @@ add_link_options(-fsanitize=fuzzer,address,undefined)
 
 include(../cmake/Layers.cmake)
 include_directories(../src ../tests/unit)
-foreach(layer base model decode dump)
+foreach(layer base model decode status verify report explain kinds dump)
   add_subdirectory(../src/${layer} ${layer})
 endforeach()
 

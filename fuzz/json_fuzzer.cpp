@@ -4,6 +4,7 @@
 
 #include "decode/brackets.h"
 #include "decode/list_splitter.h"
+#include "model/pod.h"
 #include "require.h"
 
 namespace truestatus::fuzz {
@@ -30,12 +31,12 @@ std::string ItemsOf(std::string_view bytes, size_t step) {
 
 void DecodeAsEveryKind(std::string_view line) {
   static decode::Decoder decoder;
-  for (const model::KindInfo& info : model::AllKinds()) {
-    if (const Result<model::Object> object = decoder.Object(line, info.kind)) {
-      Require(model::KindOf(*object) == info.kind);
+  for (const model::Kind kind : model::AllKinds()) {
+    if (const Result<model::Object> object = decoder.Object(line, kind)) {
+      Require(model::KindOf(*object) == kind);
     }
   }
-  const Result<decode::WatchEvent> event = decoder.Event(line, model::Kind::kPod);
+  const Result<decode::WatchEvent> event = decoder.Event(line, model::Pod::kKind);
   Require(event || !event.error().cause.empty());
 }
 

@@ -39,7 +39,7 @@ class Checked {
   model::Kind KindIn(const Json& record) {
     const std::optional<model::Kind> kind = model::KindOf(StringAt(record, {"kind"}));
     Require(kind.has_value(), "kind");
-    return kind.value_or(model::Kind::kPod);
+    return kind.value_or(model::Pod::kKind);
   }
   model::ObjectKey Key(const Json& record) {
     return {KindIn(record), Symbol(StringAt(record, {"metadata", "namespace"})),
@@ -100,9 +100,9 @@ model::Selector ReadSelector(const Json& record, Checked& checked) {
 
 Json CoverageRecord(const model::Coverage& coverage) {
   Json list = Json::array();
-  for (const model::KindInfo& info : model::AllKinds()) {
-    for (const auto& [ns, entry] : coverage.entries(info.kind)) {
-      list.push_back({{"kind", info.name},
+  for (const model::Kind kind : model::AllKinds()) {
+    for (const auto& [ns, entry] : coverage.entries(kind)) {
+      list.push_back({{"kind", kind->name},
                       {"namespace", ns},
                       {"extent", kExtents.at(static_cast<size_t>(entry.extent))},
                       {"reason", entry.reason}});
@@ -207,7 +207,7 @@ model::StaleCache ReadProof(const Json& record, Checked& checked) {
 }  // namespace
 
 Json KeyRecord(const model::ObjectKey& key) {
-  const model::KindInfo& info = model::Info(key.kind);
+  const model::KindInfo& info = *key.kind;
   return {{"apiVersion", info.api_version},
           {"kind", info.name},
           {"metadata", {{"namespace", key.ns.view()}, {"name", key.name.view()}}}};
@@ -221,7 +221,7 @@ Result<model::ObjectKey> ReadKey(const Json& record) {
 
 Json HeadRecord(const live::Request& request) {
   const auto target = [](const verify::Target& one) {
-    return Json{{"kind", model::Info(one.kind).name}, {"namespace", one.ns}, {"name", one.name}};
+    return Json{{"kind", one.kind->name}, {"namespace", one.ns}, {"name", one.name}};
   };
   const auto ignore = [](const verify::Ignore& one) {
     return Json{{"rule", one.rule}, {"kind", one.kind}, {"namespace", one.ns}, {"name", one.name}};

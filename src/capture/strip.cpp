@@ -4,6 +4,8 @@
 
 #include "base/json.h"
 #include "decode/digest.h"
+#include "model/descriptor.h"
+#include "model/evidence.h"
 #include "model/meta.h"
 #include "model/refusal.h"
 #include "model/selector_syntax.h"
@@ -11,12 +13,13 @@
 namespace truestatus::capture {
 namespace {
 
-// Every field that a capture may hold. It follows what decode/ reads.
+// A capture holds only the fields on a kind's allow-list, its Descriptor's `captured`. These are
+// the parts that the lists share. In both:
 //   1         keeps a value whole
 //   {...}     keeps those members, of an object or of each in a list; {} only that it is there
 //   "name"    applies the rule of that name, or "message" or "annotations", which are code
 //   "digest"  as a member, adds the digest of the whole template
-constexpr std::string_view kAllowList = R"({
+constexpr std::string_view kSharedRules = R"({
 "metadata": {
   "name": 1, "namespace": 1, "uid": 1, "resourceVersion": 1, "generation": 1, "labels": 1,
   "creationTimestamp": 1, "deletionTimestamp": 1, "deletionGracePeriodSeconds": 1,
@@ -38,91 +41,18 @@ constexpr std::string_view kAllowList = R"({
   "name": 1, "ready": 1, "started": 1, "restartCount": 1, "state": "state", "lastState": "state"},
 "address": {"ip": 1, "targetRef": "target"},
 "target": {"kind": 1, "name": 1, "uid": 1},
-"port": {"name": 1, "protocol": 1, "port": 1, "targetPort": 1},
-
-"Node": {
-  "spec": {"taints": 1},
-  "status": {
-    "nodeInfo": {"kubeletVersion": 1},
-    "conditions": {
-      "type": 1, "status": 1, "reason": 1, "lastTransitionTime": 1, "lastHeartbeatTime": 1}}},
-"Pod": {
-  "spec": {
-    "nodeName": 1, "restartPolicy": 1, "hostNetwork": 1, "readinessGates": 1,
-    "affinity": "affinity", "initContainers": "container", "containers": "container"},
-  "status": {
-    "phase": 1, "reason": 1, "podIP": 1, "podIPs": 1, "conditions": "conditions",
-    "initContainerStatuses": "containerStatus", "containerStatuses": "containerStatus"}},
-"ReplicaSet": {
-  "spec": {"replicas": 1, "selector": 1, "minReadySeconds": 1, "template": "template"},
-  "status": {
-    "observedGeneration": 1, "replicas": 1, "fullyLabeledReplicas": 1, "readyReplicas": 1,
-    "availableReplicas": 1, "terminatingReplicas": 1, "conditions": "conditions"}},
-"ReplicationController": "ReplicaSet",
-"Deployment": {
-  "spec": {
-    "replicas": 1, "selector": 1, "minReadySeconds": 1, "template": "template", "strategy": 1,
-    "paused": 1, "progressDeadlineSeconds": 1},
-  "status": {
-    "observedGeneration": 1, "replicas": 1, "updatedReplicas": 1, "readyReplicas": 1,
-    "availableReplicas": 1, "unavailableReplicas": 1, "terminatingReplicas": 1,
-    "conditions": "conditions"}},
-"DaemonSet": {
-  "spec": {
-    "selector": 1, "minReadySeconds": 1, "updateStrategy": 1,
-    "template": {
-      "digest": 1, "metadata": {"labels": 1},
-      "spec": {
-        "nodeName": 1, "nodeSelector": 1, "tolerations": 1, "hostNetwork": 1,
-        "affinity": "affinity"}}},
-  "status": {
-    "observedGeneration": 1, "desiredNumberScheduled": 1, "currentNumberScheduled": 1,
-    "numberMisscheduled": 1, "numberReady": 1, "numberAvailable": 1, "numberUnavailable": 1,
-    "updatedNumberScheduled": 1, "conditions": "conditions"}},
-"StatefulSet": {
-  "spec": {
-    "replicas": 1, "selector": 1, "minReadySeconds": 1, "template": "template", "ordinals": 1,
-    "updateStrategy": 1},
-  "status": {
-    "observedGeneration": 1, "replicas": 1, "readyReplicas": 1, "availableReplicas": 1,
-    "currentReplicas": 1, "updatedReplicas": 1, "currentRevision": 1, "updateRevision": 1,
-    "conditions": "conditions"}},
-"ControllerRevision": {"revision": 1, "data": {"spec": {"template": {"digest": 1}}}},
-"Job": {
-  "spec": {
-    "selector": 1, "completions": 1, "suspend": 1, "completionMode": 1, "backoffLimitPerIndex": 1,
-    "managedBy": 1},
-  "status": {
-    "active": 1, "ready": 1, "terminating": 1, "succeeded": 1, "failed": 1, "startTime": 1,
-    "completionTime": 1, "uncountedTerminatedPods": 1, "conditions": "conditions"}},
-"PodDisruptionBudget": {
-  "spec": {"selector": 1, "minAvailable": 1, "maxUnavailable": 1},
-  "status": {
-    "observedGeneration": 1, "expectedPods": 1, "desiredHealthy": 1, "currentHealthy": 1,
-    "disruptionsAllowed": 1, "disruptedPods": 1, "conditions": "conditions"}},
-"HorizontalPodAutoscaler": {
-  "spec": {"scaleTargetRef": 1},
-  "status": {
-    "currentReplicas": 1, "desiredReplicas": 1, "lastScaleTime": 1, "conditions": "conditions"}},
-"Service": {
-  "spec": {
-    "type": 1, "selector": 1, "clusterIP": 1, "ipFamilies": 1, "publishNotReadyAddresses": 1,
-    "ports": "port"}},
-"Endpoints": {"subsets": {"addresses": "address", "notReadyAddresses": "address", "ports": "port"}},
-"EndpointSlice": {
-  "addressType": 1, "ports": "port",
-  "endpoints": {"addresses": 1, "conditions": 1, "targetRef": "target"}},
-"Lease": {
-  "spec": {"holderIdentity": 1, "acquireTime": 1, "renewTime": 1, "leaseDurationSeconds": 1}},
-"Namespace": {},
-"ResourceQuota": {"status": {"hard": 1, "used": 1}},
-"Event": {
-  "involvedObject": "target", "type": 1, "reason": 1, "message": "message", "count": 1,
-  "lastTimestamp": 1, "eventTime": 1, "series": 1}
+"port": {"name": 1, "protocol": 1, "port": 1, "targetPort": 1}
 })";
 
 const Json& RuleNamed(std::string_view name) {
-  static const Json kRules = ParseJson(kAllowList).value();
+  static const Json kRules = [] {
+    Json rules = ParseJson(kSharedRules).value();
+    for (const model::Descriptor& one : model::Registry()) {
+      rules[model::KindAndGroup(one.kind->name, one.kind->api_version)] =
+          ParseJson(one.captured).value();
+    }
+    return rules;
+  }();
   return At(kRules, {name});
 }
 
@@ -200,7 +130,7 @@ Json Keep(const Json& value, const Json& rule) {
 }  // namespace
 
 Result<Json> Strip(model::Kind kind, std::string_view json) {
-  const model::KindInfo& info = model::Info(kind);
+  const model::KindInfo& info = *kind;
   const std::optional<Json> object = ParseJson(json);
   if (!object || !object->is_object()) {
     return Fail({ErrorCode::kBadInput, fmt::format("cannot capture a {}", info.name),
@@ -209,7 +139,7 @@ Result<Json> Strip(model::Kind kind, std::string_view json) {
   Json kept{{"apiVersion", info.api_version},
             {"kind", info.name},
             {"metadata", Keep(At(*object, {"metadata"}), RuleNamed("metadata"))}};
-  kept.update(Keep(*object, RuleNamed(info.name)));
+  kept.update(Keep(*object, RuleNamed(model::KindAndGroup(info.name, info.api_version))));
   return kept;
 }
 

@@ -105,10 +105,22 @@ Result<Examined> ExamineFiles(const ExamineFlags& flags, const Progress& progres
   return examined;
 }
 
+std::string NotLookedAt(const Examined& examined) {
+  std::string note =
+      "Not looked at: custom resources, volumes, quotas and other kinds with no rule";
+  for (const model::Kind kind : model::AllKinds()) {
+    const model::Coverage& coverage = examined.examination.cluster.coverage;
+    if (kind->optional && coverage.Of(kind, examined.scope.ns) == model::Extent::kAbsent) {
+      note += fmt::format("; {}, which could not be listed", kind->plural);
+    }
+  }
+  return note + ".";
+}
+
 std::string WhereElseToLook(const model::Cluster& cluster, const std::string& ns) {
   if (ns.empty()) return "widen what is read or judged";
   std::set<std::string> namespaces;
-  cluster.ForEachMeta(model::Kind::kPod,
+  cluster.ForEachMeta(model::Pod::kKind,
                       [&](const model::Meta& pod) { namespaces.insert(pod.ns.str()); });
   const std::string guess =
       namespaces.contains(ns) ? "" : DidYouMean(ns, {namespaces.begin(), namespaces.end()});
@@ -164,8 +176,7 @@ Result<Examined> Examine(const ExamineFlags& flags, live::Request request) {
   RETURN_IF_ERROR(examined);
   verify::Report& result = examined->examination.report;
   if (result.now_source == verify::NowSource::kServer && examined->scope.targets.empty()) {
-    result.notes.emplace_back(
-        "Not looked at: custom resources, CronJobs, volumes, quotas and other kinds with no rule.");
+    result.notes.push_back(NotLookedAt(*examined));
   }
   return examined;
 }

@@ -35,7 +35,7 @@ Result<verify::Ignore> ParseIgnore(std::string_view text) {
   if (!IsGlob(ignore.kind)) {
     const Result<model::Kind> kind = JudgedKind(ignore.kind);
     RETURN_IF_ERROR(kind);
-    ignore.kind = Lowercase(model::Info(*kind).name);
+    ignore.kind = Lowercase((*kind)->name);
   }
   ignore.ns = parts[1];
   ignore.name = parts[2];

@@ -135,7 +135,7 @@ Result<verify::Scope> ReadManifests(std::span<const std::string> paths, bool rec
   std::vector<verify::Target>& targets = scope.targets;
   for (const ManifestObject& object : *objects) {
     const std::optional<model::Kind> kind = model::KindOf(object.kind, object.api_version);
-    if (!kind || !model::Info(*kind).judged) {
+    if (!kind || !(*kind)->judged) {
       std::string name = model::KindAndGroup(object.kind, object.api_version);
       if (MayHaveStatus(name)) scope.unjudged.push_back({std::move(name), object.ns, object.name});
       continue;

@@ -10,14 +10,14 @@ namespace truestatus::cli {
 
 Result<model::Kind> JudgedKind(std::string_view spelling) {
   const std::optional<model::Kind> kind = model::KindSpelled(spelling);
-  if (kind && model::Info(*kind).judged) return *kind;
+  if (kind && (*kind)->judged) return *kind;
 
   std::vector<std::string> spellings;
-  for (const model::KindInfo& info : model::AllKinds()) {
-    if (!info.judged) continue;
-    spellings.push_back(Lowercase(info.name));
-    spellings.emplace_back(info.plural);
-    if (!info.short_name.empty()) spellings.emplace_back(info.short_name);
+  for (const model::Kind kind : model::AllKinds()) {
+    if (!kind->judged) continue;
+    spellings.push_back(Lowercase(kind->name));
+    spellings.emplace_back(kind->plural);
+    if (!kind->short_name.empty()) spellings.emplace_back(kind->short_name);
   }
   const std::string lower = Lowercase(spelling);
   const std::string_view word = Split(lower, '.').front();
@@ -30,15 +30,15 @@ Result<model::Kind> JudgedKind(std::string_view spelling) {
 
 std::vector<std::string> JudgedPlurals() {
   std::vector<std::string> plurals;
-  for (const model::KindInfo& info : model::AllKinds()) {
-    if (info.judged) plurals.emplace_back(info.plural);
+  for (const model::Kind kind : model::AllKinds()) {
+    if (kind->judged) plurals.emplace_back(kind->plural);
   }
   return plurals;
 }
 
 std::vector<std::string> RuleNames() {
   std::vector<std::string> names;
-  for (const verify::Rule& rule : verify::AllRules()) names.emplace_back(rule.name);
+  for (const model::Rule& rule : verify::AllRules()) names.emplace_back(rule.name);
   return names;
 }
 

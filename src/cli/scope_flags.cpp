@@ -18,10 +18,6 @@ using Targets = std::vector<verify::Target>;
 
 constexpr const char* kScopeGroup = "What to judge";
 
-// kubectl's category "all", as far as it has statuses to judge.
-constexpr std::string_view kCategoryAll =
-    "pod,rc,service,daemonset,deployment,replicaset,statefulset,hpa,job";
-
 bool HasSlash(std::string_view argument) { return argument.find('/') != std::string_view::npos; }
 
 Result<std::vector<TypeAndName>> SplitAtSlashes(std::span<const std::string> arguments) {
@@ -40,8 +36,9 @@ Result<std::vector<TypeAndName>> SplitAtSlashes(std::span<const std::string> arg
 std::vector<std::string> ListedTypes(std::string_view list) {
   std::vector<std::string> types;
   for (const std::string_view word : Split(list, ',')) {
-    for (const std::string_view type : Split(word == "all" ? kCategoryAll : word, ',')) {
-      types.emplace_back(type);
+    if (word != "all") types.emplace_back(word);
+    for (const model::Kind kind : model::AllKinds()) {
+      if (word == "all" && kind->in_category_all) types.emplace_back(kind->plural);
     }
   }
   return types;
@@ -199,7 +196,7 @@ Result<> RequireNamedObjects(const model::Cluster& cluster, const verify::Scope&
   for (const verify::Target& target : scope.targets) {
     if (target.name.empty()) continue;
     std::string ns = target.ns.empty() ? scope.ns : target.ns;
-    if (!model::Info(target.kind).namespaced) ns.clear();
+    if (!target.kind->namespaced) ns.clear();
     if (!HoldsObject(cluster, target, ns)) return Fail(MissingObject(cluster, target, ns));
   }
   return {};

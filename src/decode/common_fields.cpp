@@ -137,6 +137,15 @@ std::vector<model::Condition> ReadConditions(const Value& conditions, model::Met
   return all;
 }
 
+model::TaintEffect ReadEffect(const Value& effect) {
+  using enum model::TaintEffect;
+  return Choose(effect,
+                {{"NoSchedule", kNoSchedule},
+                 {"PreferNoSchedule", kPreferNoSchedule},
+                 {"NoExecute", kNoExecute}},
+                kAny);
+}
+
 model::Symbol ReadProtocol(const Value& protocol) {
   const std::string_view name = protocol.Text();
   return model::Symbol(name.empty() ? "TCP" : name);

@@ -6,15 +6,10 @@
 
 #include "decode/fields.h"
 #include "decode/piece.h"
+#include "model/descriptor.h"
 
 namespace truestatus::decode {
 namespace {
-
-template <size_t... kIndexes>
-model::Object BlankObject(model::Kind kind, std::index_sequence<kIndexes...> /*all*/) {
-  constexpr std::array kMakers{+[] { return model::Object(std::in_place_index<kIndexes>); }...};
-  return kMakers[static_cast<size_t>(kind)]();
-}
 
 std::optional<EventType> ReadEventType(const Value& type) {
   using enum EventType;
@@ -29,24 +24,13 @@ std::optional<EventType> ReadEventType(const Value& type) {
 
 }  // namespace
 
-Result<model::Object> ReadObject(const Value& object, model::Kind kind, Parser& parser,
-                                 SpecCache& specs) {
-  model::Object result = BlankObject(kind, std::make_index_sequence<model::kKindCount>());
-  std::visit(
-      [&]<typename T>(T& typed) {
-        typed.meta = ReadMeta(object["metadata"]);
-        if constexpr (std::is_same_v<T, model::Pod>) {
-          ReadFields(object, typed, specs);
-        } else {
-          ReadFields(object, typed);
-        }
-      },
-      result);
+Result<model::Object> ReadObject(const Value& object, model::Kind kind, Parser& parser) {
+  model::Object result = model::DescriptorOf(kind).read(object, ReadMeta(object["metadata"]));
   model::Meta& meta = model::MetaOf(result);
-  const model::KindInfo& info = model::Info(kind);
+  const model::KindInfo& info = *kind;
   if (!info.namespaced) meta.ns = {};
   // An Event is only a hint, and any client may write one, so a bad one must not spoil its list.
-  if (const std::string fault = parser.TakeFault(); !fault.empty() && kind != model::Kind::kEvent) {
+  if (const std::string fault = parser.TakeFault(); !fault.empty() && kind != model::Event::kKind) {
     return Malformed(fmt::format("in {} '{}', {}", info.name, meta.name.view(), fault));
   }
   if (meta.name.empty()) return Malformed(fmt::format("a {} has no metadata.name", info.name));
@@ -55,7 +39,6 @@ Result<model::Object> ReadObject(const Value& object, model::Kind kind, Parser& 
 
 struct Decoder::State {
   Parser parser;
-  SpecCache specs;
 };
 
 Decoder::Decoder() : state_(std::make_unique<State>()) {}
@@ -66,7 +49,7 @@ Decoder::~Decoder() = default;
 Result<model::Object> Decoder::Object(std::string_view json, model::Kind kind) {
   const Result<Value> object = state_->parser.Parse(json);
   RETURN_IF_ERROR(object);
-  return ReadObject(*object, kind, state_->parser, state_->specs);
+  return ReadObject(*object, kind, state_->parser);
 }
 
 Result<WatchEvent> Decoder::Event(std::string_view json, model::Kind kind) {
@@ -80,7 +63,7 @@ Result<WatchEvent> Decoder::Event(std::string_view json, model::Kind kind) {
     event.error_code = object["code"].Count();
     event.error_message = object["message"].Message().str();
   } else if (type != EventType::kBookmark) {
-    Result<model::Object> decoded = ReadObject(object, kind, state_->parser, state_->specs);
+    Result<model::Object> decoded = ReadObject(object, kind, state_->parser);
     RETURN_IF_ERROR(decoded);
     event.object = std::move(*decoded);
   }

@@ -9,6 +9,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "decode/fields.h"
+#include "kinds/service/service.h"
 
 namespace truestatus::decode {
 namespace {
@@ -158,7 +159,7 @@ class Examiner final : public DocumentReader {
       kind = KindByShape(value);
       // An Endpoints with no addresses has no shape at all.
       const bool bare = value.size() == 1 && value.Peek("metadata").Peek("uid");
-      if (!kind && bare && hint_ == model::Kind::kEndpoints) kind = hint_;
+      if (!kind && bare && hint_ == kinds::Endpoints::kKind) kind = hint_;
     }
     if (!kind) {
       if (event_type != "DELETED") NoteUnjudged(value, list);
@@ -183,14 +184,13 @@ class Examiner final : public DocumentReader {
       const bool stored = metadata.Peek("uid") || metadata.Peek("resourceVersion") ||
                           metadata.Peek("creationTimestamp") || value.Peek("status").size() > 0;
       if (!stored) return listener_->OnOther(Other::kManifest, "");
-      return Malformed(fmt::format("{} '{}' has no {}, so it is cut off or was edited",
-                                   model::Info(kind).name, metadata.Peek("name").PeekText(),
-                                   missing));
+      return Malformed(fmt::format("{} '{}' has no {}, so it is cut off or was edited", kind->name,
+                                   metadata.Peek("name").PeekText(), missing));
     }
     if (open_ended_ && found.setting == Setting::kListItem && !ReachesItsEnd(value, kind)) {
       return listener_->OnOther(Other::kFailure, "its last item may be cut off, and went unread");
     }
-    Result<model::Object> object = ReadObject(value, kind, parser_, specs_);
+    Result<model::Object> object = ReadObject(value, kind, parser_);
     RETURN_IF_ERROR(object);
     found.object = std::move(*object);
     listener_->OnObject(std::move(found));
@@ -271,7 +271,6 @@ class Examiner final : public DocumentReader {
   }
 
   Parser parser_;
-  SpecCache specs_;
   DocumentListener* listener_ = nullptr;
   std::optional<model::Kind> hint_;
   Envelope open_list_;

@@ -5,6 +5,9 @@
 #include "base/footprint.h"
 #include "dump/lines.h"
 #include "dump/phantoms.h"
+#include "kinds/controller_revision.h"
+#include "kinds/service/service.h"
+#include "model/descriptor.h"
 
 namespace truestatus::dump {
 namespace {
@@ -12,7 +15,7 @@ namespace {
 // The kubelet notes the source on every pod in its /pods. In the API only a mirror has that note,
 // unless someone copied it into a manifest.
 bool IsKubeletCopy(const decode::FoundObject& found) {
-  const auto* pod = std::get_if<model::Pod>(&found.object);
+  const auto* pod = found.object.As<model::Pod>();
   if (pod == nullptr || pod->meta.annotations.empty()) return false;
   const model::Labels& notes = pod->meta.annotations;
   const std::optional<std::string_view> source = notes.Find(model::annotation::kConfigSource);
@@ -26,6 +29,11 @@ bool IsPlaceholder(std::string_view uid) {
          StartsWithAny(uid, {"REDACTED", "redacted", "xxx", "XXX"});
 }
 
+bool OwnsOthers(model::Kind kind) {
+  return std::ranges::count(model::DescriptorOf(kind).edges, model::Relation::kOwns,
+                            &model::Edge::relation) > 0;
+}
+
 }  // namespace
 
 bool Assembly::Add(decode::FoundObject found, bool second_copy) {
@@ -37,7 +45,7 @@ bool Assembly::Add(decode::FoundObject found, bool second_copy) {
   }
 
   if (IsKubeletCopy(found)) {
-    AddKubeletCopy(std::get<model::Pod>(std::move(found.object)));
+    AddKubeletCopy(std::move(*found.object.As<model::Pod>()));
     return false;
   }
   AllowForRedaction(model::KindOf(found.object), model::MetaOf(found.object));
@@ -83,9 +91,10 @@ void Assembly::ForgetUnknownUids(model::Kind kind, model::Meta& meta) {
   const bool orphan = meta.owner && unknown(meta.owner.uid);
   if (orphan) meta.owner.uid = model::Symbol("***");  // No owner has this one.
   if (unknown(meta.uid)) meta.uid = {};
-  const bool in_chain = (kind >= model::Kind::kPod && kind <= model::Kind::kJob) ||
-                        (kind == model::Kind::kService && meta.created);
-  if ((in_chain && meta.uid.empty()) || (orphan && kind < model::Kind::kLease)) {
+  const bool needs_uid = kind == model::Pod::kKind || OwnsOthers(kind) ||
+                         (kind == kinds::Service::kKind && meta.created);
+  const bool needs_owner = kind->judged || kind == kinds::ControllerRevision::kKind;
+  if ((needs_uid && meta.uid.empty()) || (orphan && needs_owner)) {
     without_uids_.emplace(meta.ns.view());
   }
 }
@@ -149,15 +158,20 @@ Result<Dump> Assembly::Finish() && {
     if (!api_has_spoken) cluster.Put(std::move(pod));
   }
   for (const std::string& ns : without_uids_) {
-    using enum model::Kind;
-    for (const model::Kind kind : {kPod, kReplicaSet, kControllerRevision, kEndpointSlice}) {
+    std::set<model::Kind> owned{kinds::EndpointSlice::kKind};
+    for (const model::Descriptor& owner : model::Registry()) {
+      for (const model::Edge& edge : owner.edges) {
+        if (edge.relation == model::Relation::kOwns) owned.insert(edge.to);
+      }
+    }
+    for (const model::Kind kind : owned) {
       if (cluster.coverage.Of(kind, ns) == model::Extent::kAbsent) continue;
       cluster.coverage.Failed(kind, ns, "redacted", "no UIDs tell who owns them");
     }
   }
   for (const auto& [list, file] : paged_lists_) {
     if (file.empty()) continue;
-    cluster.coverage.Note({std::string(model::Info(list.first).name), "", "partial",
+    cluster.coverage.Note({std::string(list.first->name), "", "partial",
                            file + " is one page of a list whose last page is missing"});
   }
   for (const auto& [tolerance, time] : suggested_times_) {

@@ -32,8 +32,8 @@ void FileContents::OnObject(decode::FoundObject found) {
   const model::Symbol ns = model::MetaOf(found.object).ns;
   if (!assembly_.Add(std::move(found), slot_.purpose == Purpose::kSecondCopy)) return;
   // Having no namespace must not read as covering them all.
-  if (ns.empty() && model::Info(kind).namespaced) return;
-  Remember(seen_[static_cast<size_t>(kind)], ns.view());
+  if (ns.empty() && kind->namespaced) return;
+  Remember(seen_[kind], ns.view());
   Remember(open_list_.namespaces, ns.view());
   open_list_is_mixed_ |= open_list_.kind.value_or(kind) != kind;
   open_list_.kind = kind;
@@ -113,10 +113,10 @@ std::string FileContents::Reject(const std::string& cause) {
     named = true;
   };
   if (slot_.purpose == Purpose::kBundleList) fail(*slot_.kind, slot_.ns);
-  for (const model::KindInfo& info : model::AllKinds()) {
-    for (const std::string& ns : seen_[static_cast<size_t>(info.kind)]) fail(info.kind, ns);
+  for (const model::Kind kind : model::AllKinds()) {
+    for (const std::string& ns : seen_[kind]) fail(kind, ns);
   }
-  const std::string kind(slot_.kind ? model::Info(*slot_.kind).name : "");
+  const std::string kind(slot_.kind ? (*slot_.kind)->name : "");
   if (!named) coverage.Note({kind, "", "unreadable", detail});
   return detail;
 }
@@ -124,12 +124,12 @@ std::string FileContents::Reject(const std::string& cause) {
 // A kind that appears in several namespaces was listed with -A, so also where it has no objects.
 void FileContents::CoverAsKubectlOutput() {
   Namespaces all;
-  for (const Namespaces& namespaces : seen_) all.insert(namespaces.begin(), namespaces.end());
+  for (const auto& [kind, namespaces] : seen_) all.insert(namespaces.begin(), namespaces.end());
   all.erase("");
-  for (const model::KindInfo& info : model::AllKinds()) {
-    const Namespaces& seen = seen_[static_cast<size_t>(info.kind)];
+  for (const model::Kind kind : model::AllKinds()) {
+    const Namespaces& seen = seen_[kind];
     for (const std::string& ns : seen.size() > 1 ? all : seen) {
-      assembly_.coverage().Listed(info.kind, ns, Extent::kAssumed);
+      assembly_.coverage().Listed(kind, ns, Extent::kAssumed);
     }
   }
 }
@@ -140,8 +140,8 @@ void FileContents::CoverSlot() {
   const bool complete = slot_.purpose == Purpose::kBundleList
                             ? !list.found.continues && !list.found.foreign
                             : slot_.purpose == Purpose::kNamedList && IsCompleteRawList(list.found);
-  const bool everywhere =
-      slot_.ns.empty() && (slot_.purpose == Purpose::kBundleList || slot_.kind == Kind::kNode);
+  const bool everywhere = slot_.ns.empty() && (slot_.purpose == Purpose::kBundleList ||
+                                               slot_.kind == model::Node::kKind);
   const bool right_kind =
       objects_ == 0 ? list.kind.value_or(*slot_.kind) == slot_.kind : list.kind == slot_.kind;
   const bool right_place = everywhere || (!slot_.ns.empty() && list.namespaces.size() ==
@@ -154,13 +154,13 @@ void FileContents::CoverSlot() {
 // Its standard output has the Nodes, and then for each namespace a run of lists that starts with
 // the Events. Only the items say which namespace that is.
 void FileContents::CoverClusterInfo() {
-  const auto starts_run = [](const List& list) { return list.kind == Kind::kEvent; };
+  const auto starts_run = [](const List& list) { return list.kind == model::Event::kKind; };
   const auto complete = [](const List& list) { return list.kind && IsCompleteRawList(list.found); };
-  if (lists_.size() < 2 || lists_[0].kind != Kind::kNode || !starts_run(lists_[1]) ||
+  if (lists_.size() < 2 || lists_[0].kind != model::Node::kKind || !starts_run(lists_[1]) ||
       !std::ranges::all_of(lists_, complete) || lists_.back().found.open_ended) {
     return;
   }
-  assembly_.coverage().Listed(Kind::kNode, "", Extent::kProven);
+  assembly_.coverage().Listed(model::Node::kKind, "", Extent::kProven);
   for (auto run = lists_.begin() + 1; run != lists_.end();) {
     const auto end = std::find_if(run + 1, lists_.end(), starts_run);
     Namespaces namespaces;

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include <map>
 #include "decode/documents.h"
 #include "dump/assembly.h"
 #include "dump/layout.h"
@@ -57,7 +58,7 @@ class FileContents : public decode::DocumentListener {
   std::string bundle_;
   Slot slot_;
   Assembly& assembly_;
-  std::array<Namespaces, model::kKindCount> seen_;
+  std::map<model::Kind, Namespaces> seen_;
   std::vector<List> lists_;
   List open_list_;
   bool open_list_is_mixed_ = false;

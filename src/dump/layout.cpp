@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/text.h"
+#include "model/node.h"
 
 namespace truestatus::dump {
 namespace {
@@ -35,12 +36,12 @@ std::optional<model::Kind> KindInPlural(std::string_view word) {
   std::string spelling(word);
   std::erase(spelling, '-');
   const std::optional<model::Kind> kind = model::KindSpelled(spelling);
-  return kind && spelling.starts_with(model::Info(*kind).plural) ? kind : std::nullopt;
+  return kind && spelling.starts_with((*kind)->plural) ? kind : std::nullopt;
 }
 
 Slot ListSlot(Purpose purpose, std::optional<model::Kind> kind, std::string_view ns) {
   if (!kind) return {};
-  return {purpose, kind, std::string(model::Info(*kind).namespaced ? ns : "")};
+  return {purpose, kind, std::string((*kind)->namespaced ? ns : "")};
 }
 
 bool IsNoise(const Place& place) {
@@ -57,7 +58,7 @@ Slot TroubleshootSlot(const Place& place) {
   }
   constexpr std::string_view kErrors = "-errors";
   std::string_view stem = place.stem();
-  if (stem == "nodes") return ListSlot(Purpose::kBundleList, model::Kind::kNode, "");
+  if (stem == "nodes") return ListSlot(Purpose::kBundleList, model::Node::kKind, "");
   if (!stem.ends_with(kErrors)) return {};
   stem.remove_suffix(kErrors.size());
   return ListSlot(Purpose::kFailedList, KindInPlural(stem), "");
@@ -67,7 +68,7 @@ std::optional<model::Kind> KindInGroup(std::string_view group, std::string_view 
   const std::optional<model::Kind> kind = KindInPlural(plural);
   if (!kind) return std::nullopt;
   const std::string api_version = group == "core" ? "v1" : std::string(group) + "/v1";
-  return model::KindOf(model::Info(*kind).name, api_version);
+  return model::KindOf((*kind)->name, api_version);
 }
 
 // The file is named after the command, with "_" for each space.
@@ -92,7 +93,7 @@ Slot SosSlot(const Place& place) {
     const bool names_one = word + 1 != words.end() && !word[1].starts_with('-');
     if (!names_one) kind = KindInPlural(*word);
   }
-  const bool scoped = everywhere || !ns.empty() || kind == model::Kind::kNode;
+  const bool scoped = everywhere || !ns.empty() || kind == model::Node::kKind;
   const bool filtered = has("-l") || has("--selector") || has("--field-selector");
   return scoped && !filtered ? ListSlot(Purpose::kBundleList, kind, ns) : Slot{.kind = kind};
 }

@@ -64,7 +64,7 @@ bool ReadNote(const std::string& file, const Slot& slot, std::string_view text,
   if (has_message) {
     const bool forbidden = text.find("forbidden") != std::string_view::npos;
     assembly.coverage().Note(
-        {std::string(model::Info(*slot.kind).name), "", forbidden ? "forbidden" : "failed", file});
+        {std::string((*slot.kind)->name), "", forbidden ? "forbidden" : "failed", file});
   }
   return true;
 }

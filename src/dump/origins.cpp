@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include "model/evidence.h"
 
 namespace truestatus::dump {
 namespace {
@@ -26,7 +27,7 @@ void Origins::Add(const decode::FoundObject& found, const model::Meta* held) {
   Origin& origin = origins_[current_];
   origin.newest = std::max(origin.newest, model::MetaOf(found.object).touched);
   origin.recording |= found.setting == decode::Setting::kWatchEvent;
-  if (key.kind == model::Kind::kEvent) return;
+  if (key.kind == model::Event::kKind) return;
   if (held != nullptr) {
     const auto other = origin_of_.find(key);
     Compare(found, *held, other == origin_of_.end() ? 0 : other->second);

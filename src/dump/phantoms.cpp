@@ -13,10 +13,10 @@ struct ApiReach {
 
 ApiReach ReachOf(const model::Cluster& cluster) {
   ApiReach reach;
-  for (const model::KindInfo& info : model::AllKinds()) {
+  for (const model::Kind kind : model::AllKinds()) {
     // These two may have an etcd of their own.
-    if (info.kind == model::Kind::kLease || info.kind == model::Kind::kEvent) continue;
-    cluster.ForEachMeta(info.kind, [&](const model::Meta& meta) {
+    if (kind == model::Lease::kKind || kind == model::Event::kKind) continue;
+    cluster.ForEachMeta(kind, [&](const model::Meta& meta) {
       reach = {std::max(reach.version, meta.resource_version), std::max(reach.time, meta.touched)};
     });
   }
@@ -36,7 +36,7 @@ bool IsMissingFromApi(const model::Pod& pod, const model::Cluster& cluster, cons
                               model::IsRedacted(namesake->uid.view()))) {
     return false;
   }
-  const model::Extent listed = cluster.coverage.Of(model::Kind::kPod, pod.meta.ns.view());
+  const model::Extent listed = cluster.coverage.Of(model::Pod::kKind, pod.meta.ns.view());
   if (listed == model::Extent::kProven || namesake != nullptr) {
     return pod.meta.created.After(kYoung) < cluster.newest_event();
   }

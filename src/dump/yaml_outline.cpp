@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "dump/lines.h"
+#include "model/descriptor.h"
 #include "model/kind.h"
 
 namespace truestatus::dump {
@@ -73,7 +74,8 @@ Outline::Role Outline::MarginRole(std::string_view content, bool after_blank, bo
   if (BeginsAnother(key)) return Role::kOutside;
   // The rest of a wrapped line may look like a key. These kinds have none but the usual.
   const std::optional<model::Kind> kind = model::KindOf(kind_);
-  const bool plain = keys_.contains("items") || (kind && kind <= model::Kind::kService);
+  const bool plain = keys_.contains("items") || (kind && model::DescriptorOf(*kind).shape.parts !=
+                                                             model::Shape::Parts::kOther);
   if (plain && after_widest && !IsObjectKey(key)) return Role::kIntruder;
   keys_.emplace(key);
   of_objects_ |= IsObjectKey(key);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include <fmt/core.h>
+#include "model/descriptor.h"
 #include "verify/causes.h"
 #include "verify/chain.h"
 #include "verify/circumstances.h"
@@ -16,11 +18,6 @@ using verify::Verdict;
 verify::Options KeepingCompared(verify::Options options) {
   options.keep_compared = true;
   return options;
-}
-
-template <typename T>
-const T& Get(const Grower& grower, const model::ObjectKey& key) {
-  return *grower.cluster().Find<T>(key.ns, key.name);
 }
 
 }  // namespace
@@ -48,7 +45,7 @@ Branch Grower::Start(const model::ObjectKey& key) {
     branch.judgement = judgement;
   }
   const model::Meta* meta = cluster().FindMeta(key);
-  if (meta != nullptr && meta->deleting() && key.kind != Kind::kPod) {
+  if (meta != nullptr && meta->deleting() && key.kind != model::Pod::kKind) {
     branch.notes.emplace_back("it is being deleted");
   }
   return branch;
@@ -61,8 +58,9 @@ void Grower::Settle(Branch& branch, std::string recounted) {
     if (!below.judgement) return;
     disputed = disputed || below.verdict() > Verdict::kUnknown || below.judgement->ignored > 0;
     // A node that cannot be judged takes nothing from a count of pods.
-    unknown = unknown || (below.verdict() == Verdict::kUnknown &&
-                          (&below == &branch || below.judgement->object.key.kind != Kind::kNode));
+    unknown =
+        unknown || (below.verdict() == Verdict::kUnknown &&
+                    (&below == &branch || below.judgement->object.key.kind != model::Node::kKind));
   });
   if (disputed && branch.verdict() != Verdict::kUnknown) {
     branch.actual = std::move(recounted);
@@ -109,35 +107,11 @@ Explanation Grower::Finish(const model::ObjectKey& object, Branch root) && {
 }
 
 Branch Grow(Grower& grower, const model::ObjectKey& key) {
-  switch (key.kind) {
-    case Kind::kNode:
-      return GrowNode(grower, Get<model::Node>(grower, key));
-    case Kind::kPod:
-      return GrowPod(grower, Get<model::Pod>(grower, key));
-    case Kind::kReplicaSet:
-      return GrowReplicaSet(grower, Get<model::ReplicaSet>(grower, key), key.kind);
-    case Kind::kReplicationController:
-      return GrowReplicaSet(grower, Get<model::ReplicationController>(grower, key), key.kind);
-    case Kind::kDeployment:
-      return GrowDeployment(grower, Get<model::Deployment>(grower, key));
-    case Kind::kDaemonSet:
-      return GrowDaemonSet(grower, Get<model::DaemonSet>(grower, key));
-    case Kind::kStatefulSet:
-      return GrowStatefulSet(grower, Get<model::StatefulSet>(grower, key));
-    case Kind::kJob:
-      return GrowJob(grower, Get<model::Job>(grower, key));
-    case Kind::kPodDisruptionBudget:
-      return GrowBudget(grower, Get<model::PodDisruptionBudget>(grower, key));
-    case Kind::kHorizontalPodAutoscaler:
-      return GrowAutoscaler(grower, Get<model::HorizontalPodAutoscaler>(grower, key));
-    case Kind::kService:
-      return GrowService(grower, Get<model::Service>(grower, key));
-    case Kind::kEndpoints:
-    case Kind::kEndpointSlice:
-      return GrowBackends(grower, key);
-    default:
-      return grower.Start(key);
-  }
+  return key.kind->judged ? model::DescriptorOf(key.kind).explain(grower, key) : grower.Start(key);
+}
+
+void NoteCondition(Branch& branch, const model::Condition& condition) {
+  branch.notes.push_back(fmt::format("{}: {}", condition.reason.view(), condition.message.view()));
 }
 
 Explanation Explain(const Subject& subject, const model::ObjectKey& object, bool fold) {

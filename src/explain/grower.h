@@ -40,19 +40,13 @@ class Grower {
   std::unordered_map<model::ObjectKey, const verify::Judgement*> shown_;
 };
 
-// One for each kind. Each is defined in the file for its family.
+// By the Descriptor of its kind. The object must exist.
 Branch Grow(Grower& grower, const model::ObjectKey& key);
 Branch GrowNode(Grower& grower, const model::Node& node);
 Branch GrowPod(Grower& grower, const model::Pod& pod);
-Branch GrowReplicaSet(Grower& grower, const model::ReplicaSet& set, model::Kind kind);
-Branch GrowDeployment(Grower& grower, const model::Deployment& deployment);
-Branch GrowDaemonSet(Grower& grower, const model::DaemonSet& set);
-Branch GrowStatefulSet(Grower& grower, const model::StatefulSet& set);
-Branch GrowJob(Grower& grower, const model::Job& job);
-Branch GrowBudget(Grower& grower, const model::PodDisruptionBudget& budget);
-Branch GrowAutoscaler(Grower& grower, const model::HorizontalPodAutoscaler& autoscaler);
-Branch GrowService(Grower& grower, const model::Service& service);
-Branch GrowBackends(Grower& grower, const model::ObjectKey& endpoints_or_slice);
+
+// Adds its reason and message as a note.
+void NoteCondition(Branch& branch, const model::Condition& condition);
 
 struct PodListing {
   bool has_revisions = false;   // A pod that is not counted as updated may be outdated.

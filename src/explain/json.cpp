@@ -19,7 +19,7 @@ Json MembersJson(const std::vector<Member>& members) {
   Json array = Json::array();
   for (const Member& member : members) {
     Json& entry = array.emplace_back(Json::object());
-    entry["kind"] = model::Info(member.key.kind).name;
+    entry["kind"] = member.key.kind->name;
     entry["namespace"] = member.key.ns.view();
     entry["name"] = member.key.name.view();
     if (!member.node.empty()) entry["node"] = member.node.view();

@@ -30,7 +30,7 @@ Branch NodeLeaf(Grower& grower, const model::Symbol& name) {
   const model::Node* node = grower.cluster().FindNode(name);
   if (node == nullptr) {
     return {.label = "node/" + name.str(),
-            .remark = grower.Lists(model::Kind::kNode, {}) ? "not found" : "not read"};
+            .remark = grower.Lists(model::Node::kKind, {}) ? "not found" : "not read"};
   }
   Branch branch = grower.Start(model::KeyOf(*node));
   branch.reported = NodeStateText(node->ready.status);
@@ -205,7 +205,7 @@ Branch GrowNode(Grower& grower, const model::Node& node) {
                                        AgeOf(grower.cluster().heartbeats.LastHeard(*lease), now)));
   }
   if (!branch.judgement) branch.notes.emplace_back("its Lease was not read, so it is not judged");
-  if (grower.facts().cluster.coverage.Of(model::Kind::kPod, "") == model::Extent::kAbsent) {
+  if (grower.facts().cluster.coverage.Of(model::Pod::kKind, "") == model::Extent::kAbsent) {
     branch.notes.emplace_back("its pods are shown only for the namespaces that were read");
   }
   std::vector<status::Share> shares;

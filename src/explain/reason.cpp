@@ -159,7 +159,7 @@ std::optional<Reason> ExhaustedQuota(const model::Symbol& ns, const model::Clust
       "pods",         "count/pods",      "cpu",        "memory",
       "requests.cpu", "requests.memory", "limits.cpu", "limits.memory"};
   std::vector<std::string> spent;
-  for (const model::ResourceQuota* quota : cluster.QuotasIn(ns)) {
+  for (const model::ResourceQuota* quota : cluster.In<model::ResourceQuota>(ns)) {
     for (const auto& [resource, hard, used] : quota->limits) {
       if (used < hard || std::ranges::count(kTakenByPods, resource.view()) == 0) continue;
       spent.push_back(fmt::format("{} has no {} left", quota->meta.name.view(), resource.view()));

@@ -23,7 +23,7 @@ std::string LatestWarning(const model::Cluster& cluster, const model::Meta& obje
 }
 
 std::string EventsUnread(const model::Cluster& cluster, const model::Symbol& ns) {
-  const bool read = cluster.coverage.Of(model::Kind::kEvent, ns.view()) != model::Extent::kAbsent;
+  const bool read = cluster.coverage.Of(model::Event::kKind, ns.view()) != model::Extent::kAbsent;
   return read ? "" : "Events could say why, but were not read";
 }
 

@@ -10,6 +10,7 @@
 
 #include "base/json.h"
 #include "kube/resource.h"
+#include "model/node.h"
 
 namespace truestatus::kube {
 namespace {
@@ -27,7 +28,7 @@ Request LeaseRequest(const ElectionOptions& options, std::string method) {
   const bool creates = method == "POST";
   return {
       .method = std::move(method),
-      .path = ResourceOf(model::Kind::kLease).Path(options.ns, creates ? "" : options.name),
+      .path = ResourceOf(model::Lease::kKind).Path(options.ns, creates ? "" : options.name),
       .action = fmt::format("stand for leader by the Lease {}/{}", options.ns, options.name),
       .timeout = kLeaseRequestTimeout,
       .retry = false,
@@ -128,7 +129,7 @@ void Elector::FollowTerm() {
 Result<Json> Elector::ReadLease(const Client& client) const {
   const Result<std::string> body = client.Fetch(LeaseRequest(options_, "GET"));
   if (!body && body.error().code == ErrorCode::kNotFound) {
-    return Json{{"apiVersion", model::Info(model::Kind::kLease).api_version},
+    return Json{{"apiVersion", model::Lease::kKind->api_version},
                 {"kind", "Lease"},
                 {"metadata", {{"namespace", options_.ns}, {"name", options_.name}}}};
   }

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "kube/failure.h"
 #include "kube/resource.h"
+#include "model/node.h"
 
 namespace truestatus::kube {
 namespace {
@@ -105,7 +106,7 @@ ProbeSample ParseProbeSample(std::string_view metrics) {
 
 Result<ProbeSample> SampleProbes(const Client& api_server, std::string_view node) {
   return FetchProbes(api_server,
-                     ResourceOf(model::Kind::kNode).Path("", node, "proxy/metrics/probes"),
+                     ResourceOf(model::Node::kKind).Path("", node, "proxy/metrics/probes"),
                      fmt::format("read the probe results of the kubelet on {}", node));
 }
 

@@ -35,7 +35,7 @@ std::string Resource::Path(std::string_view ns, std::string_view name,
 }
 
 Resource ResourceOf(model::Kind kind) {
-  const model::KindInfo& info = model::Info(kind);
+  const model::KindInfo& info = *kind;
   return {std::string(info.api_version), std::string(info.plural), info.namespaced};
 }
 

@@ -9,7 +9,7 @@
 namespace truestatus::kube {
 
 struct Collection {
-  model::Kind kind = model::Kind::kPod;
+  model::Kind kind;
   std::string ns;  // Empty for all namespaces.
   std::string label_selector;
   std::string field_selector;

@@ -11,8 +11,7 @@ constexpr int kGone = 410;
 constexpr size_t kUsualEventSize = size_t{64} << 10U;
 
 Error UnreadableEvent(model::Kind kind, std::string cause) {
-  return {ErrorCode::kBadInput,
-          "skipped an event in the watch of " + std::string(model::Info(kind).plural),
+  return {ErrorCode::kBadInput, "skipped an event in the watch of " + std::string(kind->plural),
           std::move(cause)};
 }
 
@@ -58,7 +57,7 @@ Result<> WatchReader::Deliver(std::string_view line, EventSink& sink) {
   if (event->type == decode::EventType::kError) {
     error_status_ = event->error_code;
     return Fail({event->error_code == kGone ? ErrorCode::kExpired : ErrorCode::kServer,
-                 "the server ended the watch of " + std::string(model::Info(kind_).plural),
+                 "the server ended the watch of " + std::string(kind_->plural),
                  std::move(event->error_message)});
   }
   if (!event->resource_version.empty()) version_ = std::move(event->resource_version);

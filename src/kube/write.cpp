@@ -7,6 +7,7 @@
 
 #include "base/json.h"
 #include "kube/resource.h"
+#include "model/evidence.h"
 
 namespace truestatus::kube {
 namespace {
@@ -57,7 +58,7 @@ Result<> PostEvent(const Client& client, const EventReport& event) {
   constexpr size_t kLongestMessage = 1024;
   const Result<Time> now = client.Now();
   RETURN_IF_ERROR(now);
-  const model::KindInfo& kind = model::Info(event.about.kind);
+  const model::KindInfo& kind = *event.about.kind;
   const std::string_view ns = kind.namespaced ? event.about.ns.view() : "default";
   const Json body = {
       {"apiVersion", "v1"},
@@ -78,7 +79,7 @@ Result<> PostEvent(const Client& client, const EventReport& event) {
       {"lastTimestamp", FormatTime(*now)},
       {"count", 1}};
   RETURN_IF_ERROR(client.Fetch({.method = "POST",
-                                .path = ResourceOf(model::Kind::kEvent).Path(ns),
+                                .path = ResourceOf(model::Event::kKind).Path(ns),
                                 .query = AsOurManager(),
                                 .body = DumpJson(body),
                                 .action = "record an Event for " + Located(event.about)}));

@@ -1,1 +1,1 @@
-truestatus_layer(live USES kube verify)
+truestatus_layer(live USES kinds kube)

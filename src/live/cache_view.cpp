@@ -128,7 +128,7 @@ kube::ListOptions CacheView::ListOfNothing() const {
 
 Result<model::Meta> CacheView::Decode(std::string_view json) {
   // Metadata is the same in every kind, and a Lease has little else.
-  return decoder_.Object(json, model::Kind::kLease).map([](model::Object&& object) {
+  return decoder_.Object(json, model::Lease::kKind).map([](model::Object&& object) {
     return std::move(model::MetaOf(object));
   });
 }

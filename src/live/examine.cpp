@@ -7,6 +7,8 @@
 #include <set>
 
 #include "base/text.h"
+#include "kinds/daemon_set/daemon_set.h"
+#include "kinds/stateful_set/stateful_set.h"
 #include "live/first_look.h"
 #include "live/inquiry.h"
 #include "live/next_look.h"
@@ -270,7 +272,7 @@ class Examiner {
   void ReadBlockersOfWrong() {
     std::set<std::string> namespaces;
     for (const ObjectKey& unit : With({Verdict::kWrong})) {
-      if (unit.kind == model::Kind::kDaemonSet || unit.kind == model::Kind::kStatefulSet) {
+      if (unit.kind == kinds::DaemonSet::kKind || unit.kind == kinds::StatefulSet::kKind) {
         namespaces.insert(unit.ns.str());
       }
     }

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "kinds/daemon_set/daemon_set.h"
 #include "live/existence.h"
 #include "live/parallel.h"
+#include "model/descriptor.h"
 #include "verify/chain.h"
 
 namespace truestatus::live {
@@ -25,9 +27,9 @@ struct Attempt {
 std::vector<Attempt> PlanLists(const verify::Scope& scope) {
   std::vector<Attempt> attempts;
   for (const Kind kind : verify::KindsNeeded(scope)) {
-    if (kind == Kind::kLease) {
+    if (kind == model::Lease::kKind) {
       attempts.push_back({{kind, std::string(model::kNodeLeaseNamespace)}});
-    } else if (!Info(kind).namespaced) {
+    } else if (!kind->namespaced) {
       attempts.push_back({{kind}});
     } else {
       for (const std::string& ns : NamespacesOf(scope)) attempts.push_back({{kind, ns}});
@@ -35,7 +37,7 @@ std::vector<Attempt> PlanLists(const verify::Scope& scope) {
   }
   // The longest list starts first, and the rest run beside it.
   std::stable_partition(attempts.begin(), attempts.end(),
-                        [](const Attempt& one) { return one.listing.kind == Kind::kPod; });
+                        [](const Attempt& one) { return one.listing.kind == model::Pod::kKind; });
   return attempts;
 }
 
@@ -61,10 +63,11 @@ Result<> RunLists(Reader& reader, std::vector<Attempt>& attempts) {
 Result<> RequireSomeList(std::span<const Attempt> attempts, const verify::Scope& scope) {
   std::optional<Error> refusal;
   for (const Attempt& attempt : attempts) {
-    const model::KindInfo& info = Info(attempt.listing.kind);
-    const bool asked = scope.targets.empty() ? info.judged && info.namespaced
-                                             : std::ranges::count(scope.targets, info.kind,
-                                                                  &verify::Target::kind) > 0;
+    const model::KindInfo& info = *attempt.listing.kind;
+    const bool asked =
+        scope.targets.empty()
+            ? info.judged && info.namespaced
+            : std::ranges::count(scope.targets, attempt.listing.kind, &verify::Target::kind) > 0;
     if (!asked) continue;
     if (!attempt.refusal) return {};
     if (!refusal) refusal = attempt.refusal;
@@ -100,7 +103,7 @@ Result<> RequireTargets(Reader& reader, const verify::Scope& scope,
   for (const verify::Target& target : scope.targets) {
     if (target.name.empty()) continue;
     ObjectKey key{target.kind, {}, Symbol(target.name)};
-    if (Info(key.kind).namespaced) key.ns = Symbol(target.ns.empty() ? scope.ns : target.ns);
+    if (key.kind->namespaced) key.ns = Symbol(target.ns.empty() ? scope.ns : target.ns);
     if (key.ns.empty()) {  // Any namespace will do.
       cluster.ForEachMeta(key.kind, [&](const model::Meta& meta) {
         if (meta.name == key.name) key.ns = meta.ns;
@@ -115,27 +118,21 @@ Result<> RequireTargets(Reader& reader, const verify::Scope& scope,
 // lacks one, so a failure here is no gap.
 void GetNamespacesOfDaemonSets(Reader& reader) {
   std::set<ObjectKey> namespaces;
-  for (const model::DaemonSet* set : reader.cluster().All<model::DaemonSet>()) {
-    namespaces.insert({Kind::kNamespace, {}, set->meta.ns});
+  for (const kinds::DaemonSet* set : reader.cluster().All<kinds::DaemonSet>()) {
+    namespaces.insert({model::Namespace::kKind, {}, set->meta.ns});
   }
   std::ignore = reader.Get(std::vector(namespaces.begin(), namespaces.end()));
 }
 
 // The statuses that people read come first.
 int SpotCheckRank(const model::Cluster& cluster, const ObjectKey& key) {
-  switch (key.kind) {
-    case Kind::kDeployment:
-    case Kind::kDaemonSet:
-    case Kind::kStatefulSet:
-      return 0;
-    case Kind::kReplicaSet:
-      return cluster.Find<model::ReplicaSet>(key.ns, key.name)->replicas == 0 ? 3 : 1;
-    case Kind::kPod:
-    case Kind::kNode:
-      return 2;
-    default:
-      return 1;
-  }
+  if (verify::HopOf(key.kind) <= verify::HopOf(model::Pod::kKind)) return 2;
+  const bool owned = static_cast<bool>(cluster.FindMeta(key)->owner);
+  if (owned && cluster.table(key.kind).ScaleOf(key) == 0) return 3;
+  const auto& edges = model::DescriptorOf(key.kind).edges;
+  return !owned && std::ranges::count(edges, model::Relation::kOwns, &model::Edge::relation) > 0
+             ? 0
+             : 1;
 }
 
 // A cache with a hole lists a state in which all agrees, and no form of list gets past it on
@@ -151,14 +148,10 @@ Result<> SpotCheck(Reader& reader, const verify::Scope& scope) {
                              [&](const ObjectKey& key) { return SpotCheckRank(cluster, key); });
     keys.resize(kSpotChecks);
   }
-  // A Service has no status of its own: its Endpoints and slices are that.
-  for (ObjectKey service : std::vector(keys)) {
-    if (service.kind != Kind::kService) continue;
-    for (const model::EndpointSlice* slice : cluster.SlicesOf(service.ns, service.name)) {
-      keys.push_back(KeyOf(*slice));
-    }
-    service.kind = Kind::kEndpoints;
-    if (cluster.FindMeta(service) != nullptr) keys.push_back(service);
+  for (const ObjectKey& unit : std::vector(keys)) {
+    std::ranges::copy_if(
+        verify::ObjectsOf(cluster, unit), std::back_inserter(keys),
+        [&](const ObjectKey& part) { return part != unit && cluster.FindMeta(part) != nullptr; });
   }
   keys.resize(std::min(keys.size(), kSpotChecks));
   RETURN_IF_ERROR(reader.Get(keys));
@@ -185,7 +178,7 @@ Result<> TakeFirstLook(Reader& reader, const verify::Scope& scope) {
   RETURN_IF_ERROR(RunLists(reader, attempts));
   RETURN_IF_ERROR(RequireSomeList(attempts, scope));
   for (const std::string& ns : NamespacesOf(scope)) {
-    if (reader.cluster().PodsIn(Symbol(ns)).empty()) {
+    if (reader.cluster().In<model::Pod>(Symbol(ns)).empty()) {
       RETURN_IF_ERROR(RequireNamespace(reader.client(), ns));
     }
   }
@@ -196,7 +189,7 @@ Result<> TakeFirstLook(Reader& reader, const verify::Scope& scope) {
 }
 
 void ListBlockers(Reader& reader, const std::string& ns) {
-  for (const Kind kind : {Kind::kResourceQuota, Kind::kEvent}) {
+  for (const Kind kind : {model::ResourceQuota::kKind, model::Event::kKind}) {
     if (reader.List({kind, ns})) reader.cluster().coverage.Listed(kind, ns, model::Extent::kProven);
   }
 }

@@ -106,7 +106,7 @@ std::optional<Duration> MirrorAuditor::TryAudit(const AuditOrders::Order& order,
 Result<> MirrorAuditor::AddFeed(Comparison& comparison, size_t feed,
                                 const AuditOrders::Order& order) const {
   kube::Collection collection = collections_[feed];
-  if (OnlyExplains(collection.kind)) return {};
+  if (collection.kind->only_explains) return {};
   // A single read cannot tell whether an object that is not held is one that a selector leaves out.
   const bool narrowed = !collection.label_selector.empty() || !collection.field_selector.empty();
   std::set<std::string> namespaces;

@@ -18,7 +18,7 @@ constexpr Seconds kPulseTimeout{4};
 
 // One in which we may read pods, if we may anywhere.
 std::string PulseNamespace(std::span<const kube::Collection> collections) {
-  const auto pods = std::ranges::find(collections, model::Kind::kPod, &kube::Collection::kind);
+  const auto pods = std::ranges::find(collections, model::Pod::kKind, &kube::Collection::kind);
   return pods == collections.end() || pods->ns.empty() ? "default" : pods->ns;
 }
 
@@ -41,7 +41,7 @@ Result<news::Pulse> AskForPulse(const kube::Client& client, const std::string& n
   RETURN_IF_ERROR(reply);
   // Only etcd can say that there is no such pod.
   RETURN_IF_ERROR(AskForSignOfLife(
-      client, {.path = kube::ResourceOf(model::Kind::kPod).Path(ns, "truestatus-pulse"),
+      client, {.path = kube::ResourceOf(model::Pod::kKind).Path(ns, "truestatus-pulse"),
                .action = "read from etcd through the API server"}));
   const Result<Time> now = client.Now();
   RETURN_IF_ERROR(now);
@@ -51,8 +51,7 @@ Result<news::Pulse> AskForPulse(const kube::Client& client, const std::string& n
 
 Error MissedChange(const Missed& missed) {
   const model::ObjectKey& key = missed.key;
-  return {ErrorCode::kExpired,
-          fmt::format("the watch of {} has missed a change", model::Info(key.kind).plural),
+  return {ErrorCode::kExpired, fmt::format("the watch of {} has missed a change", key.kind->plural),
           fmt::format("a fresh read of {}{}{} differs from what it brought", key.str(),
                       key.ns.empty() ? "" : " in ", key.ns.view())};
 }

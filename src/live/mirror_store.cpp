@@ -15,7 +15,7 @@ constexpr Duration kResumeTime{1500};
 constexpr Seconds kClockJitter{3};
 
 Error StillListing(model::Kind kind) {
-  return {ErrorCode::kCancelled, "still listing " + std::string(model::Info(kind).plural)};
+  return {ErrorCode::kCancelled, "still listing " + std::string(kind->plural)};
 }
 
 }  // namespace
@@ -25,23 +25,18 @@ std::vector<kube::Collection> CollectionsOf(const MirrorOptions& options) {
   for (const model::Kind kind : options.kinds) {
     const auto only = options.only.find(kind);
     const Selectors selectors = only == options.only.end() ? Selectors() : only->second;
-    kube::Collection collection{kind, model::Info(kind).namespaced ? options.ns : "",
-                                selectors.labels, selectors.fields};
-    if (kind == model::Kind::kLease) {
+    kube::Collection collection{kind, kind->namespaced ? options.ns : "", selectors.labels,
+                                selectors.fields};
+    if (kind == model::Lease::kKind) {
       collection.ns = model::kNodeLeaseNamespace;
       collections.push_back({kind, std::string(model::kSystemNamespace), "",
                              "metadata.name=" + std::string(model::kControllerManagerLease)});
-    } else if (kind == model::Kind::kEvent) {
+    } else if (kind == model::Event::kKind) {
       collection.field_selector += selectors.fields.empty() ? "type=Warning" : ",type=Warning";
     }
     collections.push_back(std::move(collection));
   }
   return collections;
-}
-
-bool OnlyExplains(model::Kind kind) {
-  return kind == model::Kind::kEvent || kind == model::Kind::kResourceQuota ||
-         kind == model::Kind::kNamespace;
 }
 
 MirrorStore::MirrorStore(std::span<const kube::Collection> collections) {
@@ -76,8 +71,8 @@ std::optional<Error> MirrorStore::Blindness(Instant now) const {
   std::optional<Error> listing;
   bool sees_some = false;
   for (const Feed& feed : feeds_) {
-    if (OnlyExplains(feed.collection.kind) || feed.refusal) continue;
-    sees_some = sees_some || model::Info(feed.collection.kind).judged;
+    if (feed.collection.kind->only_explains || feed.refusal) continue;
+    sees_some = sees_some || feed.collection.kind->judged;
     if (!feed.trouble || (feed.trouble_ends && now >= *feed.trouble_ends)) continue;
     if (feed.trouble->code != ErrorCode::kCancelled) return feed.trouble;
     listing = feed.trouble;
@@ -147,7 +142,7 @@ void MirrorStore::On(news::Deleted& deleted, Feed& /*feed*/, Instant /*at*/) { E
 void MirrorStore::On(news::Interrupted& interrupted, Feed& feed, Instant /*at*/) {
   feed.trouble = std::move(interrupted.why);
   feed.trouble_ends.reset();
-  feed.heard_from = feed.heard_from || OnlyExplains(feed.collection.kind);
+  feed.heard_from = feed.heard_from || feed.collection.kind->only_explains;
 }
 
 void MirrorStore::On(news::Resuming& /*resuming*/, Feed& feed, Instant at) {
@@ -200,7 +195,7 @@ void MirrorStore::SetRefusal(Feed& feed, std::optional<Error> refusal) {
   const kube::Collection& collection = feed.collection;
   if (!refusal) {
     cluster_.coverage.Listed(collection.kind, collection.ns, model::Extent::kProven);
-  } else if (collection.kind != model::Kind::kNamespace) {  // Few clusters miss those.
+  } else if (collection.kind != model::Namespace::kKind) {  // Few clusters miss those.
     cluster_.coverage.Failed(collection.kind, collection.ns,
                              GapReason(*refusal).value_or("failed"));
   }
@@ -217,8 +212,7 @@ void MirrorStore::Hear(const model::Lease& lease) {
 void MirrorStore::Put(model::Object object) {
   const model::ObjectKey key = model::KeyOf(object);
   if (observer_ != nullptr) observer_->Before(key, &object);
-  if (const auto* lease = std::get_if<model::Lease>(&object); lease != nullptr && listed_)
-    Hear(*lease);
+  if (const auto* lease = object.As<model::Lease>(); lease != nullptr && listed_) Hear(*lease);
   cluster_.Put(std::move(object));
   if (observer_ != nullptr) observer_->After(key);
   changed_ = true;

@@ -15,9 +15,6 @@ namespace truestatus::live {
 // What a Mirror with these options lists and watches. A feed is known by its position here.
 std::vector<kube::Collection> CollectionsOf(const MirrorOptions& options);
 
-// Events and quotas explain a finding, but no verdict rests on them.
-bool OnlyExplains(model::Kind kind);
-
 // A Mirror's cluster, and how far it can be trusted, as the news so far has it. It does no I/O and
 // reads no clock. One thread applies news; others may only call VersionOf and KeysIn.
 class MirrorStore {

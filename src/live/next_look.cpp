@@ -20,22 +20,6 @@ constexpr size_t kMostListsOfKind = 16;
 
 size_t MostGets(Depth depth) { return depth == Depth::kConfirm ? 1000 : 100; }
 
-template <typename T>
-void AddListingsOfChildren(const T& parent, std::vector<Listing>& listings) {
-  const auto add = [&](Kind kind, const model::Selector& selector) {
-    if (!selector.absent) listings.push_back({kind, parent.meta.ns.str(), selector});
-  };
-  if constexpr (requires { parent.selector; }) add(Kind::kPod, parent.selector);
-  if constexpr (T::kKind == Kind::kDeployment) add(Kind::kReplicaSet, parent.selector);
-  if constexpr (T::kKind == Kind::kDaemonSet || T::kKind == Kind::kStatefulSet) {
-    add(Kind::kControllerRevision, parent.selector);
-  }
-  if constexpr (T::kKind == Kind::kDaemonSet) listings.push_back({Kind::kNode});
-  if constexpr (T::kKind == Kind::kService) {
-    add(Kind::kEndpointSlice, {{{"kubernetes.io/service-name", parent.meta.name.view()}}});
-  }
-}
-
 Result<> ListAll(Reader& reader, std::span<const Listing> listings) {
   return InParallel(listings.size(), kRelistsAtOnce,
                     [&](size_t i) { return reader.List(listings[i]); });
@@ -63,7 +47,7 @@ Result<> GetOrList(Reader& reader, std::span<const ObjectKey> keys, size_t most_
 // What one look reads, by how late it must be read.
 struct Reads {
   std::vector<ObjectKey> facts;
-  std::map<Kind, std::vector<ObjectKey>> statuses;
+  std::map<int, std::vector<ObjectKey>> statuses;  // By hop.
 };
 
 Reads PlanReads(const model::Cluster& cluster, std::span<const ObjectKey> units) {
@@ -75,11 +59,8 @@ Reads PlanReads(const model::Cluster& cluster, std::span<const ObjectKey> units)
     if (listed && planned.insert(key).second) into.push_back(key);
   };
   for (const ObjectKey& unit : units) {
-    plan(unit, reads.statuses[unit.kind]);
-    if (unit.kind != Kind::kService) continue;
-    plan({Kind::kEndpoints, unit.ns, unit.name}, reads.statuses[Kind::kEndpoints]);
-    for (const model::EndpointSlice* slice : cluster.SlicesOf(unit.ns, unit.name)) {
-      plan(KeyOf(*slice), reads.statuses[Kind::kEndpointSlice]);
+    for (const ObjectKey& key : verify::ObjectsOf(cluster, unit)) {
+      plan(key, reads.statuses[verify::HopOf(unit.kind)]);
     }
   }
   for (const ObjectKey& unit : units) {
@@ -98,17 +79,6 @@ bool CoveredBy(std::span<const Listing> listings, const model::Cluster& cluster,
 }
 
 }  // namespace
-
-std::vector<Listing> ListingsOfChildren(const model::Cluster& cluster,
-                                        std::span<const ObjectKey> units) {
-  std::vector<Listing> listings;
-  for (const ObjectKey& unit : units) {
-    if (const std::optional<model::Object> parent = cluster.Copy(unit)) {
-      std::visit([&](const auto& typed) { AddListingsOfChildren(typed, listings); }, *parent);
-    }
-  }
-  return listings;
-}
 
 std::vector<Listing> Consolidate(std::vector<Listing> listings, const model::Coverage& coverage) {
   using Selectors = std::vector<std::optional<model::Selector>>;
@@ -149,8 +119,11 @@ Result<> TakeNextLook(Reader& reader, std::span<const ObjectKey> units, Depth de
                        [&](const ObjectKey& unit) { return cluster.FindMeta(unit) == nullptr; });
   RETURN_IF_ERROR(ReadAgain(reader, unseen, depth));
 
-  const std::vector<Listing> listings =
-      Consolidate(ListingsOfChildren(cluster, units), cluster.coverage);
+  std::vector<Listing> listings;
+  for (const ObjectKey& unit : units) {
+    std::ranges::move(verify::ListingsBehind(cluster, unit), std::back_inserter(listings));
+  }
+  listings = Consolidate(std::move(listings), cluster.coverage);
   RETURN_IF_ERROR(ListAll(reader, listings));
 
   Reads reads = PlanReads(cluster, units);
@@ -164,7 +137,7 @@ Result<> TakeNextLook(Reader& reader, std::span<const ObjectKey> units, Depth de
 
   // One unit can be a fact behind another, so the hops go in turn.
   size_t gets_left = MostGets(depth);
-  for (const auto& [kind, hop] : reads.statuses) {
+  for (const auto& [height, hop] : reads.statuses) {
     RETURN_IF_ERROR(GetOrList(reader, hop, std::max(gets_left, MostGets(Depth::kGlance))));
     gets_left -= std::min(gets_left, hop.size());
   }

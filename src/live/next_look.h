@@ -20,10 +20,6 @@ Result<> ReadAgain(Reader& reader, std::span<const model::ObjectKey> keys, Depth
 // Where that would take too many GETs, it lists the rest.
 Result<> TakeNextLook(Reader& reader, std::span<const model::ObjectKey> units, Depth depth);
 
-// The lists in which new children of those units would show.
-std::vector<Listing> ListingsOfChildren(const model::Cluster& cluster,
-                                        std::span<const model::ObjectKey> units);
-
 // As few requests as is sensible, which cover the same objects. It leaves out whatever the
 // cluster's coverage says could not be listed.
 std::vector<Listing> Consolidate(std::vector<Listing> listings, const model::Coverage& coverage);

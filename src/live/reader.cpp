@@ -23,7 +23,7 @@ constexpr size_t kMostAbsencesChecked = 200;
 kube::ListOptions OptionsFor(const Listing& listing) {
   return {.ns = listing.ns,
           .label_selector = listing.selector ? listing.selector->str() : "",
-          .field_selector = listing.kind == Kind::kEvent ? "type=Warning" : ""};
+          .field_selector = listing.kind == model::Event::kKind ? "type=Warning" : ""};
 }
 
 bool IsForbidden(const Result<>& result) {
@@ -36,10 +36,6 @@ std::pair<uint32_t, uint32_t> QuickOrder(const ObjectKey& key) {
 }
 
 }  // namespace
-
-bool Listing::Covers(const model::Meta& meta) const {
-  return (ns.empty() || meta.ns == ns) && (!selector || selector->Matches(meta.labels));
-}
 
 std::optional<std::string> GapReason(const Error& error) {
   if (error.code == ErrorCode::kForbidden) return "forbidden";
@@ -65,7 +61,7 @@ Result<> Reader::List(const Listing& listing) {
     const std::scoped_lock lock(mutex_);
     PutListed(*std::move(object), json);
     if (listed.size() % kItemsPerProgress == 0) {
-      progress_(fmt::format("listing {}: {}", Info(listing.kind).plural, listed.size()));
+      progress_(fmt::format("listing {}: {}", listing.kind->plural, listed.size()));
     }
     return {};
   };
@@ -74,7 +70,7 @@ Result<> Reader::List(const Listing& listing) {
   RETURN_IF_ERROR(version);
   {
     const std::scoped_lock lock(mutex_);
-    uint64_t& first = first_listed_at_[static_cast<size_t>(listing.kind)];
+    uint64_t& first = first_listed_at_[listing.kind];
     if (first == 0) first = static_cast<uint64_t>(ParseInteger(*version).value_or(0));
   }
   return RemoveUnlisted(listing, std::move(listed));
@@ -159,7 +155,7 @@ Result<> Reader::GetOne(const ObjectKey& key) {
   if (held != nullptr && version != 0 && version == held->resource_version) return {};
 
   if (held != nullptr && version < held->resource_version) undone_[key] = held->resource_version;
-  if (was_listed && version != 0 && version <= first_listed_at_[static_cast<size_t>(key.kind)]) {
+  if (was_listed && version != 0 && version <= FirstListedAt(key.kind)) {
     mislisted_.push_back(key);
   }
   Put(*std::move(object), **json);
@@ -192,7 +188,7 @@ bool Reader::StillListed(const ObjectKey& key) const {
 
 void Reader::Put(model::Object object, std::string_view json) {
   if (journal_ != nullptr) journal_->Put(object, json);
-  if (const auto* lease = std::get_if<model::Lease>(&object)) {
+  if (const auto* lease = object.As<model::Lease>()) {
     // The reply that brought it had a Date, so this sends no request.
     if (const Result<Time> date = client_.Now()) cluster_.heartbeats.Hear(*lease, *date);
   }

@@ -8,21 +8,16 @@
 #include <unordered_map>
 #include <vector>
 
+#include <map>
 #include "base/progress.h"
 #include "kube/client.h"
 #include "live/journal.h"
 #include "model/cluster.h"
+#include "verify/chain.h"
 
 namespace truestatus::live {
 
-// One list request.
-struct Listing {
-  model::Kind kind = model::Kind::kPod;
-  std::string ns;  // Empty for all namespaces.
-  std::optional<model::Selector> selector;
-
-  bool Covers(const model::Meta& meta) const;
-};
+using verify::Listing;
 
 // A refusal that leaves a gap, and does not end a check: "forbidden" or "not-served".
 std::optional<std::string> GapReason(const Error& error);
@@ -46,7 +41,8 @@ class Reader {
 
   // The resourceVersion of the first list of that kind; 0 if there has been none.
   uint64_t FirstListedAt(model::Kind kind) const {
-    return first_listed_at_[static_cast<size_t>(kind)];
+    const auto found = first_listed_at_.find(kind);
+    return found == first_listed_at_.end() ? 0 : found->second;
   }
 
   const kube::Client& client() const { return client_; }
@@ -70,8 +66,8 @@ class Reader {
   Progress progress_;
 
   std::mutex mutex_;
-  std::unordered_map<model::ObjectKey, model::Symbol> gone_;   // The UIDs that a GET did not find.
-  std::array<uint64_t, model::kKindCount> first_listed_at_{};  // As a resourceVersion.
+  std::unordered_map<model::ObjectKey, model::Symbol> gone_;  // The UIDs that a GET did not find.
+  std::map<model::Kind, uint64_t> first_listed_at_;           // As a resourceVersion.
   std::unordered_map<model::ObjectKey, uint64_t> undone_;  // Listed versions above a later GET's.
   std::vector<model::ObjectKey> mislisted_;
 };

@@ -49,11 +49,8 @@ bool AnswersTo(const Json& resource, std::string_view word) {
 
 std::vector<kube::Resource> ChainResources() {
   std::vector<kube::Resource> resources;
-  for (const model::KindInfo& info : model::AllKinds()) {
-    const bool only_explains = info.kind == model::Kind::kEvent ||
-                               info.kind == model::Kind::kResourceQuota ||
-                               info.kind == model::Kind::kNamespace;
-    if (!only_explains) resources.push_back(kube::ResourceOf(info.kind));
+  for (const model::Kind kind : model::AllKinds()) {
+    if (!kind->only_explains && !kind->optional) resources.push_back(kube::ResourceOf(kind));
   }
   return resources;
 }

@@ -28,15 +28,14 @@ std::optional<model::StaleCache> FindRestore(const kube::Client& client, model::
 // Only the cache of a resource that was written after the backup is ahead. Leases always were,
 // but may have an etcd of their own.
 std::vector<model::StaleCache> FindRestore(const Reader& reader, const verify::Scope& scope) {
-  const model::KindInfo& busiest =
-      *std::ranges::max_element(model::AllKinds(), {}, [&](const model::KindInfo& info) {
-        return info.kind == model::Kind::kLease ? 0 : reader.FirstListedAt(info.kind);
-      });
+  const model::Kind busiest = std::ranges::max(model::AllKinds(), {}, [&](model::Kind kind) {
+    return kind == model::Lease::kKind ? 0 : reader.FirstListedAt(kind);
+  });
   std::optional<model::StaleCache> proof =
-      FindRestore(reader.client(), busiest.kind, *NamespacesOf(scope).begin());
-  if (!proof && reader.FirstListedAt(model::Kind::kLease) != 0) {
+      FindRestore(reader.client(), busiest, *NamespacesOf(scope).begin());
+  if (!proof && reader.FirstListedAt(model::Lease::kKind) != 0) {
     proof =
-        FindRestore(reader.client(), model::Kind::kLease, std::string(model::kNodeLeaseNamespace));
+        FindRestore(reader.client(), model::Lease::kKind, std::string(model::kNodeLeaseNamespace));
   }
   if (!proof) return {};
   return {*std::move(proof)};

@@ -7,6 +7,7 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "kinds/service/service.h"
 #include "kube/read.h"
 #include "live/parallel.h"
 
@@ -18,9 +19,9 @@ constexpr size_t kServersTriedAtOnce = 16;
 // A server renews its identity Lease every 10 s. A dead one's lingers for an hour.
 constexpr Seconds kIdentityLifetime{60};
 
-void AddAddresses(const model::BackendGroup& group, std::set<std::string>& addresses) {
+void AddAddresses(const kinds::BackendGroup& group, std::set<std::string>& addresses) {
   if (group.ports.empty()) return;
-  for (const model::Backend& backend : group.backends) {
+  for (const kinds::Backend& backend : group.backends) {
     const std::string ip = backend.ip.str();
     const std::string host = ip.find(':') == std::string::npos ? ip : "[" + ip + "]";
     addresses.insert(fmt::format("{}:{}", host, group.ports.front().number));
@@ -30,15 +31,15 @@ void AddAddresses(const model::BackendGroup& group, std::set<std::string>& addre
 // What the servers advertise behind the Service default/kubernetes. Empty if we may not know.
 Result<std::set<std::string>> AdvertisedAddresses(const kube::Client& client) {
   std::set<std::string> addresses;
-  for (const model::Kind kind : {model::Kind::kEndpointSlice, model::Kind::kEndpoints}) {
+  for (const model::Kind kind : {kinds::EndpointSlice::kKind, kinds::Endpoints::kKind}) {
     const auto found =
         kube::Get(client, {kind, model::Symbol("default"), model::Symbol("kubernetes")});
     if (!found && found.error().code != ErrorCode::kForbidden) return Fail(found.error());
     if (!found || !*found) continue;
-    if (const auto* slice = std::get_if<model::EndpointSlice>(&**found)) {
+    if (const auto* slice = (*found)->As<kinds::EndpointSlice>()) {
       AddAddresses(slice->group, addresses);
     } else {
-      for (const auto& subset : std::get<model::Endpoints>(**found).subsets) {
+      for (const auto& subset : (*found)->As<kinds::Endpoints>()->subsets) {
         AddAddresses(subset, addresses);
       }
     }
@@ -51,11 +52,11 @@ Result<std::set<std::string>> AdvertisedAddresses(const kube::Client& client) {
 size_t CountIdentities(const kube::Client& client) {
   std::vector<Time> renewals;
   const auto listed =
-      kube::List(client, model::Kind::kLease,
+      kube::List(client, model::Lease::kKind,
                  {.ns = std::string(model::kSystemNamespace),
                   .label_selector = "apiserver.kubernetes.io/identity=kube-apiserver"},
                  [&](const model::Object& lease) {
-                   renewals.push_back(std::get<model::Lease>(lease).renewed.time());
+                   renewals.push_back(lease.As<model::Lease>()->renewed.time());
                  });
   const Result<Time> now = client.Now();
   if (!listed || !now) return 0;

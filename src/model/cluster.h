@@ -11,8 +11,12 @@
 #include <vector>
 
 #include "model/coverage.h"
+#include "model/evidence.h"
 #include "model/heartbeats.h"
+#include "model/node.h"
 #include "model/object.h"
+#include "model/pod.h"
+#include "model/table.h"
 #include "model/witness.h"
 
 namespace truestatus::model {
@@ -22,57 +26,66 @@ namespace truestatus::model {
 class Cluster {
  public:
   Cluster();
-  Cluster(Cluster&&) noexcept;
-  Cluster& operator=(Cluster&&) noexcept;
-  ~Cluster();
 
   // Adds the object, or replaces the one of that kind and name. Of Events, only warnings are kept.
   void Put(Object object);
   void Erase(const ObjectKey& key);
 
-  template <typename T>
-  const T* Find(const Symbol& ns, const Symbol& name) const {
-    return static_cast<const T*>(FindAny(T::kKind, ns, name));
-  }
-  const Node* FindNode(const Symbol& name) const { return Find<Node>({}, name); }
-  const Meta* FindMeta(const ObjectKey& key) const;
-  std::optional<Object> Copy(const ObjectKey& key) const;
+  const Table& table(Kind kind) const;
+
+  const Meta* FindMeta(const ObjectKey& key) const { return table(key.kind).FindMeta(key); }
+  std::optional<Object> Copy(const ObjectKey& key) const { return table(key.kind).Copy(key); }
   // The object that its controller reference names, if that very one is here.
   std::optional<ObjectKey> OwnerOf(const Meta& child) const;
+  void ForEachMeta(Kind kind, const std::function<void(const Meta&)>& visit) const {
+    table(kind).ForEachMeta(visit);
+  }
+  size_t Count(Kind kind) const { return table(kind).size(); }
 
   template <typename T>
-  std::vector<const T*> All() const {
-    std::vector<const T*> all;
-    all.reserve(Count(T::kKind));
-    ForEachAny(T::kKind, [&](const void* object) { all.push_back(static_cast<const T*>(object)); });
-    return all;
+  const T* Find(const Symbol& ns, const Symbol& name) const {
+    return Of<T>().Find(ns, name);
   }
-  void ForEachMeta(Kind kind, const std::function<void(const Meta&)>& visit) const;
-  size_t Count(Kind kind) const;
+  template <typename T>
+  std::vector<const T*> All() const {
+    return Of<T>().All();
+  }
+  template <typename T>
+  std::span<const T* const> In(const Symbol& ns) const {
+    return Of<T>().In(ns);
+  }
+  // Those in `owner`'s namespace whose controller reference has its UID.
+  template <typename T>
+  std::span<const T* const> OwnedBy(const Meta& owner) const {
+    return Of<T>().OwnedBy(owner);
+  }
+  // Those whose named() is that object.
+  template <typename T>
+  std::span<const T* const> Naming(const Symbol& ns, const Symbol& name) const {
+    return Of<T>().Naming(ns, name);
+  }
+  // T must have an edge that selects.
+  template <typename T>
+  std::vector<const T*> Selecting(const Pod& pod) const {
+    return Of<T>().Selecting(pod.meta);
+  }
 
-  // The objects in `owner`'s namespace whose controller reference has its UID.
-  std::span<const Pod* const> PodsOwnedBy(const Meta& owner) const;
-  std::span<const ReplicaSet* const> ReplicaSetsOwnedBy(const Meta& owner) const;
-  std::span<const ControllerRevision* const> RevisionsOwnedBy(const Meta& owner) const;
-
-  std::span<const Pod* const> PodsOn(const Symbol& node) const;
-  std::span<const Pod* const> PodsIn(const Symbol& ns) const;
-  std::vector<const Pod*> PodsMatching(const Symbol& ns, const Selector& selector) const;
-  std::vector<const Service*> ServicesSelecting(const Pod& pod) const;
-  std::vector<const PodDisruptionBudget*> BudgetsSelecting(const Pod& pod) const;
-  std::span<const Service* const> SelectorlessServicesIn(const Symbol& ns) const;
-  std::span<const EndpointSlice* const> SlicesOf(const Symbol& ns, const Symbol& service) const;
-  std::span<const HorizontalPodAutoscaler* const> AutoscalersOf(const Meta& target) const;
-  std::span<const ResourceQuota* const> QuotasIn(const Symbol& ns) const;
-  std::span<const Event* const> WarningsAbout(const Meta& object) const;
+  const Node* FindNode(const Symbol& name) const { return Find<Node>({}, name); }
+  std::span<const Pod* const> PodsOn(const Symbol& node) const { return Naming<Pod>({}, node); }
+  std::vector<const Pod*> PodsMatching(const Symbol& ns, const Selector& selector) const {
+    return Of<Pod>().Matching(ns, selector);
+  }
+  std::span<const Event* const> WarningsAbout(const Meta& object) const {
+    return Naming<Event>({}, object.uid);
+  }
 
   // The newest past event in anything that was ever Put.
-  Stamp newest_event() const;
+  Stamp newest_event() const { return newest_event_; }
   // The newest renewal of any Lease that was ever Put.
-  Stamp newest_renewal() const;
+  Stamp newest_renewal() const { return newest_renewal_; }
   // The newest time that an API server put on anything that was ever Put. No node's clock has a
   // say.
-  Stamp newest_server_stamp() const;
+  Stamp newest_server_stamp() const { return newest_server_stamp_; }
 
   Coverage coverage;
   Heartbeats heartbeats;
@@ -86,12 +99,16 @@ class Cluster {
   std::vector<StaleCache> stale_caches;
 
  private:
-  struct Contents;
+  template <typename T>
+  const TableOf<T>& Of() const {
+    return static_cast<const TableOf<T>&>(table(T::kKind));
+  }
+  Table& TableFor(Kind kind) const;
 
-  const void* FindAny(Kind kind, const Symbol& ns, const Symbol& name) const;
-  void ForEachAny(Kind kind, const std::function<void(const void*)>& visit) const;
-
-  std::unique_ptr<Contents> contents_;
+  std::vector<std::pair<Kind, std::unique_ptr<Table>>> tables_;
+  Stamp newest_event_;
+  Stamp newest_renewal_;
+  Stamp newest_server_stamp_;
 };
 
 // The 34 in "v1.34.3".

@@ -5,7 +5,7 @@
 namespace truestatus::model {
 
 void Coverage::Listed(Kind kind, std::string_view ns, Extent extent) {
-  Entries& entries = entries_[static_cast<size_t>(kind)];
+  Entries& entries = entries_[&*kind];
   auto found = entries.find(ns);
   if (found == entries.end()) found = entries.emplace(ns, Entry{}).first;
   Entry& entry = found->second;
@@ -13,14 +13,19 @@ void Coverage::Listed(Kind kind, std::string_view ns, Extent extent) {
 }
 
 void Coverage::Failed(Kind kind, std::string_view ns, std::string reason, std::string detail) {
-  entries_[static_cast<size_t>(kind)][std::string(ns)] = {Extent::kAbsent, std::move(reason),
-                                                          std::move(detail)};
+  entries_[&*kind][std::string(ns)] = {Extent::kAbsent, std::move(reason), std::move(detail)};
+}
+
+const Coverage::Entries& Coverage::entries(Kind kind) const {
+  static const Entries kNone;
+  const auto found = entries_.find(&*kind);
+  return found == entries_.end() ? kNone : found->second;
 }
 
 const Coverage::Entries::value_type* Coverage::Deciding(Kind kind, std::string_view ns) const {
   const Entries& all = entries(kind);
   const auto everywhere = all.find("");
-  const auto here = Info(kind).namespaced ? all.find(ns) : everywhere;
+  const auto here = kind->namespaced ? all.find(ns) : everywhere;
   if (here == all.end()) return everywhere == all.end() ? nullptr : &*everywhere;
   const bool outranked = everywhere != all.end() && everywhere->second.extent == Extent::kProven;
   return outranked ? &*everywhere : &*here;
@@ -32,7 +37,7 @@ Extent Coverage::Of(Kind kind, std::string_view ns) const {
 }
 
 Gap Coverage::GapIn(Kind kind, std::string_view ns) const {
-  Gap gap{std::string(Info(kind).name), std::string(Info(kind).namespaced ? ns : ""), "not-listed"};
+  Gap gap{std::string(kind->name), std::string(kind->namespaced ? ns : ""), "not-listed"};
   const auto* deciding = Deciding(kind, ns);
   if (deciding == nullptr) return gap;
   const auto& [where, entry] = *deciding;
@@ -43,10 +48,11 @@ Gap Coverage::GapIn(Kind kind, std::string_view ns) const {
 
 std::vector<Gap> Coverage::Failures() const {
   std::vector<Gap> failures = notes_;
-  for (const KindInfo& info : AllKinds()) {
-    for (const auto& [ns, entry] : entries(info.kind)) {
-      if (Of(info.kind, ns) != Extent::kAbsent || entry.reason.empty()) continue;
-      failures.push_back({std::string(info.name), ns, entry.reason, entry.detail});
+  for (const Kind kind : AllKinds()) {
+    for (const auto& [ns, entry] : entries(kind)) {
+      if (Of(kind, ns) != Extent::kAbsent || entry.reason.empty()) continue;
+      if (kind->optional && (entry.reason == "forbidden" || entry.reason == "not-served")) continue;
+      failures.push_back({std::string(kind->name), ns, entry.reason, entry.detail});
     }
   }
   return failures;

@@ -67,10 +67,10 @@ class Coverage {
   Extent Of(Kind kind, std::string_view ns) const;
   // Why `kind` is not proven in `ns`.
   Gap GapIn(Kind kind, std::string_view ns) const;
-  // Every failure and note.
+  // Every note, and every failure but the refusal of an optional kind.
   std::vector<Gap> Failures() const;
 
-  const Entries& entries(Kind kind) const { return entries_[static_cast<size_t>(kind)]; }
+  const Entries& entries(Kind kind) const;
   const std::vector<Gap>& notes() const { return notes_; }
   const std::set<UnjudgedObject>& passed_over() const { return passed_over_; }
 
@@ -78,7 +78,7 @@ class Coverage {
   // The entry that decides for `ns`, or null.
   const Entries::value_type* Deciding(Kind kind, std::string_view ns) const;
 
-  std::array<Entries, kKindCount> entries_;
+  std::map<const KindInfo*, Entries> entries_;
   std::vector<Gap> notes_;
   std::set<UnjudgedObject> passed_over_;
 };

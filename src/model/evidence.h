@@ -15,7 +15,14 @@
 namespace truestatus::model {
 
 struct Namespace {
-  static constexpr Kind kKind = Kind::kNamespace;
+  static constexpr KindInfo kInfo{.name = "Namespace",
+                                  .api_version = "v1",
+                                  .plural = "namespaces",
+                                  .short_name = "ns",
+                                  .namespaced = false,
+                                  .judged = false,
+                                  .only_explains = true};
+  static constexpr Kind kKind{kInfo};
 
   Meta meta;
   bool on_openshift = false;  // It has the annotations that OpenShift gives every namespace.
@@ -24,7 +31,13 @@ struct Namespace {
 };
 
 struct ResourceQuota {
-  static constexpr Kind kKind = Kind::kResourceQuota;
+  static constexpr KindInfo kInfo{.name = "ResourceQuota",
+                                  .api_version = "v1",
+                                  .plural = "resourcequotas",
+                                  .short_name = "quota",
+                                  .judged = false,
+                                  .only_explains = true};
+  static constexpr Kind kKind{kInfo};
 
   // In billionths, as ParseQuantity gives them.
   struct Limit {
@@ -39,13 +52,22 @@ struct ResourceQuota {
 
 // When it last happened is in meta.touched.
 struct Event {
-  static constexpr Kind kKind = Kind::kEvent;
+  static constexpr KindInfo kInfo{.name = "Event",
+                                  .api_version = "v1",
+                                  .plural = "events",
+                                  .short_name = "ev",
+                                  .former_group = "events.k8s.io",
+                                  .judged = false,
+                                  .only_explains = true};
+  static constexpr Kind kKind{kInfo};
 
   Meta meta;
   Symbol about_uid;
   bool warning = false;
   Symbol reason;
   Symbol message;
+
+  Named named() const { return {{}, about_uid.view()}; }
 };
 
 enum class Staleness : uint8_t {

@@ -3,32 +3,13 @@
 #include <array>
 #include <string>
 
+#include <algorithm>
+#include <vector>
 #include "base/text.h"
+#include "model/descriptor.h"
 
 namespace truestatus::model {
 namespace {
-
-constexpr std::array<KindInfo, kKindCount> kKinds{{
-    {Kind::kNode, "Node", "v1", "nodes", "no", true, false},
-    {Kind::kPod, "Pod", "v1", "pods", "po"},
-    {Kind::kReplicaSet, "ReplicaSet", "apps/v1", "replicasets", "rs"},
-    {Kind::kReplicationController, "ReplicationController", "v1", "replicationcontrollers", "rc"},
-    {Kind::kDeployment, "Deployment", "apps/v1", "deployments", "deploy"},
-    {Kind::kDaemonSet, "DaemonSet", "apps/v1", "daemonsets", "ds"},
-    {Kind::kStatefulSet, "StatefulSet", "apps/v1", "statefulsets", "sts"},
-    {Kind::kJob, "Job", "batch/v1", "jobs", ""},
-    {Kind::kPodDisruptionBudget, "PodDisruptionBudget", "policy/v1", "poddisruptionbudgets", "pdb"},
-    {Kind::kHorizontalPodAutoscaler, "HorizontalPodAutoscaler", "autoscaling/v2",
-     "horizontalpodautoscalers", "hpa"},
-    {Kind::kService, "Service", "v1", "services", "svc"},
-    {Kind::kEndpoints, "Endpoints", "v1", "endpoints", "ep"},
-    {Kind::kEndpointSlice, "EndpointSlice", "discovery.k8s.io/v1", "endpointslices", ""},
-    {Kind::kControllerRevision, "ControllerRevision", "apps/v1", "controllerrevisions", "", false},
-    {Kind::kLease, "Lease", "coordination.k8s.io/v1", "leases", "", false},
-    {Kind::kNamespace, "Namespace", "v1", "namespaces", "ns", false, false},
-    {Kind::kResourceQuota, "ResourceQuota", "v1", "resourcequotas", "quota", false},
-    {Kind::kEvent, "Event", "v1", "events", "ev", false},
-}};
 
 std::string_view GroupOf(std::string_view api_version) {
   const size_t slash = api_version.find('/');
@@ -36,8 +17,7 @@ std::string_view GroupOf(std::string_view api_version) {
 }
 
 bool ServedBy(const KindInfo& info, std::string_view group) {
-  return group == info.group() || (group == "extensions" && info.group() == "apps") ||
-         (group == "events.k8s.io" && info.kind == Kind::kEvent);
+  return group == info.group() || (!group.empty() && group == info.former_group);
 }
 
 // "v1.apps" and "apps" name the same group.
@@ -53,14 +33,29 @@ std::string_view WithoutVersion(std::string_view qualifier) {
 
 std::string_view KindInfo::group() const { return GroupOf(api_version); }
 
-std::span<const KindInfo> AllKinds() { return kKinds; }
+std::span<const Kind> AllKinds() {
+  static const std::vector<Kind> kKinds = [] {
+    std::vector<Kind> kinds;
+    for (const Descriptor& descriptor : Registry()) kinds.push_back(descriptor.kind);
+    return kinds;
+  }();
+  return kKinds;
+}
 
-const KindInfo& Info(Kind kind) { return kKinds[static_cast<size_t>(kind)]; }
+const Descriptor& DescriptorOf(Kind kind) {
+  return *std::ranges::find(Registry(), kind, &Descriptor::kind);
+}
+
+std::strong_ordering Kind::operator<=>(const Kind& other) const {
+  if (*this == other) return std::strong_ordering::equal;
+  const std::span<const Kind> all = AllKinds();
+  return std::ranges::find(all, *this) <=> std::ranges::find(all, other);
+}
 
 std::optional<Kind> KindOf(std::string_view name, std::string_view api_version) {
-  for (const KindInfo& info : kKinds) {
-    if (info.name == name && (api_version.empty() || ServedBy(info, GroupOf(api_version)))) {
-      return info.kind;
+  for (const Kind kind : AllKinds()) {
+    if (kind->name == name && (api_version.empty() || ServedBy(*kind, GroupOf(api_version)))) {
+      return kind;
     }
   }
   return std::nullopt;
@@ -75,11 +70,11 @@ std::optional<Kind> KindSpelled(std::string_view spelling) {
   const std::string lower = Lowercase(spelling);
   const std::string_view word = std::string_view(lower).substr(0, lower.find('.'));
   const bool qualified = word.size() < lower.size();
-  for (const KindInfo& info : kKinds) {
-    const bool named = word == info.plural || word == Lowercase(info.name) ||
-                       (!word.empty() && word == info.short_name);
-    if (named && (!qualified || ServedBy(info, WithoutVersion(lower.substr(word.size() + 1))))) {
-      return info.kind;
+  for (const Kind kind : AllKinds()) {
+    const bool named = word == kind->plural || word == Lowercase(kind->name) ||
+                       (!word.empty() && word == kind->short_name);
+    if (named && (!qualified || ServedBy(*kind, WithoutVersion(lower.substr(word.size() + 1))))) {
+      return kind;
     }
   }
   return std::nullopt;

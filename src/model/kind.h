@@ -1,7 +1,6 @@
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
+#include <compare>
 #include <optional>
 #include <span>
 #include <string>
@@ -9,47 +8,50 @@
 
 namespace truestatus::model {
 
-// Lowest hop first; then the kinds that are only evidence.
-enum class Kind : uint8_t {
-  kNode,
-  kPod,
-  kReplicaSet,
-  kReplicationController,
-  kDeployment,
-  kDaemonSet,
-  kStatefulSet,
-  kJob,
-  kPodDisruptionBudget,
-  kHorizontalPodAutoscaler,
-  kService,
-  kEndpoints,
-  kEndpointSlice,
-  kControllerRevision,
-  kLease,
-  kNamespace,
-  kResourceQuota,
-  kEvent,
-};
-inline constexpr size_t kKindCount = static_cast<size_t>(Kind::kEvent) + 1;
-
+// What the API calls a kind, and how it is used. For the rest, see Descriptor.
 struct KindInfo {
-  Kind kind;
-  std::string_view name;         // "Deployment"
-  std::string_view api_version;  // "apps/v1"
-  std::string_view plural;       // "deployments"
-  std::string_view short_name;   // "deploy"
-  bool judged = true;            // Otherwise it is only evidence.
+  std::string_view name;          // "Deployment"
+  std::string_view api_version;   // "apps/v1"
+  std::string_view plural;        // "deployments"
+  std::string_view short_name;    // "deploy"
+  std::string_view former_group;  // Another group that serves it, or once did.
   bool namespaced = true;
+  bool judged = true;          // Otherwise it is only evidence.
+  bool only_explains = false;  // Statuses are judged without it, if it cannot be read.
+  // A role that lacks it is no gap, unless the kind was asked about. So it is with any kind that
+  // an earlier release's role does not have.
+  bool optional = false;
+  bool in_category_all = false;  // `kubectl get all` lists it.
 
   // "apps"; empty for the core group.
   std::string_view group() const;
 };
 
-std::span<const KindInfo> AllKinds();
-const KindInfo& Info(Kind kind);
+// Stands for one KindInfo, which must outlive it. Each object's struct has its own as kKind.
+class Kind {
+ public:
+  constexpr Kind() = default;  // No kind.
+  constexpr explicit Kind(const KindInfo& info) : info_(&info) {}
 
-// From an object's `kind` and `apiVersion`, which may be empty. Old groups such as "extensions"
-// count; a custom resource that borrows a built-in name does not.
+  constexpr const KindInfo& operator*() const { return *info_; }
+  constexpr const KindInfo* operator->() const { return info_; }
+
+  constexpr bool operator==(const Kind&) const = default;
+  // In the order of the registry, which is only that in which kinds are shown.
+  std::strong_ordering operator<=>(const Kind& other) const;
+
+ private:
+  static const KindInfo kNone;
+
+  const KindInfo* info_ = &kNone;
+};
+
+inline constexpr KindInfo Kind::kNone{.judged = false};
+
+std::span<const Kind> AllKinds();
+
+// From an object's `kind` and `apiVersion`, which may be empty. A custom resource that borrows a
+// built-in name is not that kind.
 std::optional<Kind> KindOf(std::string_view name, std::string_view api_version = "");
 
 // "CronJob.batch", or for the core group "PersistentVolume".

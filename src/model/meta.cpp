@@ -11,7 +11,7 @@ bool ObjectKey::operator<(const ObjectKey& other) const {
          std::tuple(other.ns.view(), other.kind, other.name.view());
 }
 
-std::string ObjectKey::str() const { return Lowercase(Info(kind).name) + "/" + name.str(); }
+std::string ObjectKey::str() const { return Lowercase(kind->name) + "/" + name.str(); }
 
 std::string_view Name(Truth truth) {
   constexpr std::array<std::string_view, 4> kNames{"", "True", "False", "Unknown"};

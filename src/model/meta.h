@@ -70,8 +70,17 @@ struct Meta {
   bool deleting() const { return static_cast<bool>(deleted); }
 };
 
+// The one object that another names in a field, as a pod does its node.
+struct Named {
+  Symbol ns;
+  std::string_view name;
+  std::optional<Kind> kind;  // Where the field can name several kinds.
+
+  bool operator==(const Named&) const = default;
+};
+
 struct ObjectKey {
-  Kind kind = Kind::kPod;
+  Kind kind;
   Symbol ns;
   Symbol name;
 
@@ -109,6 +118,6 @@ const Condition& FindCondition(std::span<const Condition> conditions, std::strin
 template <>
 struct std::hash<truestatus::model::ObjectKey> {
   size_t operator()(const truestatus::model::ObjectKey& key) const noexcept {
-    return (size_t{key.name.id()} * 1000003 + key.ns.id()) * 31 + static_cast<size_t>(key.kind);
+    return (size_t{key.name.id()} * 1000003 + key.ns.id()) * 31 + key.kind->name.size();
   }
 };

@@ -18,29 +18,13 @@ struct Taint {
   bool operator==(const Taint&) const = default;
 };
 
-struct Toleration {
-  Symbol key;
-  Operator op = Operator::kIn;  // kIn stands for Equal. Else kExists, kGt or kLt.
-  Symbol value;
-  TaintEffect effect = TaintEffect::kAny;
-};
-
-struct NodeSelectorTerm {
-  std::vector<Requirement> labels;  // matchExpressions
-  std::vector<Requirement> fields;  // matchFields
-};
-
-// What a pod template asks of a node.
-struct Placement {
-  Symbol node_name;
-  Labels node_selector;
-  std::optional<std::vector<NodeSelectorTerm>> required_affinity;
-  std::vector<Toleration> tolerations;
-  bool host_network = false;
-};
-
 struct Node {
-  static constexpr Kind kKind = Kind::kNode;
+  static constexpr KindInfo kInfo{.name = "Node",
+                                  .api_version = "v1",
+                                  .plural = "nodes",
+                                  .short_name = "no",
+                                  .namespaced = false};
+  static constexpr Kind kKind{kInfo};
 
   Meta meta;
   std::vector<Taint> taints;
@@ -49,7 +33,11 @@ struct Node {
 };
 
 struct Lease {
-  static constexpr Kind kKind = Kind::kLease;
+  static constexpr KindInfo kInfo{.name = "Lease",
+                                  .api_version = "coordination.k8s.io/v1",
+                                  .plural = "leases",
+                                  .judged = false};
+  static constexpr Kind kKind{kInfo};
 
   Meta meta;
   Symbol holder;

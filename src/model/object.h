@@ -1,25 +1,69 @@
 #pragma once
 
-#include <variant>
+#include <memory>
+#include <utility>
 
-#include "model/evidence.h"
-#include "model/node.h"
-#include "model/pod.h"
-#include "model/services.h"
-#include "model/workloads.h"
+#include "model/meta.h"
 
 namespace truestatus::model {
 
-// In the order of Kind.
-using Object =
-    std::variant<Node, Pod, ReplicaSet, ReplicationController, Deployment, DaemonSet, StatefulSet,
-                 Job, PodDisruptionBudget, HorizontalPodAutoscaler, Service, Endpoints,
-                 EndpointSlice, ControllerRevision, Lease, Namespace, ResourceQuota, Event>;
-static_assert(std::variant_size_v<Object> == kKindCount);
+// An object of any kind, by value.
+class Object {
+ public:
+  Object() = default;  // Only to be assigned to.
+  template <typename T>
+  requires requires { T::kKind; }
+  Object(T object)  // NOLINT(google-explicit-constructor)
+      : kind_(T::kKind), box_(std::make_unique<Box<T>>(std::move(object))) {}
+  Object(const Object& other)
+      : kind_(other.kind_), box_(other.box_ ? other.box_->Clone() : nullptr) {}
+  Object(Object&&) noexcept = default;
+  Object& operator=(Object other) noexcept {
+    kind_ = other.kind_;
+    box_ = std::move(other.box_);
+    return *this;
+  }
+  ~Object() = default;
 
-inline Kind KindOf(const Object& object) { return static_cast<Kind>(object.index()); }
-const Meta& MetaOf(const Object& object);
-Meta& MetaOf(Object& object);
-ObjectKey KeyOf(const Object& object);
+  // Null if it is of another kind.
+  template <typename T>
+  T* As() {
+    return kind_ == T::kKind ? &static_cast<Box<T>&>(*box_).object : nullptr;
+  }
+  template <typename T>
+  const T* As() const {
+    return kind_ == T::kKind ? &static_cast<const Box<T>&>(*box_).object : nullptr;
+  }
+
+  friend Kind KindOf(const Object& object);
+  friend const Meta& MetaOf(const Object& object);
+  friend Meta& MetaOf(Object& object);
+
+ private:
+  struct AnyBox {
+    virtual ~AnyBox() = default;
+    virtual Meta& meta() = 0;
+    virtual std::unique_ptr<AnyBox> Clone() const = 0;
+  };
+
+  template <typename T>
+  struct Box final : AnyBox {
+    explicit Box(T given) : object(std::move(given)) {}
+    Meta& meta() override { return object.meta; }
+    std::unique_ptr<AnyBox> Clone() const override { return std::make_unique<Box>(object); }
+
+    T object;
+  };
+
+  Kind kind_;
+  std::unique_ptr<AnyBox> box_;
+};
+
+inline Kind KindOf(const Object& object) { return object.kind_; }
+inline const Meta& MetaOf(const Object& object) { return object.box_->meta(); }
+inline Meta& MetaOf(Object& object) { return object.box_->meta(); }
+inline ObjectKey KeyOf(const Object& object) {
+  return {KindOf(object), MetaOf(object).ns, MetaOf(object).name};
+}
 
 }  // namespace truestatus::model

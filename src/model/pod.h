@@ -89,7 +89,12 @@ struct PodCondition {
 };
 
 struct Pod {
-  static constexpr Kind kKind = Kind::kPod;
+  static constexpr KindInfo kInfo{.name = "Pod",
+                                  .api_version = "v1",
+                                  .plural = "pods",
+                                  .short_name = "po",
+                                  .in_category_all = true};
+  static constexpr Kind kKind{kInfo};
 
   Meta meta;
   std::shared_ptr<const PodSpec> spec;  // Never null. Pods that are alike share one.
@@ -114,6 +119,10 @@ struct Pod {
   SharedList<ContainerStatus> containers;  // Of init and regular containers, in no order.
   SharedList<Symbol> finalizers;           // Only while it is being deleted.
 
+  // Pods that started together say the same of their containers, and one copy serves them all.
+  void ShareWith(std::span<const Pod* const> siblings);
+
+  Named named() const { return {{}, node.view()}; }
   bool terminal() const { return IsTerminal(phase); }
   bool active() const { return !terminal() && !meta.deleting(); }
   bool terminating() const { return !terminal() && meta.deleting(); }

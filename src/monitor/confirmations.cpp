@@ -31,8 +31,8 @@ std::vector<model::ObjectKey> WhatToCompare(std::span<const model::ObjectKey> un
   }
   for (const model::ObjectKey& unit : units) {
     for (const model::Kind kind : verify::KindsFeeding(unit.kind)) {
-      model::Symbol ns = model::Info(kind).namespaced ? unit.ns : model::Symbol();
-      if (kind == model::Kind::kLease) ns = model::Symbol(model::kNodeLeaseNamespace);
+      model::Symbol ns = kind->namespaced ? unit.ns : model::Symbol();
+      if (kind == model::Lease::kKind) ns = model::Symbol(model::kNodeLeaseNamespace);
       lists.insert({kind, ns, {}});
     }
   }

@@ -9,9 +9,8 @@ constexpr size_t kTroubleLinesPerMinute = 2;
 constexpr size_t kObjectLinesPerMinute = 300;
 
 serve::Log::Fields FieldsOf(const model::ObjectKey& key) {
-  return {{"kind", std::string(model::Info(key.kind).name)},
-          {"namespace", key.ns.str()},
-          {"name", key.name.str()}};
+  return {
+      {"kind", std::string(key.kind->name)}, {"namespace", key.ns.str()}, {"name", key.name.str()}};
 }
 
 serve::Log::Fields FieldsOf(const verify::Finding& finding) {
@@ -63,7 +62,7 @@ void Diary::Survived(live::Mishap mishap, std::optional<model::Kind> kind, const
   Count(mishaps_, Name(mishap));
   // When a server goes, the watches of all kinds fail alike.
   const bool own_topic = kind && error.code != ErrorCode::kUnreachable;
-  const std::string kind_name(own_topic ? model::Info(*kind).name : "");
+  const std::string kind_name(own_topic ? (*kind)->name : "");
   const bool rare = mishap == live::Mishap::kMoved;
   if (MayLog(std::string(Name(mishap)) + kind_name,
              rare ? kObjectLinesPerMinute : kTroubleLinesPerMinute)) {
@@ -72,7 +71,7 @@ void Diary::Survived(live::Mishap mishap, std::optional<model::Kind> kind, const
 }
 
 void Diary::Contradiction(const verify::Finding& finding) {
-  Count(contradictions_, model::Info(finding.object.key.kind).name);
+  Count(contradictions_, finding.object.key.kind->name);
   if (MayLog("contradiction", kObjectLinesPerMinute)) log_.Warn("contradiction", FieldsOf(finding));
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "model/descriptor.h"
 #include "verify/chain.h"
 #include "verify/circumstances.h"
 
@@ -53,7 +54,7 @@ void Engine::After(const model::ObjectKey& key) {
   } else {
     Touch(verify::UnitOf(cluster_, key));
   }
-  if (key.kind == model::Kind::kPod || key.kind == model::Kind::kJob) TestForContradiction(key);
+  if (model::DescriptorOf(key.kind).can_contradict_itself) TestForContradiction(key);
 }
 
 void Engine::CoverageChanged(model::Kind /*kind*/) { all_touched_ = true; }
@@ -69,8 +70,8 @@ size_t Engine::Judge(Time now) {
   options_.watched = true;
   controller_manager_stopped_ =
       verify::Circumstances(cluster_, options_).controller_manager_stopped;
-  pods_ = scope_.ns.empty() ? cluster_.Count(model::Kind::kPod)
-                            : cluster_.PodsIn(model::Symbol(scope_.ns)).size();
+  pods_ = scope_.ns.empty() ? cluster_.Count(model::Pod::kKind)
+                            : cluster_.In<model::Pod>(model::Symbol(scope_.ns)).size();
   return due.size();
 }
 
@@ -146,13 +147,13 @@ void Engine::Forget(const model::ObjectKey& key) {
     timer->second.erase(key);
     if (timer->second.empty()) timers_.erase(timer);
   }
-  pod_units_ -= key.kind == model::Kind::kPod ? 1 : 0;
+  pod_units_ -= key.kind == model::Pod::kKind ? 1 : 0;
   units_.erase(unit);
   troubled_.erase(key);
 }
 
 void Engine::Keep(const model::ObjectKey& key, verify::UnitResult result) {
-  const bool is_pod = key.kind == model::Kind::kPod;
+  const bool is_pod = key.kind == model::Pod::kKind;
   if ((is_pod || result.objects.empty()) && IsPlainlyOk(result)) return;
   pod_units_ += is_pod ? 1 : 0;
   const auto quiet = std::partition(result.objects.begin(), result.objects.end(), HasFindings);

@@ -28,7 +28,7 @@ constexpr int kRestPerPass = 6;
 live::MirrorOptions MirrorOptionsFor(const Options& options, Diary& diary) {
   std::vector<model::Kind> kinds = verify::KindsNeeded({.ns = options.ns});
   kinds.insert(kinds.end(),
-               {model::Kind::kNamespace, model::Kind::kResourceQuota, model::Kind::kEvent});
+               {model::Namespace::kKind, model::ResourceQuota::kKind, model::Event::kKind});
   return {.kinds = std::move(kinds),
           .ns = options.ns,
           .apiservers = options.apiservers,

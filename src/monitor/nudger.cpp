@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "repair/plan.h"
-#include "verify/hop.h"
+#include "verify/chain.h"
 
 namespace truestatus::monitor {
 namespace {

@@ -93,8 +93,8 @@ std::string JoinPodList(const std::vector<std::string_view>& items) {
 }
 
 Result<model::Pod> DecodePod(std::string_view json) {
-  return decode::Decoder().Object(json, model::Kind::kPod).map([](model::Object&& object) {
-    return std::get<model::Pod>(std::move(object));
+  return decode::Decoder().Object(json, model::Pod::kKind).map([](model::Object&& object) {
+    return std::move(*object.As<model::Pod>());
   });
 }
 

@@ -113,7 +113,7 @@ class Surveyor {
       if (in_doubt.contains(key)) choose(NodeNamed(pod.node));
     }
     // A node that has no pod in the API may still run one.
-    if (cluster.coverage.Of(model::Kind::kPod, "") != model::Extent::kProven) return asking;
+    if (cluster.coverage.Of(model::Pod::kKind, "") != model::Extent::kProven) return asking;
     for (const model::Node* node : cluster.All<model::Node>()) {
       const model::Symbol& name = node->meta.name;
       if (!nodes_.contains(name) && HasOwnKubelet(name, cluster) && node->ready.holds()) {
@@ -181,7 +181,7 @@ class Surveyor {
 
   // Our list is older than the kubelet's, so the API server is asked once more, past its cache.
   bool IsPhantom(const model::Pod& pod, const model::Cluster& cluster, Testimony& testimony) const {
-    if (cluster.coverage.Of(model::Kind::kPod, pod.meta.ns.view()) != model::Extent::kProven) {
+    if (cluster.coverage.Of(model::Pod::kKind, pod.meta.ns.view()) != model::Extent::kProven) {
       return false;
     }
     const Result<std::optional<model::Object>> known = kube::Get(api_server_, KeyOf(pod));

@@ -117,7 +117,7 @@ Seconds ReadCounters(const ListedPod& listed, const model::Pod& reported,
 }
 
 std::string KubeletProxyPath(const std::string& node) {
-  return kube::ResourceOf(model::Kind::kNode).Path("", node, "proxy");
+  return kube::ResourceOf(model::Node::kKind).Path("", node, "proxy");
 }
 
 std::vector<model::Pod> StrangersIn(const PodList& list, PodsOfNode pods) {
@@ -148,7 +148,7 @@ std::map<std::string, AgentPod> FindAgents(const kube::Client& api_server) {
       .label_selector = "app.kubernetes.io/name=truestatus,app.kubernetes.io/component=node",
       .field_selector = "status.phase=Running"};
   const Result<std::string> listed = kube::ListJson(
-      api_server, kube::ResourceOf(model::Kind::kPod), options, [&](std::string_view item) {
+      api_server, kube::ResourceOf(model::Pod::kKind), options, [&](std::string_view item) {
         const Json pod = ParseJson(item).value_or(Json());
         if (const auto path = AgentProxyPath(pod)) {
           agents[StringAt(pod, {"spec", "nodeName"})] = {

@@ -139,7 +139,7 @@ std::vector<PodEvidence> View::Evidence(const std::set<std::string>& uids) const
 verify::Report View::Judge(const verify::Options& options) const {
   model::Cluster cluster;
   // What the API server makes of this node is not the agent's question, so no Node is missed.
-  for (const model::Kind kind : {model::Kind::kPod, model::Kind::kNode}) {
+  for (const model::Kind kind : {model::Pod::kKind, model::Node::kKind}) {
     cluster.coverage.Listed(kind, "", model::Extent::kProven);
   }
   for (const auto& [uid, pod] : pods_) {

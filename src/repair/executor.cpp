@@ -197,7 +197,7 @@ Result<> Executor::Send(Task& task, const verify::Finding& finding, Attempt atte
 void Executor::Await(Task& task, const Attempt& attempt) const {
   const Clock::time_point now = Clock::now();
   const bool for_kubelet =
-      attempt.step.is_nudge() && attempt.step.object.key.kind == model::Kind::kPod;
+      attempt.step.is_nudge() && attempt.step.object.key.kind == model::Pod::kKind;
   task.entry->attempts.push_back(attempt);
   ++task.rung;
   task.written_at = now;

@@ -13,7 +13,7 @@ namespace {
 Result<Glimpse> TakeGlimpse(const kube::Client& client, const model::Pod& pod) {
   Result<kube::ProbeSample> probes = kube::SampleProbes(client, pod.node.view());
   RETURN_IF_ERROR(probes);
-  const auto json = kube::GetJson(client, kube::ResourceOf(model::Kind::kPod), pod.meta.ns.view(),
+  const auto json = kube::GetJson(client, kube::ResourceOf(model::Pod::kKind), pod.meta.ns.view(),
                                   pod.meta.name.view());
   RETURN_IF_ERROR(json);
   return Glimpse{DetailsOf(ParseJson(json->value_or("")).value_or(Json())), std::move(*probes)};
@@ -28,7 +28,7 @@ bool HasUnprobedContainer(const model::Pod& pod) {
 // Unlike /pods, which echoes the API, /runningpods is read from the container runtime.
 Result<std::set<std::string>> RunningContainers(const kube::Client& client, const model::Pod& pod) {
   const Result<std::string> body =
-      client.Fetch({.path = kube::PathOf({model::Kind::kNode, {}, pod.node}, "proxy/runningpods/"),
+      client.Fetch({.path = kube::PathOf({model::Node::kKind, {}, pod.node}, "proxy/runningpods/"),
                     .action = fmt::format("ask the kubelet on {} what it runs", pod.node.view()),
                     .retry = false});
   RETURN_IF_ERROR(body);
@@ -45,7 +45,7 @@ Result<std::set<std::string>> RunningContainers(const kube::Client& client, cons
 
 template <typename T>
 const T* Held(const std::optional<model::Object>& object) {
-  return object ? std::get_if<T>(&*object) : nullptr;
+  return object ? object->As<T>() : nullptr;
 }
 
 }  // namespace
@@ -64,13 +64,13 @@ Evidence Inquiry::Ask(const kube::Client& client, const Step& step, const model:
 Result<Evidence> Inquiry::Weigh(const kube::Client& client, const Step& step, const model::Pod& pod,
                                 const model::Heartbeats& clock) {
   const bool to_ready = step.action == Action::kMarkReady;
-  const auto node = kube::Get(client, {model::Kind::kNode, {}, pod.node});
+  const auto node = kube::Get(client, {model::Node::kKind, {}, pod.node});
   RETURN_IF_ERROR(node);
   Result<std::optional<model::Object>> lease;
   Result<std::set<std::string>> running;
   if (to_ready) {
     lease = kube::Get(client,
-                      {model::Kind::kLease, model::Symbol(model::kNodeLeaseNamespace), pod.node});
+                      {model::Lease::kKind, model::Symbol(model::kNodeLeaseNamespace), pod.node});
     RETURN_IF_ERROR(lease);
     if (HasUnprobedContainer(pod)) running = RunningContainers(client, pod);
     RETURN_IF_ERROR(running);

@@ -7,7 +7,7 @@
 
 #include "repair/executor.h"
 #include "repair/standing.h"
-#include "verify/hop.h"
+#include "verify/chain.h"
 
 namespace truestatus::repair {
 namespace {

@@ -185,7 +185,7 @@ class PageWriter {
   void Footer() {
     std::vector<std::string> read;
     for (const auto& [kind, count] : report_.read) {
-      read.push_back(fmt::format("{} {}", model::Info(kind).name, count));
+      read.push_back(fmt::format("{} {}", kind->name, count));
     }
     out_ << "<footer>truestatus " TRUESTATUS_VERSION ". Objects read: "
          << (read.empty() ? "none" : Join(read, ", "))

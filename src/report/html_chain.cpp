@@ -5,7 +5,7 @@
 #include <map>
 
 #include "report/markup.h"
-#include "verify/hop.h"
+#include "verify/chain.h"
 
 namespace truestatus::report {
 namespace {

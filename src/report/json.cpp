@@ -35,7 +35,7 @@ Json BeforeFindings(const verify::Report& report) {
   json["now"] = FormatTime(report.now);
   json["nowSource"] = Name(report.now_source);
   json["read"] = Json::object();
-  for (const auto& [kind, count] : report.read) json["read"][model::Info(kind).name] = count;
+  for (const auto& [kind, count] : report.read) json["read"][kind->name] = count;
   for (const Verdict verdict :
        {Verdict::kOk, Verdict::kSettling, Verdict::kSuspect, Verdict::kWrong, Verdict::kUnknown}) {
     json["summary"][Name(verdict)] = report.count(verdict);
@@ -74,7 +74,7 @@ Json ToJson(const verify::Field& field) {
 }
 
 Json ToJson(const verify::ObjectRef& object) {
-  const model::KindInfo& info = model::Info(object.key.kind);
+  const model::KindInfo& info = *object.key.kind;
   return {{"apiVersion", info.api_version},
           {"kind", info.name},
           {"namespace", object.key.ns.view()},

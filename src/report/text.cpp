@@ -41,12 +41,12 @@ std::vector<std::string> AtMost(std::vector<std::string> items, size_t most) {
 bool CanBeRepaired(const Finding& finding) {
   if (finding.verdict != Verdict::kWrong) return false;
   if (finding.cause && finding.cause->blocks_nudge()) return false;
-  const verify::Rule* rule = verify::FindRule(finding.rule);
+  const model::Rule* rule = verify::FindRule(finding.rule);
   if (rule != nullptr && rule->nudge_helps) return true;
   // The node is what needs mending, and the plan could seldom get its word for a write.
   if (finding.rule == verify::rule::kPodReadyOnDeadNode) return false;
   // No nudge helps, but the plan will offer --write-ready.
-  return finding.object.key.kind == model::Kind::kPod &&
+  return finding.object.key.kind == model::Pod::kKind &&
          std::ranges::count(finding.fields, "status.conditions[Ready].status",
                             &verify::Field::path) > 0;
 }

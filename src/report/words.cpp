@@ -143,7 +143,7 @@ std::vector<std::string> GapTexts(std::span<const model::Gap> gaps, size_t most_
   std::vector<std::string> texts;
   for (const auto& [key, plurals] : kinds) {
     const auto& [reason, detail, where] = key;
-    texts.push_back(GapText(reason, NameSome(plurals, model::kKindCount) + where, detail));
+    texts.push_back(GapText(reason, NameSome(plurals, model::AllKinds().size()) + where, detail));
   }
   if (!unjudged.empty()) texts.insert(texts.begin(), UnjudgedText(unjudged, most_kinds));
   return texts;

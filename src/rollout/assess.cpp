@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
-#include "status/daemon_set.h"
-#include "status/deployment.h"
-#include "status/stateful_set.h"
+#include "kinds/daemon_set/daemon_set.h"
+#include "kinds/deployment/deployment.h"
+#include "kinds/replica_set.h"
+#include "kinds/stateful_set/stateful_set.h"
 
 namespace truestatus::rollout {
 namespace {
@@ -26,13 +27,13 @@ int32_t CountServing(std::span<const status::Share> shares, status::Counter coun
   }));
 }
 
-void TakeFromPods(model::Deployment& deployment, const status::Facts& facts) {
-  status::Recount<model::DeploymentStatus> recount;
-  if (Lists(facts, Kind::kReplicaSet, deployment.meta.ns)) {
-    const status::DeploymentRecount by_sets = status::RecountDeployment(deployment, facts);
+void TakeFromPods(kinds::Deployment& deployment, const status::Facts& facts) {
+  status::Recount<kinds::DeploymentStatus> recount;
+  if (Lists(facts, kinds::ReplicaSet::kKind, deployment.meta.ns)) {
+    const kinds::DeploymentRecount by_sets = kinds::RecountDeployment(deployment, facts);
     recount = {by_sets.status, by_sets.pods};
   } else {
-    recount = status::RecountDeploymentFromPods(deployment, facts);
+    recount = kinds::RecountDeploymentFromPods(deployment, facts);
     recount.status.updated = std::min(deployment.status.updated, recount.status.replicas);
   }
   deployment.status = recount.status;
@@ -40,23 +41,23 @@ void TakeFromPods(model::Deployment& deployment, const status::Facts& facts) {
   deployment.conditions.clear();
 }
 
-void TakeFromPods(model::DaemonSet& set, const status::Facts& facts) {
-  const bool has_nodes = Lists(facts, Kind::kNode, {});
-  const status::DaemonSetRecount recount = has_nodes ? status::RecountDaemonSet(set, facts)
-                                                     : status::RecountDaemonSetFromPods(set, facts);
+void TakeFromPods(kinds::DaemonSet& set, const status::Facts& facts) {
+  const bool has_nodes = Lists(facts, model::Node::kKind, {});
+  const kinds::DaemonSetRecount recount =
+      has_nodes ? kinds::RecountDaemonSet(set, facts) : kinds::RecountDaemonSetFromPods(set, facts);
   if (has_nodes) set.status.desired = recount.status.desired;
   if (recount.knows_updated) set.status.updated = recount.status.updated;
   set.status.available = CountServing(recount.pods, status::kAvailable);
 }
 
-void TakeFromPods(model::StatefulSet& set, const status::Facts& facts) {
-  const auto recount = status::RecountStatefulSet(set, facts);
+void TakeFromPods(kinds::StatefulSet& set, const status::Facts& facts) {
+  const auto recount = kinds::RecountStatefulSet(set, facts);
   set.status = recount.status;
   set.status.ready = CountServing(recount.pods, status::kReady);
 }
 
 // A paused Deployment is still scaled, but it makes no ReplicaSet and replaces no pod.
-bool IsHeldByPause(const model::Deployment& deployment) {
+bool IsHeldByPause(const kinds::Deployment& deployment) {
   const bool never_started = !deployment.meta.annotations.Find(model::annotation::kRevision);
   return deployment.paused && deployment.observed_generation >= deployment.meta.generation &&
          (deployment.status.replicas > deployment.status.updated || never_started);
@@ -73,39 +74,40 @@ std::optional<Assessment> AssessAs(const model::Cluster& cluster, const model::O
       .now = assessment.counts.stage == Stage::kDone ? now + kClockSlack : now,
       .view = status::View::kCorrected,
       .minor = model::MinorVersion(cluster.server_version)};
-  if (Lists(facts, Kind::kPod, key.ns)) {
+  if (Lists(facts, model::Pod::kKind, key.ns)) {
     T recounted = *workload;
     TakeFromPods(recounted, facts);
     assessment.pods = ReadStatus(recounted, revision);
   }
-  if constexpr (T::kKind == Kind::kDeployment) assessment.held_by_pause = IsHeldByPause(*workload);
+  if constexpr (T::kKind == kinds::Deployment::kKind)
+    assessment.held_by_pause = IsHeldByPause(*workload);
   return assessment;
 }
 
 }  // namespace
 
 bool HasRollout(Kind kind) {
-  return kind == Kind::kDeployment || kind == Kind::kDaemonSet || kind == Kind::kStatefulSet;
+  return kind == kinds::Deployment::kKind || kind == kinds::DaemonSet::kKind ||
+         kind == kinds::StatefulSet::kKind;
 }
 
 Reading ReadCounts(const model::Object& workload, int64_t revision) {
-  if (const auto* set = std::get_if<model::DaemonSet>(&workload)) return ReadStatus(*set, revision);
-  if (const auto* set = std::get_if<model::StatefulSet>(&workload)) {
+  if (const auto* set = workload.As<kinds::DaemonSet>()) return ReadStatus(*set, revision);
+  if (const auto* set = workload.As<kinds::StatefulSet>()) {
     return ReadStatus(*set, revision);
   }
-  return ReadStatus(std::get<model::Deployment>(workload), revision);
+  return ReadStatus(*workload.As<kinds::Deployment>(), revision);
 }
 
 std::optional<Assessment> Assess(const model::Cluster& cluster, const model::ObjectKey& workload,
                                  Time now, int64_t revision) {
-  switch (workload.kind) {
-    case Kind::kDaemonSet:
-      return AssessAs<model::DaemonSet>(cluster, workload, now, revision);
-    case Kind::kStatefulSet:
-      return AssessAs<model::StatefulSet>(cluster, workload, now, revision);
-    default:
-      return AssessAs<model::Deployment>(cluster, workload, now, revision);
+  if (workload.kind == kinds::DaemonSet::kKind) {
+    return AssessAs<kinds::DaemonSet>(cluster, workload, now, revision);
   }
+  if (workload.kind == kinds::StatefulSet::kKind) {
+    return AssessAs<kinds::StatefulSet>(cluster, workload, now, revision);
+  }
+  return AssessAs<kinds::Deployment>(cluster, workload, now, revision);
 }
 
 }  // namespace truestatus::rollout

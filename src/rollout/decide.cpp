@@ -2,6 +2,11 @@
 
 #include <algorithm>
 
+#include "kinds/daemon_set/daemon_set.h"
+#include "kinds/deployment/deployment.h"
+#include "kinds/pod/pod.h"
+#include "kinds/replica_set.h"
+#include "kinds/stateful_set/stateful_set.h"
 #include "report/words.h"
 #include "verify/rules.h"
 
@@ -18,11 +23,12 @@ bool IsCountStuck(const Situation& situation) {
 
 // Whether nothing moves until someone puts this right.
 bool Blocks(const verify::Finding& finding, std::span<const Hold> holds) {
-  if (finding.rule == rule::kPodStuckNotReady) {
+  if (finding.rule == kinds::rule::kPodStuckNotReady) {
     return std::ranges::any_of(
         holds, [](const Hold& hold) { return hold.reason.why == explain::Why::kStuckNotReady; });
   }
-  if (finding.rule == rule::kSpecNotObserved || finding.rule == rule::kDeploymentScaleIgnored) {
+  if (finding.rule == rule::kSpecNotObserved ||
+      finding.rule == kinds::rule::kDeploymentScaleIgnored) {
     return true;
   }
   return finding.cause && (finding.cause->kind == verify::CauseKind::kStaleCache ||
@@ -59,10 +65,10 @@ std::string WhyUseless(const Situation& situation, const Policy& policy) {
 }  // namespace
 
 bool IsAboutCounts(const verify::Finding& finding) {
-  return finding.rule == rule::kReplicaSetStatusWrong ||
-         finding.rule == rule::kDeploymentStatusWrong ||
-         finding.rule == rule::kDaemonSetStatusWrong ||
-         finding.rule == rule::kStatefulSetStatusWrong;
+  return finding.rule == kinds::rule::kReplicaSetStatusWrong ||
+         finding.rule == kinds::rule::kDeploymentStatusWrong ||
+         finding.rule == kinds::rule::kDaemonSetStatusWrong ||
+         finding.rule == kinds::rule::kStatefulSetStatusWrong;
 }
 
 Decision Decide(const Situation& situation, const Policy& policy) {

@@ -1,35 +1,28 @@
 #include "rollout/feed.h"
 
+#include "kinds/daemon_set/daemon_set.h"
 #include "kube/read.h"
+#include "verify/chain.h"
 
 namespace truestatus::rollout {
 namespace {
 
 using model::Kind;
 
-std::string SelectorOf(const model::Object& object) {
-  return std::visit(
-      []<typename T>(const T& workload) -> std::string {
-        if constexpr (std::is_base_of_v<model::Workload, T>) return workload.selector.str();
-        return "";
-      },
-      object);
-}
-
-Kind RevisionsOf(Kind workload) {
-  return workload == Kind::kDeployment ? Kind::kReplicaSet : Kind::kControllerRevision;
-}
-
 live::MirrorOptions WhatToWatch(const model::Object& workload) {
   const model::ObjectKey key = model::KeyOf(workload);
-  const Kind revisions = RevisionsOf(key.kind);
-  const live::Selectors children{.labels = SelectorOf(workload)};
-  return {
-      .kinds = {key.kind, revisions, Kind::kPod, Kind::kNode, Kind::kEvent, Kind::kResourceQuota},
-      .ns = key.ns.str(),
-      .only = {{key.kind, {.fields = "metadata.name=" + key.name.str()}},
-               {revisions, children},
-               {Kind::kPod, children}}};
+  live::MirrorOptions options{.kinds = verify::KindsNeeded({.targets = {{key.kind}}}),
+                              .ns = key.ns.str(),
+                              .only = {{key.kind, {.fields = "metadata.name=" + key.name.str()}}}};
+  // Leases change all the time, and a node's Ready says as much a moment later.
+  std::erase(options.kinds, model::Lease::kKind);
+  options.kinds.insert(options.kinds.end(), {model::Event::kKind, model::ResourceQuota::kKind});
+  model::Cluster alone;
+  alone.Put(workload);
+  for (const verify::Listing& listing : verify::ListingsBehind(alone, key)) {
+    if (listing.selector) options.only[listing.kind] = {.labels = listing.selector->str()};
+  }
+  return options;
 }
 
 }  // namespace
@@ -39,9 +32,9 @@ Feed::Feed(const kube::Client& client, const model::Object& workload, OnVersion 
       latest_(model::MetaOf(workload)),
       on_version_(std::move(on_version)),
       mirror_(client, WhatToWatch(workload)) {
-  if (key_.kind != Kind::kDaemonSet) return;
+  if (key_.kind != kinds::DaemonSet::kKind) return;
   // It may limit the nodes. A user with rights in one namespace can get it, but not watch it.
-  const auto ns = kube::Get(client, {Kind::kNamespace, {}, key_.ns});
+  const auto ns = kube::Get(client, {model::Namespace::kKind, {}, key_.ns});
   if (ns && *ns) mirror_.Put(**ns);
 }
 
@@ -72,7 +65,11 @@ bool Feed::HoldsLatest() const {
 }
 
 void Feed::Compare() {
-  mirror_.Compare({key_, {RevisionsOf(key_.kind), key_.ns, {}}, {Kind::kPod, key_.ns, {}}});
+  std::vector objects{key_};
+  for (const verify::Listing& listing : verify::ListingsBehind(mirror_.cluster(), key_)) {
+    if (listing.selector) objects.push_back({listing.kind, key_.ns, {}});
+  }
+  mirror_.Compare(std::move(objects));
 }
 
 void Feed::Before(const model::ObjectKey& key, const model::Object* next) {

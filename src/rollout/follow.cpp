@@ -85,7 +85,7 @@ class Follower {
     }
     situation_.unchanged_for = Since(changed_);
     if (!assessment.pods) {
-      narrator_.Unverified(cluster().coverage.GapIn(model::Kind::kPod, key_.ns.view()));
+      narrator_.Unverified(cluster().coverage.GapIn(model::Pod::kKind, key_.ns.view()));
     } else if (!(assessment.pods_done() && !assessment.split()) && explain_pace_.Due(Now())) {
       const explain::Explanation explanation = ExplainFromWatches();
       situation_.holds = FindHolds(explanation, cluster());
@@ -151,7 +151,7 @@ class Follower {
                     version = feed_.version()](const std::stop_token& stop) {
       const kube::Client reader = client.Cancellable(stop);
       const auto undone = live::FindUndoneWrite(reader, key, version);
-      return undone ? undone : live::FindRestore(reader, model::Kind::kPod, key.ns.str());
+      return undone ? undone : live::FindRestore(reader, model::Pod::kKind, key.ns.str());
     });
   }
 

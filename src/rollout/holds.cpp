@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "kinds/deployment/deployment.h"
 
 namespace truestatus::rollout {
 namespace {
@@ -21,14 +22,14 @@ std::string Who(const Branch& branch) {
 }
 
 // `deployment` is null for the other kinds, which replace a pod only once it is gone.
-bool HoldsUp(Why why, bool outdated, const model::Deployment* deployment) {
+bool HoldsUp(Why why, bool outdated, const kinds::Deployment* deployment) {
   if (why == Why::kMisscheduled || why == Why::kNodeGone || why == Why::kNotSelected) return false;
   if (deployment == nullptr) return true;
-  if (why == Why::kTerminating) return deployment->strategy == model::Strategy::kRecreate;
+  if (why == Why::kTerminating) return deployment->strategy == kinds::Strategy::kRecreate;
   return !outdated && why != Why::kCompleted && why != Why::kFailed;
 }
 
-void Collect(const Branch& branch, bool outdated, const model::Deployment* deployment,
+void Collect(const Branch& branch, bool outdated, const kinds::Deployment* deployment,
              std::vector<Hold>& holds) {
   outdated = outdated || branch.outdated;
   if (branch.reason && HoldsUp(branch.reason->why, outdated, deployment)) {
@@ -45,8 +46,8 @@ void Collect(const Branch& branch, bool outdated, const model::Deployment* deplo
 std::vector<Hold> FindHolds(const explain::Explanation& explanation,
                             const model::Cluster& cluster) {
   const model::ObjectKey& key = explanation.object.key;
-  const auto* deployment = key.kind == model::Kind::kDeployment
-                               ? cluster.Find<model::Deployment>(key.ns, key.name)
+  const auto* deployment = key.kind == kinds::Deployment::kKind
+                               ? cluster.Find<kinds::Deployment>(key.ns, key.name)
                                : nullptr;
   std::vector<Hold> holds;
   Collect(explanation.root, false, deployment, holds);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "kinds/replica_set.h"
 #include "live/examine.h"
 #include "live/probe.h"
 #include "verify/chain.h"
@@ -24,7 +25,7 @@ Result<> RereadCounts(const kube::Client& client, const model::ObjectKey& worklo
                       verify::Examination& examination) {
   std::vector<model::ObjectKey> units{workload};
   if (const model::Meta* meta = examination.cluster.FindMeta(workload)) {
-    for (const model::ReplicaSet* set : examination.cluster.ReplicaSetsOwnedBy(*meta)) {
+    for (const kinds::ReplicaSet* set : examination.cluster.OwnedBy<kinds::ReplicaSet>(*meta)) {
       units.push_back(model::KeyOf(*set));
     }
   }

@@ -5,6 +5,9 @@
 #include <optional>
 
 #include "base/text.h"
+#include "kinds/daemon_set/daemon_set.h"
+#include "kinds/deployment/deployment.h"
+#include "kinds/stateful_set/stateful_set.h"
 
 namespace truestatus::rollout {
 namespace {
@@ -36,7 +39,7 @@ std::optional<Reading> RefuseRevision(const model::Meta& meta, int64_t wanted) {
 
 }  // namespace
 
-Reading ReadStatus(const model::Deployment& deployment, int64_t revision) {
+Reading ReadStatus(const kinds::Deployment& deployment, int64_t revision) {
   if (std::optional<Reading> refusal = RefuseRevision(deployment.meta, revision)) return *refusal;
   if (deployment.meta.generation > deployment.observed_generation) return Unobserved("deployment");
   const std::string name = fmt::format("deployment \"{}\"", deployment.meta.name.view());
@@ -44,7 +47,7 @@ Reading ReadStatus(const model::Deployment& deployment, int64_t revision) {
       "ProgressDeadlineExceeded") {
     return {Stage::kOverdue, name + " exceeded its progress deadline"};
   }
-  const model::DeploymentStatus& status = deployment.status;
+  const kinds::DeploymentStatus& status = deployment.status;
   const std::string waiting = fmt::format("Waiting for {} rollout to finish", name);
   if (status.updated < deployment.replicas) {
     return UnderWay(fmt::format("{}: {} out of {} new replicas have been updated...", waiting,
@@ -61,10 +64,10 @@ Reading ReadStatus(const model::Deployment& deployment, int64_t revision) {
   return {Stage::kDone, name + " successfully rolled out"};
 }
 
-Reading ReadStatus(const model::DaemonSet& set, int64_t /*revision*/) {
-  if (set.strategy != model::Strategy::kRollingUpdate) return NotRolling();
+Reading ReadStatus(const kinds::DaemonSet& set, int64_t /*revision*/) {
+  if (set.strategy != kinds::Strategy::kRollingUpdate) return NotRolling();
   if (set.meta.generation > set.observed_generation) return Unobserved("daemon set");
-  const model::DaemonSetStatus& status = set.status;
+  const kinds::DaemonSetStatus& status = set.status;
   const std::string name = fmt::format("daemon set \"{}\"", set.meta.name.view());
   const std::string waiting = fmt::format("Waiting for {} rollout to finish", name);
   if (status.updated < status.desired) {
@@ -78,12 +81,12 @@ Reading ReadStatus(const model::DaemonSet& set, int64_t /*revision*/) {
   return {Stage::kDone, name + " successfully rolled out"};
 }
 
-Reading ReadStatus(const model::StatefulSet& set, int64_t /*revision*/) {
-  if (set.strategy != model::Strategy::kRollingUpdate) return NotRolling();
+Reading ReadStatus(const kinds::StatefulSet& set, int64_t /*revision*/) {
+  if (set.strategy != kinds::Strategy::kRollingUpdate) return NotRolling();
   if (set.observed_generation == 0 || set.meta.generation > set.observed_generation) {
     return Unobserved("statefulset");
   }
-  const model::StatefulSetStatus& status = set.status;
+  const kinds::StatefulSetStatus& status = set.status;
   if (status.ready < set.replicas) {
     return UnderWay(
         fmt::format("Waiting for {} pods to be ready...", int64_t{set.replicas} - status.ready));

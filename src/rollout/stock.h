@@ -2,8 +2,9 @@
 
 #include <cstdint>
 #include <string>
-
-#include "model/workloads.h"
+#include "kinds/daemon_set/daemon_set.h"
+#include "kinds/deployment/deployment.h"
+#include "kinds/stateful_set/stateful_set.h"
 
 // What `kubectl rollout status` makes of one object. Pipelines match on its words, so they are
 // kept exactly.
@@ -26,8 +27,8 @@ struct Reading {
 };
 
 // `revision` is --revision, or 0. Only a Deployment heeds it.
-Reading ReadStatus(const model::Deployment& deployment, int64_t revision);
-Reading ReadStatus(const model::DaemonSet& set, int64_t revision);
-Reading ReadStatus(const model::StatefulSet& set, int64_t revision);
+Reading ReadStatus(const kinds::Deployment& deployment, int64_t revision);
+Reading ReadStatus(const kinds::DaemonSet& set, int64_t revision);
+Reading ReadStatus(const kinds::StatefulSet& set, int64_t revision);
 
 }  // namespace truestatus::rollout

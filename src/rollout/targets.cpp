@@ -5,6 +5,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "decode/decoder.h"
+#include "kinds/deployment/deployment.h"
 #include "kube/read.h"
 #include "live/resources.h"
 #include "rollout/assess.h"
@@ -81,7 +82,7 @@ Result<Found> FindObjects(const kube::Client& client, const Target& target,
   RETURN_IF_ERROR(resource);
   const std::optional<model::Kind> kind = live::KindServedAt(*resource);
   const bool has_rollout = kind && HasRollout(*kind);
-  Found found{.kind = kind.value_or(model::Kind::kDeployment), .names = {target.name}};
+  Found found{.kind = kind.value_or(kinds::Deployment::kKind), .names = {target.name}};
   if (has_rollout && !target.name.empty() && selector.empty()) return found;
 
   const bool is_list = target.name.empty();

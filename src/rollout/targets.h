@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "kinds/deployment/deployment.h"
 #include "kube/client.h"
 #include "model/object.h"
 
@@ -18,7 +19,7 @@ struct Target {
 
 // The objects of one Target.
 struct Found {
-  model::Kind kind = model::Kind::kDeployment;
+  model::Kind kind = kinds::Deployment::kKind;
   std::string no_rollout;  // If the kind has none, kubectl's error for each object.
   std::vector<std::string> names;
 };

@@ -39,7 +39,7 @@ void Metrics::AddReport(const verify::Report& report, size_t most_namespaces) {
     if (named.size() < most_namespaces) named.insert(ns);
     ++counts[{{"rule", std::string(finding.rule)},
               {"verdict", std::string(Name(finding.verdict))},
-              {"kind", std::string(model::Info(finding.object.key.kind).name)},
+              {"kind", std::string(finding.object.key.kind->name)},
               {"namespace", named.contains(ns) ? ns : "_other"}}];
   }
   Family findings =

@@ -49,40 +49,8 @@ model::Stamp NextAvailable(std::span<const Share> shares) {
   return next;
 }
 
-std::optional<int32_t> ScaleOf(const model::ObjectKey& workload, const model::Cluster& cluster) {
-  const auto replicas_of = [&]<typename T>() -> std::optional<int32_t> {
-    const T* object =
-        workload.kind == T::kKind ? cluster.Find<T>(workload.ns, workload.name) : nullptr;
-    return object != nullptr ? std::optional(object->replicas) : std::nullopt;
-  };
-  for (const std::optional<int32_t> replicas :
-       {replicas_of.operator()<model::Deployment>(), replicas_of.operator()<model::ReplicaSet>(),
-        replicas_of.operator()<model::ReplicationController>(),
-        replicas_of.operator()<model::StatefulSet>()}) {
-    if (replicas) return replicas;
-  }
-  return std::nullopt;
-}
-
-int32_t Resolve(model::IntOrPercent amount, int32_t whole, Rounding rounding) {
-  if (!amount.percent) return amount.value;
-  return Saturated((int64_t{amount.value} * whole + (rounding == Rounding::kUp ? 99 : 0)) / 100);
-}
-
 int32_t Saturated(int64_t sum) {
   return static_cast<int32_t>(std::clamp<int64_t>(sum, INT32_MIN, INT32_MAX));
-}
-
-const model::ControllerRevision* PresentRevision(const model::Workload& workload,
-                                                 const model::Cluster& cluster) {
-  // A controller that has caught up gives the present template the highest number. An older
-  // revision with the same digest may differ in a redacted value, so it proves nothing.
-  const auto revisions = cluster.RevisionsOwnedBy(workload.meta);
-  const auto highest =
-      std::ranges::max_element(revisions, {}, &model::ControllerRevision::revision);
-  const bool present =
-      highest != revisions.end() && (*highest)->template_digest == workload.pod_template.digest;
-  return present ? *highest : nullptr;
 }
 
 }  // namespace truestatus::status

@@ -23,18 +23,7 @@ int32_t CountIn(std::span<const Share> shares, Counter counter);
 // When the next pod becomes available. No event marks that moment.
 model::Stamp NextAvailable(std::span<const Share> shares);
 
-// spec.replicas of a workload that has a /scale.
-std::optional<int32_t> ScaleOf(const model::ObjectKey& workload, const model::Cluster& cluster);
-
-enum class Rounding : uint8_t { kDown, kUp };
-
-int32_t Resolve(model::IntOrPercent amount, int32_t whole, Rounding rounding);
-
 // Sums of counters that a hostile input may have made huge.
 int32_t Saturated(int64_t sum);
-
-// The revision that holds the workload's present template, if the input has it.
-const model::ControllerRevision* PresentRevision(const model::Workload& workload,
-                                                 const model::Cluster& cluster);
 
 }  // namespace truestatus::status

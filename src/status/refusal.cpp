@@ -31,7 +31,7 @@ std::optional<std::string> AskQuota(const CreateRefusal& found, const model::Sym
   if (!found.by_quota()) return std::nullopt;
   const auto* quota = cluster.Find<model::ResourceQuota>(ns, model::Symbol(refusal.name));
   if (quota == nullptr) {
-    const model::Extent listed = cluster.coverage.Of(model::Kind::kResourceQuota, ns.view());
+    const model::Extent listed = cluster.coverage.Of(model::ResourceQuota::kKind, ns.view());
     if (listed == model::Extent::kAbsent) return std::nullopt;
     return fmt::format("resourcequota/{} is gone", refusal.name);
   }
@@ -75,7 +75,7 @@ std::optional<CreateRefusal> FindCreateRefusal(const model::Meta& owner,
     found.outdated = by_quota.value_or("");
   } else if (owner.spec_written > found.when) {
     found.outdated = "the spec has changed since";
-  } else if (std::ranges::any_of(facts.cluster.PodsOwnedBy(owner), came_since)) {
+  } else if (std::ranges::any_of(facts.cluster.OwnedBy<model::Pod>(owner), came_since)) {
     found.outdated = "a pod has been created since";
   } else if (found.when &&
              facts.now > found.when.time() + std::min(lasted, kLongestRetryPause) + kEventRefill) {

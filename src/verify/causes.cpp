@@ -139,7 +139,7 @@ std::optional<Cause> FindCreateRefusal(const model::Meta& workload,
                                        const Circumstances& circumstances) {
   if (!GivesUpOnRefusal(circumstances)) return std::nullopt;
   const model::Cluster& cluster = circumstances.cluster;
-  for (const model::ResourceQuota* quota : cluster.QuotasIn(workload.ns)) {
+  for (const model::ResourceQuota* quota : cluster.In<model::ResourceQuota>(workload.ns)) {
     for (const auto& [resource, hard, used] : quota->limits) {
       if (used >= hard && (resource == "pods" || resource == "count/pods")) {
         return QuotaCause(quota->meta.name.str(), "no pods are left in it");

@@ -4,14 +4,20 @@
 #include <span>
 #include <vector>
 
+#include <optional>
+#include <string>
 #include "model/cluster.h"
 #include "verify/scope.h"
 
-// How objects depend on each other. For units, see judge.h.
+// How objects depend on each other: one walk over the kinds' edges. For units, see judge.h.
 namespace truestatus::verify {
 
 // The unit in which an object is judged: itself, or for Endpoints and slices, their Service.
 model::ObjectKey UnitOf(const model::Cluster& cluster, const model::ObjectKey& object);
+
+// The unit, and those of its parts that exist or that it names.
+std::vector<model::ObjectKey> ObjectsOf(const model::Cluster& cluster,
+                                        const model::ObjectKey& unit);
 
 // Every unit that the scope picks, and the units below those, in no order.
 std::vector<model::ObjectKey> UnitsIn(const model::Cluster& cluster, const Scope& scope);
@@ -31,11 +37,30 @@ bool ConcernsOthers(const model::Cluster& cluster, const model::Object& object);
 std::vector<model::ObjectKey> FactsBehind(const model::Cluster& cluster,
                                           const model::ObjectKey& unit);
 
-// The kinds that the controller of this kind's status reads through its caches.
-std::span<const model::Kind> KindsFeeding(model::Kind kind);
+// The objects whose status is derived from this one's: its owners, the highest first, and then the
+// rest.
+std::vector<model::ObjectKey> ObjectsAbove(const model::Cluster& cluster,
+                                           const model::ObjectKey& object);
 
-// The kinds that must be listed to judge the scope. Events and quotas only explain a finding, and
-// are not among them.
+// Some objects of one kind.
+struct Listing {
+  model::Kind kind;
+  std::string ns;  // Empty for all namespaces.
+  std::optional<model::Selector> selector;
+
+  bool Covers(const model::Meta& meta) const;
+};
+
+// The lists in which a new object that the unit rests on would show.
+std::vector<Listing> ListingsBehind(const model::Cluster& cluster, const model::ObjectKey& unit);
+
+// How far up the chain a kind stands. A status is derived only from those of a lower hop.
+int HopOf(model::Kind kind);
+
+// The kinds that the controller of this kind's status reads through its caches.
+std::vector<model::Kind> KindsFeeding(model::Kind kind);
+
+// The kinds that must be listed to judge the scope. Those that only explain are not among them.
 std::vector<model::Kind> KindsNeeded(const Scope& scope);
 
 }  // namespace truestatus::verify

@@ -24,12 +24,10 @@ bool WorksWithoutLease(const model::Cluster& cluster, model::Stamp expiry) {
   const model::Stamp well_after = expiry.After(std::chrono::hours(1));
   if (cluster.newest_server_stamp() <= well_after) return false;
   bool works = false;
-  for (const model::Kind kind : {model::Kind::kReplicaSet, model::Kind::kPod}) {
-    cluster.ForEachMeta(kind, [&](const model::Meta& meta) {
-      if (works || meta.created <= well_after) return;
-      works = meta.owner.known_kind().value_or(model::Kind::kNode) != model::Kind::kNode;
-    });
-  }
+  cluster.ForEachMeta(model::Pod::kKind, [&](const model::Meta& meta) {
+    if (works || meta.created <= well_after) return;
+    works = meta.owner.known_kind().value_or(model::Node::kKind) != model::Node::kKind;
+  });
   return works;
 }
 
@@ -98,7 +96,7 @@ std::vector<model::ObjectKey> LateLeases(const model::Cluster& cluster, Time now
 }
 
 model::ObjectKey ControllerManagerLease() {
-  static const model::ObjectKey kKey{model::Kind::kLease, model::Symbol(model::kSystemNamespace),
+  static const model::ObjectKey kKey{model::Lease::kKind, model::Symbol(model::kSystemNamespace),
                                      model::Symbol(model::kControllerManagerLease)};
   return kKey;
 }

@@ -28,8 +28,8 @@ bool SharesEtcd(model::Kind kind, uint64_t fresh_version,
   std::vector<Anchor> dated;
   std::vector<Anchor> any;
   for (const auto& [other, anchors] : earlier) {
-    if (other == kind || other == model::Kind::kLease) continue;
-    const bool dates_writes = other == model::Kind::kPod || other == model::Kind::kNode;
+    if (other == kind || other == model::Lease::kKind) continue;
+    const bool dates_writes = other == model::Pod::kKind || other == model::Node::kKind;
     for (const Anchor& anchor : anchors) KeepIfLate(dates_writes ? dated : any, anchor);
   }
   const std::vector<Anchor>& asked = dated.empty() ? any : dated;
@@ -43,15 +43,15 @@ bool SharesEtcd(model::Kind kind, uint64_t fresh_version,
 FreshWrites::FreshWrites(const model::Cluster& cluster, model::Stamp since) {
   std::map<model::Kind, Sequence> fresh;
   std::map<model::Kind, std::vector<Anchor>> earlier;
-  for (const model::KindInfo& info : model::AllKinds()) {
+  for (const model::Kind kind : model::AllKinds()) {
     // Large clusters keep Events apart, and a client may put any time in one.
-    if (info.kind == model::Kind::kEvent) continue;
-    std::vector<Anchor>& anchors = earlier[info.kind];
-    cluster.ForEachMeta(info.kind, [&](const model::Meta& meta) {
+    if (kind == model::Event::kKind) continue;
+    std::vector<Anchor>& anchors = earlier[kind];
+    cluster.ForEachMeta(kind, [&](const model::Meta& meta) {
       const model::Stamp written = std::max(meta.touched, meta.deleted);
       if (meta.resource_version == 0 || !written) return;
       if (written > since) {
-        fresh[info.kind].emplace_back(meta.resource_version, written);
+        fresh[kind].emplace_back(meta.resource_version, written);
       } else {
         KeepIfLate(anchors, {written, meta.resource_version});
       }

@@ -114,8 +114,8 @@ void ReportBuilder::AddUnjudged(std::span<const model::UnjudgedObject> objects) 
 Report ReportBuilder::Finish(const model::Cluster& cluster, const Options& options) && {
   report_.now = options.now;
   report_.now_source = options.now_source;
-  for (const model::KindInfo& info : model::AllKinds()) {
-    if (const size_t count = cluster.Count(info.kind); count > 0) report_.read[info.kind] = count;
+  for (const model::Kind kind : model::AllKinds()) {
+    if (const size_t count = cluster.Count(kind); count > 0) report_.read[kind] = count;
   }
   std::ranges::sort(report_.findings, ComesFirst);
   Options undated = options;
@@ -139,8 +139,14 @@ Report JudgeAll(const model::Cluster& cluster, const Scope& scope, const Options
   });
   const bool live = options.now_source == NowSource::kServer;
   builder.AddUnjudged(PassedOver(cluster, scope, live));
+  for (const Target& target : scope.targets) {
+    const std::string& ns = target.ns.empty() ? scope.ns : target.ns;
+    if (target.kind->optional && cluster.coverage.Of(target.kind, ns) == model::Extent::kAbsent) {
+      builder.AddGap(cluster.coverage.GapIn(target.kind, ns));
+    }
+  }
   const auto unheard = std::ranges::count_if(cluster.All<model::Node>(), [&](const auto* node) {
-    return scope.Picks(model::Kind::kNode, node->meta) &&
+    return scope.Picks(model::Node::kKind, node->meta) &&
            status::LeaseOf(*node, cluster) == nullptr;
   });
   if (unheard > 0 && !live) {

@@ -10,10 +10,10 @@ namespace truestatus::verify {
 
 bool Scope::Picks(model::Kind kind, const model::Meta& meta) const {
   if (selector && !selector->Matches(meta.labels)) return false;
-  const bool namespaced = model::Info(kind).namespaced;
+  const bool namespaced = kind->namespaced;
   if (targets.empty()) {
     const bool narrowed = !ns.empty() || selector;
-    return model::Info(kind).judged && (namespaced ? ns.empty() || meta.ns == ns : !narrowed);
+    return kind->judged && (namespaced ? ns.empty() || meta.ns == ns : !narrowed);
   }
   return std::ranges::any_of(targets, [&](const Target& target) {
     const std::string& wanted_ns = target.ns.empty() ? ns : target.ns;
@@ -24,9 +24,9 @@ bool Scope::Picks(model::Kind kind, const model::Meta& meta) const {
 
 std::vector<model::ObjectKey> Picked(const model::Cluster& cluster, const Scope& scope) {
   std::vector<model::ObjectKey> picked;
-  for (const model::KindInfo& info : model::AllKinds()) {
-    cluster.ForEachMeta(info.kind, [&](const model::Meta& meta) {
-      if (scope.Picks(info.kind, meta)) picked.push_back({info.kind, meta.ns, meta.name});
+  for (const model::Kind kind : model::AllKinds()) {
+    cluster.ForEachMeta(kind, [&](const model::Meta& meta) {
+      if (scope.Picks(kind, meta)) picked.push_back({kind, meta.ns, meta.name});
     });
   }
   std::sort(picked.begin(), picked.end());
@@ -46,9 +46,9 @@ std::vector<model::UnjudgedObject> PassedOver(const model::Cluster& cluster, con
   std::ranges::for_each(cluster.coverage.passed_over(), add);
   // A live run reads these for its own ends. Nobody gave them to it.
   if (live) return objects;
-  for (const model::Kind kind : {model::Kind::kNamespace, model::Kind::kResourceQuota}) {
+  for (const model::Kind kind : {model::Namespace::kKind, model::ResourceQuota::kKind}) {
     cluster.ForEachMeta(kind, [&](const model::Meta& meta) {
-      add({std::string(model::Info(kind).name), meta.ns.str(), meta.name.str(), meta.labels});
+      add({std::string(kind->name), meta.ns.str(), meta.name.str(), meta.labels});
     });
   }
   return objects;
@@ -58,7 +58,7 @@ bool Ignore::Covers(std::string_view rule_name, const model::ObjectKey& object) 
   const auto matches = [](const std::string& glob, std::string_view text) {
     return fnmatch(glob.c_str(), std::string(text).c_str(), 0) == 0;
   };
-  return matches(rule, rule_name) && matches(kind, Lowercase(model::Info(object.kind).name)) &&
+  return matches(rule, rule_name) && matches(kind, Lowercase(object.kind->name)) &&
          matches(ns, object.ns.view()) && matches(name, object.name.view());
 }
 

@@ -9,7 +9,7 @@
 namespace truestatus::verify {
 
 struct Target {
-  model::Kind kind = model::Kind::kPod;
+  model::Kind kind;
   std::string name;  // Empty for all of the kind.
   std::string ns;    // From a manifest that names one; else the Scope's applies.
 };

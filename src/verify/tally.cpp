@@ -218,10 +218,7 @@ Finding DescribeMiscounts(std::string_view rule, const Tallies& miscounts,
   return finding;
 }
 
-std::string ControllerOf(model::Kind kind) {
-  if (kind == model::Kind::kPodDisruptionBudget) return "disruption-controller";
-  return Lowercase(model::Info(kind).name) + "-controller";
-}
+std::string ControllerOf(model::Kind kind) { return model::DescriptorOf(kind).controller; }
 
 void DoubtAvailability(std::string_view rule, model::Stamp changes_at, Inquiry& inquiry,
                        const Retally& retally) {
@@ -258,7 +255,7 @@ bool CheckObserved(const model::Meta& meta, int32_t observed, Inquiry& inquiry,
   const Dating dating{inquiry.LastWrite(meta), meta.spec_written || meta.generation == 1};
   // One object on its own, fresh by its own clock, is how anything looks just after a change.
   if (inquiry.circumstances().options.now_source == NowSource::kNewestEvent &&
-      inquiry.CoverageOf(model::Kind::kPod) == model::Extent::kAbsent &&
+      inquiry.CoverageOf(model::Pod::kKind) == model::Extent::kAbsent &&
       inquiry.circumstances().IsFresh(dating.since)) {
     return false;
   }

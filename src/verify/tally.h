@@ -35,7 +35,7 @@ Tallies FindMiscounts(const Tallies& tallies, Inquiry& inquiry, const Retally& r
 
 // How many children an owner has, says that it has, and wants.
 struct Headcount {
-  model::Kind kind = model::Kind::kPod;
+  model::Kind kind = model::Pod::kKind;
   int32_t actual = 0;
   int32_t reported = 0;
   std::optional<int32_t> wanted;

@@ -21,21 +21,21 @@ struct RulesFlags {
   Format format = Format::kText;
 };
 
-std::string_view PageOf(const verify::Rule& rule) {
+std::string_view PageOf(const model::Rule& rule) {
   return report::Embedded(std::string(rule.name) + ".md");
 }
 
-void PrintRuleTable(std::span<const verify::Rule> rules) {
+void PrintRuleTable(std::span<const model::Rule> rules) {
   size_t width = 0;
-  for (const verify::Rule& rule : rules) width = std::max(width, rule.name.size());
-  for (const verify::Rule& rule : rules) {
+  for (const model::Rule& rule : rules) width = std::max(width, rule.name.size());
+  for (const model::Rule& rule : rules) {
     std::cout << fmt::format("{:{}}  {}\n", rule.name, width, rule.summary);
   }
 }
 
-void PrintRulePages(std::span<const verify::Rule> rules) {
+void PrintRulePages(std::span<const model::Rule> rules) {
   const report::Style style = StdoutStyle();
-  for (const verify::Rule& rule : rules) {
+  for (const model::Rule& rule : rules) {
     if (&rule != rules.data()) std::cout << '\n';
     for (const std::string_view line : Split(Trim(PageOf(rule)), '\n')) {
       std::cout << style(line.starts_with('#') ? report::Tone::kStrong : report::Tone::kPlain, line)
@@ -44,9 +44,9 @@ void PrintRulePages(std::span<const verify::Rule> rules) {
   }
 }
 
-Json RuleListJson(std::span<const verify::Rule> rules, bool with_pages) {
+Json RuleListJson(std::span<const model::Rule> rules, bool with_pages) {
   Json document = report::Document("RuleList");
-  for (const verify::Rule& rule : rules) {
+  for (const model::Rule& rule : rules) {
     Json entry{{"name", rule.name}, {"summary", rule.summary}, {"nudgeHelps", rule.nudge_helps}};
     if (with_pages) entry["page"] = PageOf(rule);
     document["rules"].push_back(std::move(entry));
@@ -55,9 +55,9 @@ Json RuleListJson(std::span<const verify::Rule> rules, bool with_pages) {
 }
 
 Result<ExitCode> RunRules(const RulesFlags& flags) {
-  std::vector<verify::Rule> named;
+  std::vector<model::Rule> named;
   for (const std::string& name : flags.names) {
-    const verify::Rule* rule = verify::FindRule(name);
+    const model::Rule* rule = verify::FindRule(name);
     if (rule == nullptr) return Fail(UnknownRule(name));
     named.push_back(*rule);
   }

@@ -10,6 +10,7 @@
 #include "base/json.h"
 #include "capture/recorder.h"
 #include "dump/reader.h"
+#include "kinds/deployment/deployment.h"
 #include "support/source.h"
 #include "verify/chain.h"
 
@@ -99,15 +100,16 @@ TEST(PlayerTest, EveryRecordedClusterKeepsItsVerdicts) {
 TEST(PlayerTest, KeepsTheRequestTheGapsAndTheProofs) {
   const model::Selector selector{{{"app", "web"}},
                                  {{Symbol("tier"), model::Operator::kNotIn, {Symbol("db")}}}};
-  const live::Request request{.scope = {"shop", {{Kind::kDeployment, "web", "bank"}}, selector},
-                              .grace = Seconds(7),
-                              .ignores = {{"pod-*", "pod", "shop", "web-*"}}};
+  const live::Request request{
+      .scope = {"shop", {{kinds::Deployment::kKind, "web", "bank"}}, selector},
+      .grace = Seconds(7),
+      .ignores = {{"pod-*", "pod", "shop", "web-*"}}};
   verify::Examination live;
   live.cluster.server_version = "v1.34.3";
   const Time takeover = ParseTime("2026-03-01T10:00:00Z").value();
   live.sightings.RecordTakeover(takeover);
-  live.cluster.coverage.Failed(Kind::kNode, "", "forbidden");
-  const model::ObjectKey pod{Kind::kPod, Symbol("shop"), Symbol("web-1")};
+  live.cluster.coverage.Failed(model::Node::kKind, "", "forbidden");
+  const model::ObjectKey pod{model::Pod::kKind, Symbol("shop"), Symbol("web-1")};
   live.cluster.stale_caches = {{"10.0.0.2:6443",
                                 "pods",
                                 model::Staleness::kHole,
@@ -115,7 +117,7 @@ TEST(PlayerTest, KeepsTheRequestTheGapsAndTheProofs) {
                                 "9",
                                 "5",
                                 Seconds(12),
-                                Kind::kPod,
+                                model::Pod::kKind,
                                 {pod}}};
 
   const auto [examination, scope] = Replay(Record(Json(), request, live)).value();
@@ -123,7 +125,7 @@ TEST(PlayerTest, KeepsTheRequestTheGapsAndTheProofs) {
   EXPECT_EQ(scope.ns, "shop");
   EXPECT_EQ(scope.selector, selector);
   EXPECT_THAT(scope.targets,
-              testing::ElementsAre(testing::FieldsAre(Kind::kDeployment, "web", "bank")));
+              testing::ElementsAre(testing::FieldsAre(kinds::Deployment::kKind, "web", "bank")));
   EXPECT_EQ(examination.options.grace, Seconds(7));
   EXPECT_THAT(examination.options.ignores,
               testing::ElementsAre(testing::FieldsAre("pod-*", "pod", "shop", "web-*")));
@@ -133,7 +135,7 @@ TEST(PlayerTest, KeepsTheRequestTheGapsAndTheProofs) {
   ASSERT_EQ(examination.cluster.stale_caches.size(), 1);
   const model::StaleCache& proof = examination.cluster.stale_caches.front();
   EXPECT_EQ(proof.staleness, model::Staleness::kHole);
-  EXPECT_EQ(proof.kind, Kind::kPod);
+  EXPECT_EQ(proof.kind, model::Pod::kKind);
   EXPECT_EQ(proof.differing, std::vector{pod});
 }
 

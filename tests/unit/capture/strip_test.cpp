@@ -4,6 +4,7 @@
 
 #include "base/json.h"
 #include "decode/decoder.h"
+#include "kinds/replica_set.h"
 
 namespace truestatus::capture {
 namespace {
@@ -50,30 +51,31 @@ std::string Stripped(Kind kind, const Json& object) {
 }
 
 TEST(StripTest, KeepsNothingPrivateOfAnyKind) {
-  for (const model::KindInfo& info : model::AllKinds()) {
-    const std::string text = Stripped(info.kind, LeakyObject());
-    EXPECT_THAT(text, Not(HasSubstr("PRIVATE"))) << info.name;
-    EXPECT_THAT(text, HasSubstr(R"("deployment.kubernetes.io/revision":"2")")) << info.name;
+  for (const model::Kind kind : model::AllKinds()) {
+    const std::string text = Stripped(kind, LeakyObject());
+    EXPECT_THAT(text, Not(HasSubstr("PRIVATE"))) << kind->name;
+    EXPECT_THAT(text, HasSubstr(R"("deployment.kubernetes.io/revision":"2")")) << kind->name;
   }
 }
 
 TEST(StripTest, ATemplateKeepsItsDigest) {
   const auto digest = [](const std::string& json) {
-    const model::Object object = decode::Decoder().Object(json, Kind::kReplicaSet).value();
-    return std::get<model::ReplicaSet>(object).pod_template.digest;
+    const model::Object object = decode::Decoder().Object(json, kinds::ReplicaSet::kKind).value();
+    return object.As<kinds::ReplicaSet>()->pod_template.digest;
   };
   Json one = LeakyObject();
   one["metadata"].erase("annotations");
   Json other = one;
   other["spec"]["template"]["spec"]["containers"][0]["env"][0]["value"] = "another";
-  EXPECT_EQ(digest(Stripped(Kind::kReplicaSet, one)), digest(DumpJson(one)));
-  EXPECT_NE(digest(Stripped(Kind::kReplicaSet, one)), digest(Stripped(Kind::kReplicaSet, other)));
+  EXPECT_EQ(digest(Stripped(kinds::ReplicaSet::kKind, one)), digest(DumpJson(one)));
+  EXPECT_NE(digest(Stripped(kinds::ReplicaSet::kKind, one)),
+            digest(Stripped(kinds::ReplicaSet::kKind, other)));
 }
 
 TEST(StripTest, OfAMessageOnlyKnownPartsStay) {
   const auto kept = [](const char* reason, const char* message) {
     const Json event{{"reason", reason}, {"message", message}};
-    return StringAt(Strip(Kind::kEvent, DumpJson(event)).value(), {"message"});
+    return StringAt(Strip(model::Event::kKind, DumpJson(event)).value(), {"message"});
   };
   EXPECT_EQ(kept("FailedCreate",
                  R"(pods "a" is forbidden: exceeded quota: small, requested: cpu=1 PRIVATE)"),

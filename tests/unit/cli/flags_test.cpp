@@ -3,6 +3,8 @@
 #include "base/text.h"
 #include "cli/judging_flags.h"
 #include "cli/scope_flags.h"
+#include "kinds/deployment/deployment.h"
+#include "kinds/job/job.h"
 #include "model/selector_syntax.h"
 
 namespace truestatus::cli {
@@ -54,7 +56,7 @@ std::string TargetsText(const ScopeFlags& flags) {
   if (!scope) return Describe(scope.error());
   std::string text = scope->ns + ":";
   for (const verify::Target& target : scope->targets) {
-    text += " " + std::string(model::Info(target.kind).name) + "/" + target.name;
+    text += " " + std::string(target.kind->name) + "/" + target.name;
   }
   return text;
 }
@@ -92,20 +94,20 @@ TEST(ScopeFlagsTest, SaysWhatWasProbablyMeant) {
 
 TEST(ScopeFlagsTest, NamesTheNearestObject) {
   model::Cluster cluster;
-  cluster.coverage.Listed(model::Kind::kDeployment, "", model::Extent::kProven);
-  cluster.coverage.Failed(model::Kind::kJob, "shop", "forbidden");
-  model::Deployment web;
+  cluster.coverage.Listed(kinds::Deployment::kKind, "", model::Extent::kProven);
+  cluster.coverage.Failed(kinds::Job::kKind, "shop", "forbidden");
+  kinds::Deployment web;
   web.meta = {.ns = model::Symbol("shop"), .name = model::Symbol("frontend")};
   cluster.Put(web);
   const auto outcome = [&](const std::string& ns, model::Kind kind, const std::string& name) {
     const Result<> found = RequireNamedObjects(cluster, {ns, {{kind, name}}});
     return found ? "found" : Describe(found.error());
   };
-  EXPECT_EQ(outcome("shop", model::Kind::kDeployment, "frontend"), "found");
-  EXPECT_EQ(outcome("", model::Kind::kDeployment, "frontend"), "found");
-  EXPECT_THAT(outcome("shop", model::Kind::kDeployment, "fronted"), HasSubstr("'frontend'?"));
-  EXPECT_THAT(outcome("home", model::Kind::kDeployment, "frontend"), HasSubstr("'-n shop'?"));
-  EXPECT_THAT(outcome("shop", model::Kind::kJob, "a"), HasSubstr("you may not list Jobs in shop"));
+  EXPECT_EQ(outcome("shop", kinds::Deployment::kKind, "frontend"), "found");
+  EXPECT_EQ(outcome("", kinds::Deployment::kKind, "frontend"), "found");
+  EXPECT_THAT(outcome("shop", kinds::Deployment::kKind, "fronted"), HasSubstr("'frontend'?"));
+  EXPECT_THAT(outcome("home", kinds::Deployment::kKind, "frontend"), HasSubstr("'-n shop'?"));
+  EXPECT_THAT(outcome("shop", kinds::Job::kKind, "a"), HasSubstr("you may not list Jobs in shop"));
 }
 
 std::string IgnoresText(const std::string& value) {

@@ -5,6 +5,12 @@
 
 #include "decode/digest.h"
 #include "decode/yaml.h"
+#include "kinds/autoscaler.h"
+#include "kinds/daemon_set/daemon_set.h"
+#include "kinds/deployment/deployment.h"
+#include "kinds/disruption_budget/disruption_budget.h"
+#include "kinds/replica_set.h"
+#include "kinds/service/service.h"
 
 namespace truestatus::decode {
 namespace {
@@ -16,13 +22,13 @@ std::string JsonOf(std::string_view yaml) { return YamlToJson(yaml).value().at(0
 
 template <typename T>
 T Decoded(std::string_view yaml) {
-  return std::get<T>(Decoder().Object(JsonOf(yaml), T::kKind).value());
+  return *Decoder().Object(JsonOf(yaml), T::kKind).value().template As<T>();
 }
 
 model::Stamp At(const std::string& clock) { return *ParseTime("2026-03-01T" + clock + "Z"); }
 
 TEST(DecoderTest, DatesAnObjectByWhatOthersWrote) {
-  const model::Meta meta = Decoded<model::Service>(R"(
+  const model::Meta meta = Decoded<kinds::Service>(R"(
 metadata:
   name: web
   resourceVersion: "42"
@@ -47,7 +53,7 @@ metadata:
 }
 
 TEST(DecoderTest, AnUndatedScalingLeavesTheSpecUndated) {
-  const auto deployment = Decoded<model::Deployment>(R"(
+  const auto deployment = Decoded<kinds::Deployment>(R"(
 metadata:
   name: web
   managedFields:
@@ -82,7 +88,7 @@ TEST(DecoderTest, EveryLetterOfAKeyCounts) {
     for (size_t at = 0; at < key.size(); ++at) {
       const std::string near_miss = std::string(key).replace(at, 1, "x");
       const model::Meta meta =
-          Decoded<model::Service>("metadata: {" + near_miss +
+          Decoded<kinds::Service>("metadata: {" + near_miss +
                                   ": '9', uid: u, name: a, namespace: b, resourceVersion: '7'}")
               .meta;
       EXPECT_TRUE(meta.uid == "u" && meta.name == "a" && meta.ns == "b" &&
@@ -120,7 +126,7 @@ TEST(DecoderTest, ReadsAPod) {
 TEST(DecoderTest, PodsThatAreAlikeShareASpec) {
   Decoder decoder;
   const auto spec_of = [&](std::string_view yaml) {
-    return std::get<model::Pod>(decoder.Object(JsonOf(yaml), model::Kind::kPod).value()).spec;
+    return decoder.Object(JsonOf(yaml), model::Pod::kKind).value().As<model::Pod>()->spec;
   };
   EXPECT_EQ(spec_of(kPodYaml), spec_of(kPodYaml));
   EXPECT_FALSE(spec_of("{metadata: {name: a}}")->host_network);
@@ -136,18 +142,18 @@ TEST(DecoderTest, CutsAMessageBetweenCharacters) {
 
 TEST(DecoderTest, ReadsOlderSpellings) {
   EXPECT_EQ(
-      Decoded<model::ReplicationController>("{metadata: {name: a}, spec: {selector: {app: a}}}")
+      Decoded<kinds::ReplicationController>("{metadata: {name: a}, spec: {selector: {app: a}}}")
           .selector.str(),
       "app=a");
-  EXPECT_EQ(Decoded<model::DaemonSet>("{metadata: {name: a}, spec: {templateGeneration: 4}}")
+  EXPECT_EQ(Decoded<kinds::DaemonSet>("{metadata: {name: a}, spec: {templateGeneration: 4}}")
                 .meta.annotations[model::annotation::kTemplateGeneration],
             "4");
   const std::string budget = ", metadata: {name: a}, spec: {selector: {}}}";
   EXPECT_TRUE(
-      Decoded<model::PodDisruptionBudget>("{apiVersion: policy/v1beta1" + budget).selector.absent);
+      Decoded<kinds::PodDisruptionBudget>("{apiVersion: policy/v1beta1" + budget).selector.absent);
   EXPECT_FALSE(
-      Decoded<model::PodDisruptionBudget>("{apiVersion: policy/v1" + budget).selector.absent);
-  const auto autoscaler = Decoded<model::HorizontalPodAutoscaler>(R"(
+      Decoded<kinds::PodDisruptionBudget>("{apiVersion: policy/v1" + budget).selector.absent);
+  const auto autoscaler = Decoded<kinds::HorizontalPodAutoscaler>(R"(
 metadata:
   name: a
   annotations: {autoscaling.alpha.kubernetes.io/conditions: '[{"type":"AbleToScale","status":"True"}]'}
@@ -190,7 +196,7 @@ TEST(DecoderTest, AFieldOfTheWrongTypeIsAnError) {
   };
   for (const auto& [members, cause] : cases) {
     const auto object = Decoder().Object(R"({"metadata": {"name": "web"}, )" + members + "}",
-                                         model::Kind::kDeployment);
+                                         kinds::Deployment::kKind);
     ASSERT_FALSE(object) << members;
     EXPECT_THAT(object.error().cause, HasSubstr(cause));
   }
@@ -198,7 +204,7 @@ TEST(DecoderTest, AFieldOfTheWrongTypeIsAnError) {
 
 TEST(DecoderTest, ReadsWatchEvents) {
   const auto event = [](std::string_view yaml) {
-    return Decoder().Event(JsonOf(yaml), model::Kind::kPod);
+    return Decoder().Event(JsonOf(yaml), model::Pod::kKind);
   };
   const WatchEvent deleted = event("{type: DELETED, object: {metadata: {name: a}}}").value();
   EXPECT_EQ(deleted.type, EventType::kDeleted);

@@ -1,13 +1,14 @@
 #include <gtest/gtest.h>
 
 #include "decode/decoder.h"
+#include "model/pod.h"
 
 namespace truestatus::decode {
 namespace {
 
 model::Pod PodFrom(const std::string& metadata, const std::string& rest) {
   const std::string json = R"({"metadata": {"name": "web")" + metadata + "}, " + rest + "}";
-  return std::get<model::Pod>(Decoder().Object(json, model::Kind::kPod).value());
+  return *Decoder().Object(json, model::Pod::kKind).value().As<model::Pod>();
 }
 
 TEST(PodFieldsTest, KeepsFinalizersOnlyOfAPodThatIsBeingDeleted) {

@@ -43,7 +43,7 @@ TEST(SetAsidePhantomsTest, TakesOnlyWhatTheApiShouldHave) {
     known.meta.touched = kNow;
     model::Cluster cluster;
     cluster.Put(known);
-    cluster.coverage.Listed(model::Kind::kPod, "shop", want.listed);
+    cluster.coverage.Listed(model::Pod::kKind, "shop", want.listed);
     model::Pod copy = ReadyPod("ghost");
     copy.meta.resource_version = 50;
     copy.meta.annotations = {{model::annotation::kConfigSource, "api"}};

@@ -94,7 +94,7 @@ TEST(ReaderTest, CoverageFollowsTheLayout) {
       {"stdout.txt", nodes + events + RawList("", "EventList") + RawList(""), Extent::kAbsent},
   };
   for (const auto& [path, text, extent] : cases) {
-    EXPECT_EQ(ReadFolder({{path, text}}).cluster.coverage.Of(Kind::kPod, "shop"), extent)
+    EXPECT_EQ(ReadFolder({{path, text}}).cluster.coverage.Of(model::Pod::kKind, "shop"), extent)
         << path << ": " << text;
   }
 }
@@ -140,7 +140,7 @@ TEST(ReaderTest, TheNewestCopyWinsInEitherOrder) {
               {"plain watch", RawPod("d", "shop", 2) + RawPod("d", "shop", 3, leaving)}};
   for (int order = 0; order < 2; ++order, std::swap(files[0], files[1])) {
     const Dump dump = ReadFolder(files);
-    EXPECT_EQ(dump.cluster.Count(Kind::kPod), 2);
+    EXPECT_EQ(dump.cluster.Count(model::Pod::kKind), 2);
     EXPECT_EQ(PodIn(dump, "a")->meta.resource_version, 6);
     EXPECT_NE(PodIn(dump, "c"), nullptr);
   }
@@ -178,11 +178,12 @@ TEST(ReaderTest, RedactionNeitherMergesObjectsNorAssignsOwners) {
     return R"({"kind": "Node", "status": {"nodeInfo": {}}, "metadata": {"name": "***HIDDEN***", "uid": ")" +
            uid + "\"}}";
   };
-  EXPECT_EQ(ReadFolder({{"a", node("1") + node("2") + node("2")}}).cluster.Count(Kind::kNode), 2);
+  EXPECT_EQ(
+      ReadFolder({{"a", node("1") + node("2") + node("2")}}).cluster.Count(model::Node::kKind), 2);
   const std::string owner =
       R"(, "ownerReferences": [{"controller": true, "name": "a", "uid": "***HIDDEN***"}])";
   const Dump dump = ReadFolder({{"shop/pods.json", RawList(RawPod("a", "shop", 1, owner))}});
-  EXPECT_EQ(dump.cluster.coverage.GapIn(Kind::kPod, "shop").reason, "redacted");
+  EXPECT_EQ(dump.cluster.coverage.GapIn(model::Pod::kKind, "shop").reason, "redacted");
 }
 
 TEST(ReaderTest, AKubeletsCopyNeverStandsForTheApis) {
@@ -192,12 +193,12 @@ TEST(ReaderTest, AKubeletsCopyNeverStandsForTheApis) {
   const std::string kubelet = RawList(RawPod("a", "shop", 8, from("api")) + "," +
                                       RawPod("static", "shop", 0, from("file")));
   const Dump alone = ReadFolder({{"pods", kubelet}});
-  EXPECT_EQ(alone.cluster.Count(Kind::kPod), 2);
+  EXPECT_EQ(alone.cluster.Count(model::Pod::kKind), 2);
   EXPECT_EQ(alone.cluster.static_pods.size(), 1);
-  EXPECT_EQ(alone.cluster.coverage.Of(Kind::kPod, "shop"), Extent::kAbsent);
+  EXPECT_EQ(alone.cluster.coverage.Of(model::Pod::kKind, "shop"), Extent::kAbsent);
 
   const Dump both = ReadFolder({{"shop/pods.json", RawList(RawPod("a"))}, {"pods", kubelet}});
-  EXPECT_EQ(both.cluster.Count(Kind::kPod), 1);
+  EXPECT_EQ(both.cluster.Count(model::Pod::kKind), 1);
   EXPECT_EQ(PodIn(both, "a")->meta.resource_version, 1);
 }
 

@@ -5,7 +5,7 @@
 #include <functional>
 
 #include "explain/world.h"
-#include "status/replica_set.h"
+#include "kinds/replica_set.h"
 
 namespace truestatus::explain {
 namespace {
@@ -31,7 +31,7 @@ Pod UnscheduledPod(std::string_view reason, std::string_view message) {
 
 std::optional<Reason> ReasonIn(const World& world) {
   const status::Facts facts{world.cluster, kNow, status::View::kCorrected};
-  return WhyNotCounted(status::RecountReplicaSet(world.set, facts).pods.at(0), facts);
+  return WhyNotCounted(kinds::RecountReplicaSet(world.set, facts).pods.at(0), facts);
 }
 
 TEST(WhyNotCountedTest, GivesNoReasonForAHealthyPod) {

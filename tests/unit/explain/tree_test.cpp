@@ -76,7 +76,7 @@ TEST(ExplainTest, KeepsEveryFindingOfAFold) {
 
 TEST(ExplainTest, DoesNotVouchForCountsWithoutPods) {
   World world(3, 3);
-  world.cluster.coverage.Failed(model::Kind::kPod, "", "forbidden");
+  world.cluster.coverage.Failed(model::Pod::kKind, "", "forbidden");
   const Explanation explanation = world.Explained();
   EXPECT_EQ(explanation.verdict, verify::Verdict::kUnknown);
   EXPECT_EQ(explanation.root.actual, kCannotTell);

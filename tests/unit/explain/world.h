@@ -3,6 +3,9 @@
 #include <string>
 
 #include "explain/tree.h"
+#include "kinds/deployment/deployment.h"
+#include "kinds/replica_set.h"
+#include "kinds/workload.h"
 
 // A small cluster to explain: Deployment "web" in "shop", its ReplicaSet, and one node.
 namespace truestatus::explain {
@@ -80,16 +83,16 @@ inline model::Pod StuckPod(std::string_view name) {
 struct World {
   model::Cluster cluster;
   verify::Options options{.now = kNow, .now_source = verify::NowSource::kFlag};
-  model::Deployment deployment;
-  model::ReplicaSet set;
+  kinds::Deployment deployment;
+  kinds::ReplicaSet set;
 
   // Both statuses say that `ready` of `replicas` pods are ready. The pods are the test's to add.
   World(int32_t replicas, int32_t ready) {
-    for (const model::KindInfo& info : model::AllKinds()) {
-      cluster.coverage.Listed(info.kind, "", model::Extent::kProven);
+    for (const model::Kind kind : model::AllKinds()) {
+      cluster.coverage.Listed(kind, "", model::Extent::kProven);
     }
     SetNode(model::Truth::kTrue);
-    const model::Workload common{.selector = {.match_labels = {{"app", "web"}}},
+    const kinds::Workload common{.selector = {.match_labels = {{"app", "web"}}},
                                  .pod_template = {.digest = 1, .labels = {{"app", "web"}}},
                                  .observed_generation = 1};
     set = {common, replicas, {replicas, replicas, ready, ready}};

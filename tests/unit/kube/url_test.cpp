@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "kinds/deployment/deployment.h"
 #include "kube/resource.h"
 
 namespace truestatus::kube {
@@ -40,14 +41,14 @@ TEST(ProxyForTest, FollowsGoOnNoProxy) {
 }
 
 TEST(ResourceTest, BuildsPathsThatANameCannotLeave) {
-  const Resource deployments = ResourceOf(model::Kind::kDeployment);
+  const Resource deployments = ResourceOf(kinds::Deployment::kKind);
   EXPECT_EQ(deployments.Name(), "deployments.apps");
   EXPECT_EQ(deployments.Path(), "/apis/apps/v1/deployments");
   EXPECT_EQ(deployments.Path("a", "b", "status"),
             "/apis/apps/v1/namespaces/a/deployments/b/status");
   EXPECT_EQ(deployments.Path("..", "x/y?z"),
             "/apis/apps/v1/namespaces/%2E%2E/deployments/x%2Fy%3Fz");
-  EXPECT_EQ(ResourceOf(model::Kind::kNode).Path("ignored", "n"), "/api/v1/nodes/n");
+  EXPECT_EQ(ResourceOf(model::Node::kKind).Path("ignored", "n"), "/api/v1/nodes/n");
 }
 
 }  // namespace

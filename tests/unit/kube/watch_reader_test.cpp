@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
+#include "model/pod.h"
 
 namespace truestatus::kube {
 namespace {
@@ -27,7 +28,7 @@ TEST(WatchReaderTest, ReadsTheSameEventsWhereverTheBytesAreCut) {
   const std::string body = EventLine("ADDED", "a", 5) + EventLine("MODIFIED", "a", 6) + "\n" +
                            EventLine("DELETED", "a", 7) + EventLine("BOOKMARK", "", 9);
   for (size_t cut = 0; cut <= body.size(); ++cut) {
-    WatchReader reader(model::Kind::kPod);
+    WatchReader reader(model::Pod::kKind);
     RecordedEvents events;
     ASSERT_TRUE(reader.Feed(body.substr(0, cut), events));
     ASSERT_TRUE(reader.Feed(body.substr(cut), events));
@@ -40,7 +41,7 @@ TEST(WatchReaderTest, SkipsAMalformedEventAndGoesOn) {
   for (const std::string bad : {"not json", R"({"type":"ADDED","object":{"metadata":{"na)", "[]",
                                 R"({"type":"ADDED"})", R"({"type":"ADDED","object":7})"}) {
     SCOPED_TRACE(bad);
-    WatchReader reader(model::Kind::kPod);
+    WatchReader reader(model::Pod::kKind);
     RecordedEvents events;
     EXPECT_TRUE(reader.Feed(bad + "\n" + EventLine("ADDED", "b", 3), events));
     EXPECT_THAT(events.seen, ElementsAre("skipped", "changed b"));
@@ -48,7 +49,7 @@ TEST(WatchReaderTest, SkipsAMalformedEventAndGoesOn) {
 }
 
 TEST(WatchReaderTest, SkipsAnOversizedEventOnce) {
-  WatchReader reader(model::Kind::kPod);
+  WatchReader reader(model::Pod::kKind);
   RecordedEvents events;
   const std::string piece(WatchReader::kLargestEvent / 2 + 1, 'x');
   for (int sent = 0; sent < 5; ++sent) ASSERT_TRUE(reader.Feed(piece, events));
@@ -57,7 +58,7 @@ TEST(WatchReaderTest, SkipsAnOversizedEventOnce) {
 }
 
 TEST(WatchReaderTest, ResumesFromTheLastWholeEvent) {
-  WatchReader reader(model::Kind::kPod);
+  WatchReader reader(model::Pod::kKind);
   RecordedEvents events;
   ASSERT_TRUE(reader.Feed(EventLine("ADDED", "a", 5) + R"({"type":"MODI)", events));
   EXPECT_EQ(reader.version(), "5");
@@ -71,7 +72,7 @@ TEST(WatchReaderTest, TellsAnExpiredWatchFromOtherErrors) {
     RecordedEvents events;
     const std::string line =
         R"({"type":"ERROR","object":{"kind":"Status","message":"no","code":)" + status + "}}\n";
-    const Result<> fed = WatchReader(model::Kind::kPod).Feed(line, events);
+    const Result<> fed = WatchReader(model::Pod::kKind).Feed(line, events);
     return fed ? std::nullopt : std::optional(fed.error().code);
   };
   EXPECT_EQ(code_for("410"), ErrorCode::kExpired);

@@ -3,6 +3,8 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "kinds/replica_set.h"
+#include "kinds/service/service.h"
 #include "live/mirror_compare.h"
 
 namespace truestatus::live {
@@ -15,11 +17,11 @@ class MirrorStoreTest : public testing::Test, public MirrorObserver {
   static constexpr Time kNoon{Seconds(1'800'000'000)};
 
   static model::ObjectKey Key(std::string_view name) {
-    return {model::Kind::kReplicaSet, model::Symbol("shop"), model::Symbol(name)};
+    return {kinds::ReplicaSet::kKind, model::Symbol("shop"), model::Symbol(name)};
   }
 
-  static model::ReplicaSet Set(std::string_view name, uint64_t version) {
-    model::ReplicaSet set;
+  static kinds::ReplicaSet Set(std::string_view name, uint64_t version) {
+    kinds::ReplicaSet set;
     set.meta = {.resource_version = version, .ns = Key(name).ns, .name = Key(name).name};
     return set;
   }
@@ -44,7 +46,7 @@ class MirrorStoreTest : public testing::Test, public MirrorObserver {
 
   Instant now_{Seconds(50)};
   MirrorStore store_{
-      CollectionsOf({.kinds = {model::Kind::kReplicaSet, model::Kind::kService}, .ns = "shop"})};
+      CollectionsOf({.kinds = {kinds::ReplicaSet::kKind, kinds::Service::kKind}, .ns = "shop"})};
   std::vector<std::string> changes_;
 };
 
@@ -70,7 +72,7 @@ TEST_F(MirrorStoreTest, SwapsARelistInWholeAndTellsOnlyWhatChanged) {
   EXPECT_FALSE(Blind());
   EXPECT_THAT(changes_, testing::UnorderedElementsAre("b", "c", "d"));
   EXPECT_EQ(store_.VersionOf(Key("b")), 8);
-  EXPECT_EQ(store_.cluster().Count(model::Kind::kReplicaSet), 3);
+  EXPECT_EQ(store_.cluster().Count(kinds::ReplicaSet::kKind), 3);
 }
 
 TEST_F(MirrorStoreTest, TrustsAResumedWatchOnlyOnceItHasLasted) {
@@ -89,14 +91,14 @@ TEST_F(MirrorStoreTest, AForbiddenKindIsAGapButAllOfThemAreBlindness) {
   ListAll();
   Tell(kSets, news::Refused{{ErrorCode::kForbidden}});
   EXPECT_FALSE(Blind());
-  EXPECT_EQ(store_.cluster().coverage.GapIn(model::Kind::kReplicaSet, "shop").reason, "forbidden");
+  EXPECT_EQ(store_.cluster().coverage.GapIn(kinds::ReplicaSet::kKind, "shop").reason, "forbidden");
   EXPECT_THAT(changes_, testing::UnorderedElementsAre("a", "b", "c", "coverage"));
   Tell(kServices, news::Refused{{ErrorCode::kForbidden}});
   EXPECT_TRUE(Blind());
 
   Tell(kSets, news::ListBegan{}, news::ListEnded{});
   EXPECT_FALSE(Blind());
-  EXPECT_EQ(store_.cluster().coverage.Of(model::Kind::kReplicaSet, "shop"), model::Extent::kProven);
+  EXPECT_EQ(store_.cluster().coverage.Of(kinds::ReplicaSet::kKind, "shop"), model::Extent::kProven);
 }
 
 TEST_F(MirrorStoreTest, IsBlindWithoutAPulseOrAComparison) {

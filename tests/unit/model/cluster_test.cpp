@@ -5,6 +5,8 @@
 
 #include <set>
 
+#include "kinds/disruption_budget/disruption_budget.h"
+#include "kinds/replica_set.h"
 #include "support/objects.h"
 
 namespace truestatus::model {
@@ -35,54 +37,56 @@ TEST(ClusterTest, IndexesAgreeWithASearchAfterAnyChanges) {
     for (const auto& [action, number, bits] : changes) {
       const std::string name = std::to_string(number % 5);
       if (action % 5 < 2) cluster.Put(ReadyPod(name, LabelsFor(bits)));
-      if (action % 5 == 2) cluster.Put(PodDisruptionBudget{MetaNamed(name), SelectorFor(bits)});
-      if (action % 5 == 3) cluster.Erase({Kind::kPod, Shop(), Symbol(name)});
-      if (action % 5 == 4) cluster.Erase({Kind::kPodDisruptionBudget, Shop(), Symbol(name)});
+      if (action % 5 == 2)
+        cluster.Put(kinds::PodDisruptionBudget{MetaNamed(name), SelectorFor(bits)});
+      if (action % 5 == 3) cluster.Erase({model::Pod::kKind, Shop(), Symbol(name)});
+      if (action % 5 == 4) cluster.Erase({kinds::PodDisruptionBudget::kKind, Shop(), Symbol(name)});
     }
     std::multiset<std::string> by_search;
     std::multiset<std::string> from_pods;
     std::multiset<std::string> from_budgets;
-    for (const PodDisruptionBudget* budget : cluster.All<PodDisruptionBudget>()) {
+    for (const kinds::PodDisruptionBudget* budget : cluster.All<kinds::PodDisruptionBudget>()) {
       const auto matching = NamesOf(cluster.PodsMatching(Shop(), budget->selector));
       for (const Pod* pod : cluster.All<Pod>()) {
         const std::string pair = budget->meta.name.str() + pod->meta.name.str();
         if (budget->selector.Matches(pod->meta.labels)) by_search.insert(pair);
         if (matching.count(pod->meta.name.str()) == 1) from_budgets.insert(pair);
-        if (NamesOf(cluster.BudgetsSelecting(*pod)).count(budget->meta.name.str()) == 1) {
+        if (NamesOf(cluster.Selecting<kinds::PodDisruptionBudget>(*pod))
+                .count(budget->meta.name.str()) == 1) {
           from_pods.insert(pair);
         }
       }
     }
     RC_ASSERT(from_pods == by_search);
     RC_ASSERT(from_budgets == by_search);
-    RC_ASSERT(cluster.PodsOn(Symbol("node-1")).size() == cluster.Count(Kind::kPod));
+    RC_ASSERT(cluster.PodsOn(Symbol("node-1")).size() == cluster.Count(model::Pod::kKind));
   }));
 }
 
 TEST(ClusterTest, AnOwnerInAnotherNamespaceOwnsNothing) {
-  const auto set = WorkloadNamed<ReplicaSet>("web", "web");
+  const auto set = WorkloadNamed<kinds::ReplicaSet>("web", "web");
   Pod copy = PodOf(set, "copy");
   copy.meta.ns = Symbol("elsewhere");
   const Cluster cluster = ClusterOf(PodOf(set, "own"), copy);
-  EXPECT_EQ(NamesOf(cluster.PodsOwnedBy(set.meta)), std::multiset<std::string>{"own"});
+  EXPECT_EQ(NamesOf(cluster.OwnedBy<model::Pod>(set.meta)), std::multiset<std::string>{"own"});
 }
 
 TEST(CoverageTest, AFailedListOutweighsAnAssumptionButNotAProof) {
   Coverage coverage;
-  coverage.Failed(Kind::kPod, "shop", "unreadable", "pods.json");
-  coverage.Listed(Kind::kPod, "shop", Extent::kAssumed);
-  coverage.Listed(Kind::kPod, "", Extent::kAssumed);
-  EXPECT_EQ(coverage.Of(Kind::kPod, "shop"), Extent::kAbsent);
-  EXPECT_EQ(coverage.Of(Kind::kPod, "other"), Extent::kAssumed);
+  coverage.Failed(model::Pod::kKind, "shop", "unreadable", "pods.json");
+  coverage.Listed(model::Pod::kKind, "shop", Extent::kAssumed);
+  coverage.Listed(model::Pod::kKind, "", Extent::kAssumed);
+  EXPECT_EQ(coverage.Of(model::Pod::kKind, "shop"), Extent::kAbsent);
+  EXPECT_EQ(coverage.Of(model::Pod::kKind, "other"), Extent::kAssumed);
   EXPECT_EQ(coverage.Failures(), (std::vector<Gap>{{"Pod", "shop", "unreadable", "pods.json"}}));
 
-  coverage.Listed(Kind::kPod, "", Extent::kProven);
-  EXPECT_EQ(coverage.Of(Kind::kPod, "shop"), Extent::kProven);
+  coverage.Listed(model::Pod::kKind, "", Extent::kProven);
+  EXPECT_EQ(coverage.Of(model::Pod::kKind, "shop"), Extent::kProven);
   EXPECT_TRUE(coverage.Failures().empty());
 }
 
 TEST(ClusterTest, SiblingsShareEqualStatusesAgainAfterAChange) {
-  const ReplicaSet set{{MetaNamed("web")}};
+  const kinds::ReplicaSet set{{MetaNamed("web")}};
   Cluster cluster;
   const auto put = [&](std::string_view name, bool ready) {
     Pod pod = PodOf(set, name);
@@ -98,7 +102,7 @@ TEST(ClusterTest, SiblingsShareEqualStatusesAgainAfterAChange) {
 }
 
 TEST(ClusterTest, ANamesakeIsNotTheOwner) {
-  ReplicaSet set{{MetaNamed("web")}};
+  kinds::ReplicaSet set{{MetaNamed("web")}};
   const Pod pod = PodOf(set, "a");
   EXPECT_EQ(ClusterOf(set).OwnerOf(pod.meta), KeyOf(set));
   set.meta.uid = Symbol("another");

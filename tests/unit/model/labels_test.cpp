@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include "kinds/daemon_set/daemon_set.h"
+#include "kinds/deployment/deployment.h"
 #include "model/kind.h"
 
 namespace truestatus::model {
@@ -42,11 +44,11 @@ TEST(SelectorTest, RequirementsFollowKubernetes) {
 TEST(KindTest, KnowsKubectlsSpellingsAndNoImpostor) {
   for (const char* spelling : {"deploy", "Deployment", "deployments.apps", "deployments.v1.apps",
                                "deployment.extensions"}) {
-    EXPECT_EQ(KindSpelled(spelling), Kind::kDeployment) << spelling;
+    EXPECT_EQ(KindSpelled(spelling), kinds::Deployment::kKind) << spelling;
   }
   EXPECT_FALSE(KindSpelled(""));
   EXPECT_FALSE(KindSpelled("statefulsets.apps.kruise.io"));
-  EXPECT_EQ(KindOf("DaemonSet", "extensions/v1beta1"), Kind::kDaemonSet);
+  EXPECT_EQ(KindOf("DaemonSet", "extensions/v1beta1"), kinds::DaemonSet::kKind);
   EXPECT_FALSE(KindOf("Service", "serving.knative.dev/v1"));
 }
 

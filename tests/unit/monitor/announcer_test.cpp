@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "kinds/replica_set.h"
 #include "monitor/sample.h"
 
 namespace truestatus::monitor {
@@ -33,7 +34,7 @@ class AnnouncerTest : public testing::Test {
 
   kube::EventReport last_;
   model::Cluster cluster_ = ListedCluster();
-  const model::ReplicaSet set_ = SampleSet("web");
+  const kinds::ReplicaSet set_ = SampleSet("web");
   const verify::Finding wrong_ = WrongCount(set_);
   Announcer announcer_;
 };
@@ -105,7 +106,7 @@ TEST_F(AnnouncerTest, AFailedRecoveryIsTriedAgain) {
 
 TEST_F(AnnouncerTest, NeitherADeletionNorAGapIsARecovery) {
   ASSERT_EQ(ReasonsAt(0, {wrong_}), "StatusWrong");
-  cluster_.coverage.Failed(model::Kind::kPod, "", "forbidden");
+  cluster_.coverage.Failed(model::Pod::kKind, "", "forbidden");
   EXPECT_EQ(ReasonsAt(1), "");
   cluster_ = ListedCluster();
   EXPECT_EQ(ReasonsAt(2), "");

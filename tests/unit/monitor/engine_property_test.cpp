@@ -6,6 +6,13 @@
 
 #include "base/json.h"
 #include "dump/dump.h"
+#include "kinds/daemon_set/daemon_set.h"
+#include "kinds/deployment/deployment.h"
+#include "kinds/disruption_budget/disruption_budget.h"
+#include "kinds/job/job.h"
+#include "kinds/replica_set.h"
+#include "kinds/service/service.h"
+#include "kinds/stateful_set/stateful_set.h"
 #include "monitor/engine.h"
 #include "monitor/sample.h"
 #include "report/json.h"
@@ -27,15 +34,15 @@ struct Capture {
 Capture CaptureOf(const model::Cluster& cluster) {
   Capture capture{cluster.newest_event().time()};
   std::set<model::ObjectKey> keys;
-  for (const model::KindInfo& info : model::AllKinds()) {
-    cluster.ForEachMeta(info.kind, [&](const model::Meta& meta) {
-      keys.insert({info.kind, meta.ns, meta.name});
+  for (const model::Kind kind : model::AllKinds()) {
+    cluster.ForEachMeta(kind, [&](const model::Meta& meta) {
+      keys.insert({kind, meta.ns, meta.name});
     });
   }
   std::set<std::string> namespaces;
   for (const model::ObjectKey& key : keys) {
     if (auto object = cluster.Copy(key)) capture.objects.push_back(std::move(*object));
-    if (key.kind == Kind::kPod) namespaces.insert(key.ns.str());
+    if (key.kind == model::Pod::kKind) namespaces.insert(key.ns.str());
   }
   capture.namespaces.assign(namespaces.begin(), namespaces.end());
   return capture;
@@ -51,6 +58,11 @@ Truth Flipped(Truth truth) { return model::TruthOf(truth != Truth::kTrue); }
 struct Alter {
   Time now;
 
+  template <typename... Types>
+  void AnyOf(model::Object& object, const model::Object& other) const {
+    ((object.As<Types>() != nullptr ? (*this)(*object.As<Types>(), *other.As<Types>()) : void()),
+     ...);
+  }
   void operator()(model::Pod& pod, const model::Pod& other) const {
     const size_t choice = AnyBelow(5);
     if (choice == 0) pod.phase = *rc::gen::element(model::Phase::kFailed, other.phase);
@@ -69,13 +81,13 @@ struct Alter {
     lease.renewed = now;
     if (AnyBelow(4) == 0) lease.acquired = now;
   }
-  void operator()(model::Service& service, const model::Service& other) const {
+  void operator()(kinds::Service& service, const kinds::Service& other) const {
     service.selector = other.selector;
   }
-  void operator()(model::Endpoints& endpoints, const model::Endpoints& other) const {
+  void operator()(kinds::Endpoints& endpoints, const kinds::Endpoints& other) const {
     endpoints.subsets = other.subsets;
   }
-  void operator()(model::EndpointSlice& slice, const model::EndpointSlice& other) const {
+  void operator()(kinds::EndpointSlice& slice, const kinds::EndpointSlice& other) const {
     slice.group = other.group;
   }
   template <typename T>
@@ -96,7 +108,9 @@ class Trial {
       : scope_{.ns = std::move(scope)}, options_{.now = capture.now} {
     for (const model::Object& object : capture.objects) {
       const Kind kind = model::KindOf(object);
-      if (kind != Kind::kNode && kind != Kind::kLease && model::MetaOf(object).ns != ns) continue;
+      if (kind != model::Node::kKind && kind != model::Lease::kKind &&
+          model::MetaOf(object).ns != ns)
+        continue;
       originals_.push_back(&object);
       cluster_.Put(object);
     }
@@ -151,7 +165,7 @@ class Trial {
   model::Object Altered(model::Object object) const {
     std::vector<const model::Object*> alike;
     std::ranges::copy_if(originals_, std::back_inserter(alike),
-                         [&](const auto* one) { return one->index() == object.index(); });
+                         [&](const auto* one) { return KindOf(*one) == KindOf(object); });
     const model::Object& other = *alike[AnyBelow(alike.size())];
     model::Meta& meta = model::MetaOf(object);
     const size_t choice = AnyBelow(10);
@@ -160,8 +174,11 @@ class Trial {
     if (choice == 2) meta.deleted = options_.now;
     if (choice == 3) meta.uid = model::Symbol(meta.uid.str() + "+");
     if (choice > 3) {
-      std::visit([&]<typename T>(T& typed) { Alter{options_.now}(typed, std::get<T>(other)); },
-                 object);
+      Alter{options_.now}
+          .AnyOf<model::Pod, model::Node, model::Lease, kinds::ReplicaSet,
+                 kinds::ReplicationController, kinds::Deployment, kinds::DaemonSet,
+                 kinds::StatefulSet, kinds::Job, kinds::PodDisruptionBudget, kinds::Service,
+                 kinds::Endpoints, kinds::EndpointSlice>(object, other);
     }
     return object;
   }
@@ -174,13 +191,13 @@ class Trial {
     if (AnyBelow(3) == 0) return;
     for (const model::Lease* held : cluster_.All<model::Lease>()) {
       model::Object lease = *held;
-      std::get<model::Lease>(lease).renewed = options_.now;
+      lease.As<model::Lease>()->renewed = options_.now;
       Change(model::KeyOf(lease), &lease);
     }
   }
 
   void TurnCoverage(Kind kind) {
-    story_ += "turn the coverage of " + std::string(model::Info(kind).plural) + "\n";
+    story_ += "turn the coverage of " + std::string(kind->plural) + "\n";
     if (cluster_.coverage.Of(kind, "") == model::Extent::kProven) {
       cluster_.coverage.Failed(kind, "", "forbidden");
     } else {

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "kinds/replica_set.h"
 #include "monitor/sample.h"
 
 namespace truestatus::monitor {
@@ -26,7 +27,7 @@ class NudgerTest : public testing::Test {
   }
 
   model::Cluster cluster_ = ListedCluster();
-  const model::ReplicaSet set_ = SampleSet("web");
+  const kinds::ReplicaSet set_ = SampleSet("web");
   verify::Finding wrong_ = WrongCount(set_);
   bool probed_ = true;
   std::vector<RepairOutcome> outcomes_;

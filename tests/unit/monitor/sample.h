@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "kinds/replica_set.h"
 #include "model/cluster.h"
 #include "verify/report.h"
 #include "verify/rules.h"
@@ -15,8 +16,8 @@ inline constexpr Time kStart{Seconds(1'800'000'000)};
 inline model::Cluster ListedCluster() {
   model::Cluster cluster;
   cluster.server_version = "v1.34.3";
-  for (const model::KindInfo& info : model::AllKinds()) {
-    cluster.coverage.Listed(info.kind, "", model::Extent::kProven);
+  for (const model::Kind kind : model::AllKinds()) {
+    cluster.coverage.Listed(kind, "", model::Extent::kProven);
   }
   return cluster;
 }
@@ -30,16 +31,16 @@ inline model::Meta SampleMeta(const std::string& name) {
 }
 
 // It has no pods, so its status is right only if it says so.
-inline model::ReplicaSet SampleSet(const std::string& name, int32_t says_replicas = 0) {
-  model::ReplicaSet set;
+inline kinds::ReplicaSet SampleSet(const std::string& name, int32_t says_replicas = 0) {
+  kinds::ReplicaSet set;
   set.meta = SampleMeta(name);
   set.replicas = 0;
   set.status.replicas = says_replicas;
   return set;
 }
 
-inline verify::Finding WrongCount(const model::ReplicaSet& set) {
-  return {.rule = verify::rule::kReplicaSetStatusWrong,
+inline verify::Finding WrongCount(const kinds::ReplicaSet& set) {
+  return {.rule = kinds::rule::kReplicaSetStatusWrong,
           .verdict = verify::Verdict::kWrong,
           .since = kStart - Seconds(60),
           .object = {model::KeyOf(set), set.meta.uid},

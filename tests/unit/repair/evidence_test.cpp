@@ -21,8 +21,7 @@ constexpr const char* kPodJson = R"({
 // A pod of which all is known, and whose probe has not yet run again.
 struct Scene {
   Time now{Seconds{1000}};
-  model::Pod pod =
-      std::get<model::Pod>(decode::Decoder().Object(kPodJson, model::Kind::kPod).value());
+  model::Pod pod = *decode::Decoder().Object(kPodJson, model::Pod::kKind).value().As<model::Pod>();
   model::Node node{.ready = {.status = model::Truth::kTrue}};
   model::Lease lease{.renewed = now - Seconds{20}, .duration = Seconds{40}};
   bool has_lease = true;

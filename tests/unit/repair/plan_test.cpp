@@ -3,6 +3,12 @@
 #include <gmock/gmock.h>
 
 #include "decode/decoder.h"
+#include "kinds/autoscaler.h"
+#include "kinds/daemon_set/daemon_set.h"
+#include "kinds/deployment/deployment.h"
+#include "kinds/pod/pod.h"
+#include "kinds/replica_set.h"
+#include "kinds/service/service.h"
 #include "verify/rules.h"
 
 namespace truestatus::repair {
@@ -15,14 +21,16 @@ namespace rule = verify::rule;
 class PlanTest : public testing::Test {
  protected:
   PlanTest() {
-    for (const Kind kind : {Kind::kDeployment, Kind::kDaemonSet, Kind::kService, Kind::kEndpoints,
-                            Kind::kHorizontalPodAutoscaler}) {
+    for (const Kind kind :
+         {kinds::Deployment::kKind, kinds::DaemonSet::kKind, kinds::Service::kKind,
+          kinds::Endpoints::kKind, kinds::HorizontalPodAutoscaler::kKind}) {
       Put(kind, "web");
     }
-    Put(Kind::kDeployment, "bare");
-    Put(Kind::kReplicaSet, "web-1",
+    Put(kinds::Deployment::kKind, "bare");
+    Put(kinds::ReplicaSet::kKind, "web-1",
         R"(, "ownerReferences": [{"kind": "Deployment", "name": "web", "uid": "web", "controller": true}])");
-    Put(Kind::kEndpointSlice, "web-x", R"(, "labels": {"kubernetes.io/service-name": "web"})");
+    Put(kinds::EndpointSlice::kKind, "web-x",
+        R"(, "labels": {"kubernetes.io/service-name": "web"})");
     PutPod("stuck", "true", "False");
     PutPod("broken", "false", "False");
     PutPod("stranded", "true", "True");
@@ -38,7 +46,7 @@ class PlanTest : public testing::Test {
 
   void PutPod(const std::string& name, const std::string& container_ready,
               const std::string& ready) {
-    Put(Kind::kPod, name, "",
+    Put(model::Pod::kKind, name, "",
         R"(, "spec": {"containers": [{"name": "c"}]}, "status": {"phase": "Running",
              "containerStatuses": [{"name": "c", "state": {"running": {}}, "ready": )" +
             container_ready + R"(}], "conditions": [{"type": "Ready", "status": ")" + ready +
@@ -57,7 +65,7 @@ class PlanTest : public testing::Test {
 
   static verify::Finding ReadyShouldBe(const std::string& actual, std::string_view name,
                                        const char* pod) {
-    verify::Finding finding = Wrong(name, Kind::kPod, pod);
+    verify::Finding finding = Wrong(name, model::Pod::kKind, pod);
     finding.fields = {{"status.conditions[Ready].status", {}, actual}};
     return finding;
   }
@@ -80,35 +88,38 @@ TEST_F(PlanTest, ChoosesTheMildestWritesThatCanHelp) {
     std::vector<std::string> steps;
   } cases[] = {
       {"a workload itself",
-       Wrong(rule::kDaemonSetStatusWrong, Kind::kDaemonSet, "web"),
+       Wrong(kinds::rule::kDaemonSetStatusWrong, kinds::DaemonSet::kKind, "web"),
        {"annotate daemonset/web"}},
       {"never an annotation on a Deployment",
-       Wrong(rule::kDeploymentStatusWrong, Kind::kDeployment, "web"),
+       Wrong(kinds::rule::kDeploymentStatusWrong, kinds::Deployment::kKind, "web"),
        {"annotate replicaset/web-1", "label deployment/web"}},
       {"a Deployment with no ReplicaSet",
-       Wrong(rule::kSpecNotObserved, Kind::kDeployment, "bare"),
+       Wrong(rule::kSpecNotObserved, kinds::Deployment::kKind, "bare"),
        {"label deployment/bare"}},
       {"a hole is filled where it is",
-       Wrong(rule::kDeploymentStatusWrong, Kind::kDeployment, "web", CauseKind::kLostEvent),
+       Wrong(kinds::rule::kDeploymentStatusWrong, kinds::Deployment::kKind, "web",
+             CauseKind::kLostEvent),
        {"label deployment/web"}},
       {"Endpoints",
-       Wrong(rule::kEndpointsWrong, Kind::kEndpoints, "web"),
+       Wrong(kinds::rule::kEndpointsWrong, kinds::Endpoints::kKind, "web"),
        {"annotate service/web", "annotate endpoints/web", "annotate service/web"}},
       {"a slice",
-       Wrong(rule::kEndpointSliceWrong, Kind::kEndpointSlice, "web-x"),
+       Wrong(kinds::rule::kEndpointSliceWrong, kinds::EndpointSlice::kKind, "web-x"),
        {"annotate service/web"}},
       {"a mirrored slice",
-       Wrong(rule::kEndpointSliceMirrorWrong, Kind::kEndpointSlice, "web-x"),
+       Wrong(kinds::rule::kEndpointSliceMirrorWrong, kinds::EndpointSlice::kKind, "web-x"),
        {"annotate endpoints/web"}},
       {"a controller that polls",
-       Wrong(rule::kSpecNotObserved, Kind::kHorizontalPodAutoscaler, "web"),
+       Wrong(rule::kSpecNotObserved, kinds::HorizontalPodAutoscaler::kKind, "web"),
        {}},
-      {"an object that is gone", Wrong(rule::kDaemonSetStatusWrong, Kind::kDaemonSet, "gone"), {}},
+      {"an object that is gone",
+       Wrong(kinds::rule::kDaemonSetStatusWrong, kinds::DaemonSet::kKind, "gone"),
+       {}},
       {"a nudge before Ready",
-       ReadyShouldBe("True", rule::kPodStuckNotReady, "stuck"),
+       ReadyShouldBe("True", kinds::rule::kPodStuckNotReady, "stuck"),
        {"annotate pod/stuck", "set Ready=True on pod/stuck"}},
       {"never Ready with an unready container",
-       ReadyShouldBe("True", rule::kPodStuckNotReady, "broken"),
+       ReadyShouldBe("True", kinds::rule::kPodStuckNotReady, "broken"),
        {"annotate pod/broken"}},
       {"no kubelet to nudge",
        ReadyShouldBe("False", rule::kPodReadyOnDeadNode, "stranded"),
@@ -118,7 +129,7 @@ TEST_F(PlanTest, ChoosesTheMildestWritesThatCanHelp) {
 }
 
 TEST_F(PlanTest, ReadyIsWrittenOnlyWhenAskedFor) {
-  const verify::Finding finding = ReadyShouldBe("True", rule::kPodStuckNotReady, "stuck");
+  const verify::Finding finding = ReadyShouldBe("True", kinds::rule::kPodStuckNotReady, "stuck");
   EXPECT_THAT(StepsFor(finding, false), testing::ElementsAre("annotate pod/stuck"));
   EXPECT_TRUE(RemedyFor(finding, cluster_, false).needs_write_ready);
 }
@@ -127,7 +138,7 @@ TEST_F(PlanTest, ACauseBlocksEveryWrite) {
   for (const CauseKind cause :
        {CauseKind::kStaleCache, CauseKind::kControllerManagerStopped, CauseKind::kQuota,
         CauseKind::kCreateRefused, CauseKind::kStatusWriteRefused}) {
-    verify::Finding finding = ReadyShouldBe("True", rule::kPodStuckNotReady, "stuck");
+    verify::Finding finding = ReadyShouldBe("True", kinds::rule::kPodStuckNotReady, "stuck");
     finding.cause = verify::Cause{cause};
     EXPECT_EQ(RemedyFor(finding, cluster_, true).approach, Approach::kBlocked);
     EXPECT_THAT(StepsFor(finding), testing::IsEmpty());
@@ -136,21 +147,24 @@ TEST_F(PlanTest, ACauseBlocksEveryWrite) {
 }
 
 TEST_F(PlanTest, TakesOnlyWhatIsWrongAndTheLowestHopFirst) {
-  std::vector findings{Wrong(rule::kDeploymentStatusWrong, Kind::kDeployment, "web"),
-                       Wrong(rule::kDaemonSetStatusWrong, Kind::kDaemonSet, "web"),
-                       Wrong(rule::kReplicaSetStatusWrong, Kind::kReplicaSet, "web-1"),
-                       Wrong(rule::kPodStuckNotReady, Kind::kPod, "stuck")};
+  std::vector findings{
+      Wrong(kinds::rule::kDeploymentStatusWrong, kinds::Deployment::kKind, "web"),
+      Wrong(kinds::rule::kDaemonSetStatusWrong, kinds::DaemonSet::kKind, "web"),
+      Wrong(kinds::rule::kReplicaSetStatusWrong, kinds::ReplicaSet::kKind, "web-1"),
+      Wrong(kinds::rule::kPodStuckNotReady, model::Pod::kKind, "stuck")};
   findings[1].verdict = verify::Verdict::kSuspect;
   std::vector<Kind> order;
   for (const Remedy& remedy : Plan(findings, cluster_, false))
     order.push_back(remedy.finding.object.key.kind);
-  EXPECT_THAT(order, testing::ElementsAre(Kind::kPod, Kind::kReplicaSet, Kind::kDeployment));
+  EXPECT_THAT(order, testing::ElementsAre(model::Pod::kKind, kinds::ReplicaSet::kKind,
+                                          kinds::Deployment::kKind));
   EXPECT_THAT(NudgesFor(findings[1], cluster_), testing::IsEmpty());
 }
 
 TEST_F(PlanTest, EachPatchIsTiedToWhatWasJudged) {
   const std::vector<Step> steps =
-      RemedyFor(ReadyShouldBe("True", rule::kPodStuckNotReady, "stuck"), cluster_, true).steps;
+      RemedyFor(ReadyShouldBe("True", kinds::rule::kPodStuckNotReady, "stuck"), cluster_, true)
+          .steps;
   ASSERT_EQ(steps.size(), 2);
   EXPECT_EQ(
       KubectlCommand(steps[0], {}, "--context prod"),

@@ -133,7 +133,7 @@ TEST(MarkupTest, LeavesNoTextFromTheClusterAsMarkup) {
 }
 
 TEST(EmbeddedTest, EveryRuleHasItsPage) {
-  for (const verify::Rule& rule : verify::AllRules()) {
+  for (const model::Rule& rule : verify::AllRules()) {
     EXPECT_THAT(std::string(Embedded(std::string(rule.name) + ".md")), HasSubstr(rule.name));
   }
 }

@@ -2,6 +2,8 @@
 
 #include <string>
 
+#include "kinds/deployment/deployment.h"
+#include "kinds/pod/pod.h"
 #include "verify/report.h"
 #include "verify/rules.h"
 
@@ -11,15 +13,15 @@ inline constexpr Time kSampleNow{Seconds{1772359200}};
 
 inline verify::Finding StuckPod(const std::string& name, const std::string& ns = "shop") {
   const model::Symbol space(ns);
-  return {.rule = verify::rule::kPodStuckNotReady,
+  return {.rule = kinds::rule::kPodStuckNotReady,
           .verdict = verify::Verdict::kWrong,
           .since = kSampleNow - Seconds{10071},
-          .object = {{model::Kind::kPod, space, model::Symbol(name)}, model::Symbol("u1")},
+          .object = {{model::Pod::kKind, space, model::Symbol(name)}, model::Symbol("u1")},
           .summary = "says Ready=False, but it is ready",
           .fields = {{"status.conditions[Ready].status", "False", "True"}},
           .blame = {"kubelet", "node-1"},
           .evidence = {"all 3 containers are ready", "node-1 is Ready"},
-          .affects = {{{{model::Kind::kDeployment, space, model::Symbol("web")}}, "shows 2/3"}},
+          .affects = {{{{kinds::Deployment::kKind, space, model::Symbol("web")}}, "shows 2/3"}},
           .advice = "Restart the kubelet."};
 }
 

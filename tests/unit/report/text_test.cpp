@@ -6,6 +6,7 @@
 #include <numeric>
 #include <sstream>
 
+#include "kinds/pod/pod.h"
 #include "report/sample.h"
 #include "report/words.h"
 #include "report/wrap.h"
@@ -62,7 +63,7 @@ Not checked: no rule judges the status of 3 CronJob.batch and 1 Cluster.example.
 TEST(TextTest, SuggestsACommandOnlyWhereOneCanHelp) {
   verify::Finding finding = StuckPod("web-1", "it's");
   EXPECT_THAT(TextOf(ReportOf({finding}), {}), Not(HasSubstr("repair")));
-  finding.rule = verify::rule::kPodConditionsWrong;
+  finding.rule = kinds::rule::kPodConditionsWrong;
   EXPECT_EQ(NextCommand(finding, Prod()),
             "truestatus repair --context prod -n 'it'\\''s' pod/web-1");
   finding.cause = {verify::CauseKind::kLostEvent};
@@ -73,11 +74,11 @@ TEST(TextTest, SuggestsACommandOnlyWhereOneCanHelp) {
   finding.verdict = Verdict::kSuspect;
   EXPECT_EQ(NextCommand(finding, Prod()), "");
   finding.verdict = Verdict::kWrong;
-  finding.rule = verify::rule::kPodTerminalButReady;
+  finding.rule = kinds::rule::kPodTerminalButReady;
   EXPECT_NE(NextCommand(finding, Prod()), "");
   finding.rule = verify::rule::kPodReadyOnDeadNode;
   EXPECT_EQ(NextCommand(finding, Prod()), "");
-  finding.rule = verify::rule::kStaticPodMismatch;
+  finding.rule = kinds::rule::kStaticPodMismatch;
   finding.fields = {{"status.phase", "Pending", "Running"}};
   EXPECT_EQ(NextCommand(finding, Prod()), "");
 }

@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include "explain/world.h"
+#include "kinds/replica_set.h"
 #include "rollout/holds.h"
 
 namespace truestatus::rollout {
@@ -52,7 +53,7 @@ TEST(AssessTest, AllowsForTheControllersClockOnlyInItsFavour) {
 
 TEST(AssessTest, TakesNoMissingListForAnEmptyOne) {
   World world(1, 1);
-  world.cluster.coverage.Failed(model::Kind::kPod, "", "forbidden");
+  world.cluster.coverage.Failed(model::Pod::kKind, "", "forbidden");
   EXPECT_FALSE(AssessmentOf(world).pods);
   EXPECT_FALSE(AssessmentOf(world).split());
 }
@@ -69,7 +70,7 @@ TEST(AssessTest, APauseHoldsARolloutButNotAScaleUp) {
 
 TEST(FindHoldsTest, LeavesOutPodsThatADeploymentDoesNotWaitFor) {
   World world(2, 0);
-  model::ReplicaSet old = world.set;
+  kinds::ReplicaSet old = world.set;
   old.meta = explain::MetaFor("web-0", world.set.meta.owner);
   old.pod_template.digest = 0;
   world.cluster.Put(old);

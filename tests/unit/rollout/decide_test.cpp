@@ -2,6 +2,9 @@
 
 #include <gtest/gtest.h>
 
+#include "kinds/daemon_set/daemon_set.h"
+#include "kinds/pod/pod.h"
+#include "kinds/replica_set.h"
 #include "verify/rules.h"
 
 namespace truestatus::rollout {
@@ -19,7 +22,7 @@ Proof Shows(Assessment assessment, std::string_view wrong_by_rule = "") {
   Proof proof{.assessment = std::move(assessment)};
   if (wrong_by_rule.empty()) return proof;
   proof.wrong.push_back({.rule = wrong_by_rule,
-                         .object = {{model::Kind::kPod, {}, model::Symbol("p")}},
+                         .object = {{model::Pod::kKind, {}, model::Symbol("p")}},
                          .summary = "is wrong"});
   return proof;
 }
@@ -48,7 +51,7 @@ class DecideTest : public testing::Test {
   const Assessment counts_behind = Says(Stage::kUnderWay, Stage::kDone);
   const Assessment counts_ahead = Says(Stage::kDone, Stage::kUnderWay);
   const Assessment overdue_but_done = Says(Stage::kOverdue, Stage::kDone);
-  const Proof stuck_count = Shows(counts_behind, rule::kDaemonSetStatusWrong);
+  const Proof stuck_count = Shows(counts_behind, kinds::rule::kDaemonSetStatusWrong);
 };
 
 TEST_F(DecideTest, Watching) {
@@ -61,19 +64,19 @@ TEST_F(DecideTest, Watching) {
        {"overdue", {Says(Stage::kOverdue, Stage::kUnderWay)}, Action::kFail, "by counts"},
        {"counts alone are no success", {counts_ahead, {}, Seconds{999}}, Action::kWait},
        {"nor once they are proven wrong",
-        {counts_ahead, {}, {}, Shows(counts_ahead, rule::kReplicaSetStatusWrong)},
+        {counts_ahead, {}, {}, Shows(counts_ahead, kinds::rule::kReplicaSetStatusWrong)},
         Action::kWait},
        {"time alone proves no count stuck", {counts_behind, {}, Seconds{999}}, Action::kWait},
        {"a proven stuck count", {counts_behind, {}, {}, stuck_count}, Action::kOverrule, "by pods"},
        {"fresh reads find the pods unfinished",
-        {counts_behind, {}, {}, Shows(under_way, rule::kDaemonSetStatusWrong)},
+        {counts_behind, {}, {}, Shows(under_way, kinds::rule::kDaemonSetStatusWrong)},
         Action::kWait},
        {"fresh reads find nothing wrong",
         {counts_behind, {}, {}, Shows(counts_behind)},
         Action::kWait},
        {"fresh reads failed", {counts_behind, {}, {}, Proof{}}, Action::kWait},
        {"a wrong pod is no stuck count",
-        {counts_behind, {}, {}, Shows(counts_behind, rule::kPodPhaseWrong)},
+        {counts_behind, {}, {}, Shows(counts_behind, kinds::rule::kPodPhaseWrong)},
         Action::kWait},
        {"overdue with its pods done is looked into", {overdue_but_done}, Action::kWait},
        {"and fails if no count is stuck",
@@ -106,7 +109,7 @@ TEST_F(DecideTest, FailingFast) {
   const Hold replaced{"pod/p", crashing.reason, true};
   const Hold refused{"1 missing pod", {.summary = "quota", .hopeless = true}, false, true};
   const Hold stuck{"pod/p", {.why = explain::Why::kStuckNotReady}};
-  const Proof stuck_pod = Shows(under_way, rule::kPodStuckNotReady);
+  const Proof stuck_pod = Shows(under_way, kinds::rule::kPodStuckNotReady);
   Assessment paused = under_way;
   paused.held_by_pause = true;
   ExpectDecisions({}, {{"only when asked to", {under_way, {crashing}}, Action::kWait}});

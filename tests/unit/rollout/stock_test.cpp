@@ -3,6 +3,9 @@
 #include <gtest/gtest.h>
 
 #include <functional>
+#include "kinds/daemon_set/daemon_set.h"
+#include "kinds/deployment/deployment.h"
+#include "kinds/stateful_set/stateful_set.h"
 
 namespace truestatus::rollout {
 namespace {
@@ -32,12 +35,12 @@ void ExpectReadings(T finished, std::initializer_list<StockCase<T>> cases) {
 }
 
 TEST(ReadStatusTest, Deployment) {
-  model::Deployment finished{{}, 3};
+  kinds::Deployment finished{{}, 3};
   finished.meta.annotations = {{model::annotation::kRevision, "4"}};
   finished.status = {3, 3, 3, 3};
   const model::Condition overdue{Symbol("Progressing"), model::Truth::kFalse,
                                  Symbol("ProgressDeadlineExceeded")};
-  ExpectReadings<model::Deployment>(
+  ExpectReadings<kinds::Deployment>(
       finished,
       {{[](auto&) {}, Stage::kDone, R"(deployment "web" successfully rolled out)", 4},
        {[](auto&) {}, Stage::kRefused,
@@ -63,12 +66,12 @@ TEST(ReadStatusTest, Deployment) {
 }
 
 TEST(ReadStatusTest, DaemonSet) {
-  model::DaemonSet finished;
+  kinds::DaemonSet finished;
   finished.status = {.desired = 3, .available = 3, .updated = 3};
-  ExpectReadings<model::DaemonSet>(
+  ExpectReadings<kinds::DaemonSet>(
       finished,
       {{[](auto&) {}, Stage::kDone, R"(daemon set "web" successfully rolled out)", 9},
-       {[](auto& it) { it.strategy = model::Strategy::kOnDelete; }, Stage::kRefused,
+       {[](auto& it) { it.strategy = kinds::Strategy::kOnDelete; }, Stage::kRefused,
         "rollout status is only available for RollingUpdate strategy type"},
        {[](auto& it) { it.meta.generation = 3; }, Stage::kUnobserved,
         "Waiting for daemon set spec update to be observed..."},
@@ -80,20 +83,20 @@ TEST(ReadStatusTest, DaemonSet) {
 }
 
 TEST(ReadStatusTest, StatefulSet) {
-  model::StatefulSet finished{{}, 3};
+  kinds::StatefulSet finished{{}, 3};
   finished.status = {3, 3, 3, 3, 3, Symbol("web-a"), Symbol("web-a")};
   const auto partition = [](int32_t updated) {
-    return [=](model::StatefulSet& it) {
+    return [=](kinds::StatefulSet& it) {
       it.has_rolling_update = true;
       it.partition = 1;
       it.status.updated = updated;
     };
   };
-  ExpectReadings<model::StatefulSet>(
+  ExpectReadings<kinds::StatefulSet>(
       finished,
       {{[](auto&) {}, Stage::kDone,
         "statefulset rolling update complete 3 pods at revision web-a..."},
-       {[](auto& it) { it.strategy = model::Strategy::kOnDelete; }, Stage::kRefused,
+       {[](auto& it) { it.strategy = kinds::Strategy::kOnDelete; }, Stage::kRefused,
         "rollout status is only available for RollingUpdate strategy type"},
        {[](auto& it) { it.meta.generation = it.observed_generation = 0; }, Stage::kUnobserved,
         "Waiting for statefulset spec update to be observed..."},

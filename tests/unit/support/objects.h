@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "kinds/workload.h"
 #include "model/cluster.h"
 
 // Small, healthy objects of the namespace "shop", all an hour old at kNow.
@@ -31,7 +32,7 @@ inline model::Meta MetaNamed(std::string_view name, model::Labels labels = {}) {
 
 template <typename T>
 model::Reference ReferenceTo(const T& owner) {
-  const model::KindInfo& info = model::Info(T::kKind);
+  const model::KindInfo& info = *T::kKind;
   return {Symbol(info.api_version), Symbol(info.name), owner.meta.name, owner.meta.uid};
 }
 
@@ -99,7 +100,7 @@ T WorkloadNamed(std::string_view name, std::string_view app) {
   T workload;
   workload.meta = MetaNamed(name, {{"app", app}});
   workload.selector = {{{"app", app}}};
-  if constexpr (std::is_base_of_v<model::Workload, T>) {
+  if constexpr (std::is_base_of_v<kinds::Workload, T>) {
     workload.pod_template = {1, {{"app", app}}};
     workload.observed_generation = 1;
   }
@@ -110,8 +111,8 @@ template <typename... Objects>
 model::Cluster ClusterOf(Objects... objects) {
   model::Cluster cluster;
   (cluster.Put(std::move(objects)), ...);
-  for (const model::KindInfo& info : model::AllKinds()) {
-    cluster.coverage.Listed(info.kind, "", model::Extent::kProven);
+  for (const model::Kind kind : model::AllKinds()) {
+    cluster.coverage.Listed(kind, "", model::Extent::kProven);
   }
   return cluster;
 }

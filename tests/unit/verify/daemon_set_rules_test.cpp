@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include "kinds/daemon_set/daemon_set.h"
 #include "model/selector_syntax.h"
 #include "verify/world.h"
 
@@ -8,7 +9,7 @@ namespace {
 
 // A DaemonSet with a ready pod on the first of three nodes, and a status that counts only that.
 struct Fleet {
-  model::DaemonSet set = WorkloadNamed<model::DaemonSet>("agent", "agent");
+  kinds::DaemonSet set = WorkloadNamed<kinds::DaemonSet>("agent", "agent");
   std::vector<model::Node> nodes{ReadyNode("a"), ReadyNode("b"), ReadyNode("c")};
   std::vector<model::Pod> pods;
   std::optional<model::Namespace> ns;
@@ -46,7 +47,7 @@ struct Fleet {
     for (const model::Pod& pod : pods) cluster.Put(pod);
     if (ns) cluster.Put(*ns);
     const Report report =
-        JudgeAll(cluster, {.targets = {{model::Kind::kDaemonSet}}}, {kNow, NowSource::kFlag});
+        JudgeAll(cluster, {.targets = {{kinds::DaemonSet::kKind}}}, {kNow, NowSource::kFlag});
     if (!report.findings.empty()) return std::string(Name(report.findings.front().verdict));
     return report.count(Verdict::kUnknown) > 0 ? "unknown" : "ok";
   }

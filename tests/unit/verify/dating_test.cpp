@@ -1,5 +1,8 @@
 #include <gtest/gtest.h>
 
+#include "kinds/autoscaler.h"
+#include "kinds/deployment/deployment.h"
+#include "kinds/replica_set.h"
 #include "verify/world.h"
 
 namespace truestatus::verify {
@@ -17,13 +20,12 @@ Finding OnlyFinding(const Report& report) {
 model::Cluster DumpWithout(const World& world, std::initializer_list<Kind> kinds) {
   model::Cluster cluster = world.Build();
   cluster.coverage = {};
-  for (const model::KindInfo& info : model::AllKinds()) {
-    if (std::ranges::count(kinds, info.kind) == 0) {
-      cluster.coverage.Listed(info.kind, "", Extent::kAssumed);
+  for (const model::Kind kind : model::AllKinds()) {
+    if (std::ranges::count(kinds, kind) == 0) {
+      cluster.coverage.Listed(kind, "", Extent::kAssumed);
       continue;
     }
-    for (const model::ObjectKey& key : Picked(cluster, {.targets = {{info.kind}}}))
-      cluster.Erase(key);
+    for (const model::ObjectKey& key : Picked(cluster, {.targets = {{kind}}})) cluster.Erase(key);
   }
   return cluster;
 }
@@ -34,7 +36,7 @@ TEST(DatingTest, TheGraceEndsOnItsBoundary) {
   SetReadiness(world.second, true, kNow - 29s);
   EXPECT_EQ(OnlyFinding(world.Check()).verdict, Verdict::kSettling);
   const model::Cluster cluster = world.Build();
-  EXPECT_EQ(Judge(cluster, world.options)(KeyOf(world.set)).changes_at, kNow + 1s);
+  EXPECT_EQ(Judge(cluster, world.options)(model::KeyOf(world.set)).changes_at, kNow + 1s);
   world.options.now += 1s;
   EXPECT_EQ(OnlyFinding(world.Check()).verdict, Verdict::kWrong);
 }
@@ -76,7 +78,7 @@ TEST(DatingTest, ANewControllerManagerGetsTheGrace) {
 Seconds TimeToAlarm(Kind kind, bool watched, const std::vector<Seconds>& takeovers) {
   World world;
   world.options.watched = watched;
-  if (kind == Kind::kDeployment) {
+  if (kind == kinds::Deployment::kKind) {
     world.deployment.meta.generation = 2;
   } else {
     world.autoscaler.current_replicas = 5;
@@ -97,9 +99,9 @@ Seconds TimeToAlarm(Kind kind, bool watched, const std::vector<Seconds>& takeove
 }
 
 TEST(DatingTest, ATakeoverBeforeTheAlarmStartsTheWaitAgain) {
-  constexpr Kind kAutoscaler = Kind::kHorizontalPodAutoscaler;
+  constexpr Kind kAutoscaler = kinds::HorizontalPodAutoscaler::kKind;
   for (const bool watched : {false, true}) {
-    EXPECT_EQ(TimeToAlarm(Kind::kDeployment, watched, {17s}), 47s);
+    EXPECT_EQ(TimeToAlarm(kinds::Deployment::kKind, watched, {17s}), 47s);
     EXPECT_EQ(TimeToAlarm(kAutoscaler, watched, {}), 60s);
     EXPECT_EQ(TimeToAlarm(kAutoscaler, watched, {20s, 46s}), 106s);
   }
@@ -107,8 +109,8 @@ TEST(DatingTest, ATakeoverBeforeTheAlarmStartsTheWaitAgain) {
 
 TEST(DatingTest, LaterTakeoversNeitherHastenNorHideTheAlarm) {
   for (const bool watched : {false, true}) {
-    EXPECT_EQ(TimeToAlarm(Kind::kDeployment, watched, {30s}), 30s);
-    EXPECT_EQ(TimeToAlarm(Kind::kDeployment, watched, {25s, 45s, 65s, 85s}), 55s);
+    EXPECT_EQ(TimeToAlarm(kinds::Deployment::kKind, watched, {30s}), 30s);
+    EXPECT_EQ(TimeToAlarm(kinds::Deployment::kKind, watched, {25s, 45s, 65s, 85s}), 55s);
   }
 }
 
@@ -156,13 +158,13 @@ TEST(DatingTest, AControllerThatKeepsMovingIsNotStuck) {
 
 TEST(MissingTest, NoPodsAtAllIsUnknownAndFewerIsSuspect) {
   World world;
-  const Scope set_only{.targets = {{Kind::kReplicaSet}}};
-  const Report none = JudgeAll(DumpWithout(world, {Kind::kPod}), set_only, world.options);
+  const Scope set_only{.targets = {{kinds::ReplicaSet::kKind}}};
+  const Report none = JudgeAll(DumpWithout(world, {model::Pod::kKind}), set_only, world.options);
   EXPECT_EQ(Digest(none), "");
   EXPECT_EQ(none.count(Verdict::kUnknown), 1);
   EXPECT_EQ(none.gaps, (std::vector<model::Gap>{{"Pod", "shop", "not-listed"}}));
 
-  world.left_out = {KeyOf(world.second)};
+  world.left_out = {model::KeyOf(world.second)};
   EXPECT_EQ(OnlyFinding(JudgeAll(DumpWithout(world, {}), set_only, world.options)).verdict,
             Verdict::kSuspect);
 }
@@ -170,7 +172,7 @@ TEST(MissingTest, NoPodsAtAllIsUnknownAndFewerIsSuspect) {
 TEST(MissingTest, WithoutReplicaSetsADeploymentIsHeldAgainstItsPods) {
   World world;
   world.deployment.status.ready = 1;
-  EXPECT_EQ(Digest(JudgeAll(DumpWithout(world, {Kind::kReplicaSet}), {}, world.options)),
+  EXPECT_EQ(Digest(JudgeAll(DumpWithout(world, {kinds::ReplicaSet::kKind}), {}, world.options)),
             "wrong deployment-status-wrong deployment/web");
 }
 
@@ -179,7 +181,7 @@ TEST(MissingTest, WithoutNodesWhatNeedsNoneIsStillJudged) {
   world.daemon.status.ready = 0;
   world.second.ready.status = Truth::kFalse;
   world.CountSecondUnready();
-  const Report report = JudgeAll(DumpWithout(world, {Kind::kNode}), {}, world.options);
+  const Report report = JudgeAll(DumpWithout(world, {model::Node::kKind}), {}, world.options);
   EXPECT_EQ(
       Digest(report),
       "wrong daemonset-status-wrong daemonset/agent; suspect pod-stuck-not-ready pod/web-1-b");

@@ -1,13 +1,14 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "kinds/job/job.h"
 #include "verify/world.h"
 
 namespace truestatus::verify {
 namespace {
 
 // The findings, or else the verdict, on a Job in a dump that has nothing else.
-std::string JudgedAlone(const model::Job& job) {
+std::string JudgedAlone(const kinds::Job& job) {
   model::Cluster cluster;
   cluster.Put(job);
   const Report report = JudgeAll(cluster, {}, {kNow, NowSource::kFlag});
@@ -17,7 +18,7 @@ std::string JudgedAlone(const model::Job& job) {
 
 TEST(JobRulesTest, WithNoPodsAJobIsHeldToItself) {
   const struct {
-    model::JobStatus status;
+    kinds::JobStatus status;
     const char* condition;
     int32_t succeeded;
     const char* outcome;
@@ -33,7 +34,7 @@ TEST(JobRulesTest, WithNoPodsAJobIsHeldToItself) {
       {{0, 1, 0}, "Failed", 0, "wrong job-finished-but-ready job/task"},
   };
   for (const auto& want : cases) {
-    model::Job job = World().job;
+    kinds::Job job = World().job;
     job.status = want.status;
     job.succeeded = want.succeeded;
     job.conditions = {ConditionOf(want.condition, Truth::kTrue)};

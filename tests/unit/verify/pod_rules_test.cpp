@@ -35,10 +35,10 @@ struct LonePod {
     pod.spec = std::make_shared<model::PodSpec>(spec);
     model::Cluster cluster;
     cluster.Put(pod);
-    cluster.coverage.Listed(model::Kind::kPod, "", model::Extent::kProven);
+    cluster.coverage.Listed(model::Pod::kKind, "", model::Extent::kProven);
     if (nodes != model::Extent::kAbsent) {
       cluster.Put(node);
-      cluster.coverage.Listed(model::Kind::kNode, "", nodes);
+      cluster.coverage.Listed(model::Node::kKind, "", nodes);
     }
     if (!seen.empty()) cluster.witnesses[KeyOf(pod)] = {KeyOf(pod), pod.meta.uid, "the node", seen};
     if (phantom) cluster.phantom_pods[KeyOf(*phantom)] = *phantom;
@@ -56,7 +56,7 @@ void ExpectOutcomes(std::initializer_list<LoneCase> cases) {
   for (const LoneCase& want : cases) {
     LonePod world;
     want.change(world);
-    const Report report = world.Check({.targets = {{model::Kind::kPod}}});
+    const Report report = world.Check({.targets = {{model::Pod::kKind}}});
     const std::string plain = report.count(Verdict::kUnknown) > 0 ? "unknown"
                               : report.gaps.empty()               ? "ok"
                                                                   : "ok in part";
@@ -233,7 +233,7 @@ TEST(PodRulesTest, APhantomIsJudgedOnceAndOnlyInScope) {
   LonePod world;
   world.phantom = ReadyPod("ghost");
   EXPECT_EQ(Digest(world.Check()), "suspect pod-only-on-node pod/ghost");
-  EXPECT_EQ(Digest(world.Check({.targets = {{model::Kind::kNode, "node-1"}}})),
+  EXPECT_EQ(Digest(world.Check({.targets = {{model::Node::kKind, "node-1"}}})),
             "suspect pod-only-on-node pod/ghost");
   EXPECT_EQ(Digest(world.Check({.ns = "elsewhere"})), "");
   world.phantom->meta.name = world.pod.meta.name;

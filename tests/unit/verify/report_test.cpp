@@ -2,6 +2,9 @@
 
 #include <gtest/gtest.h>
 
+#include "kinds/deployment/deployment.h"
+#include "kinds/job/job.h"
+#include "kinds/replica_set.h"
 #include "verify/world.h"
 
 namespace truestatus::verify {
@@ -56,7 +59,7 @@ TEST(ReportTest, ARestoreTakesTheBlameForEverything) {
   world.CountSecondUnready();
   model::Cluster cluster = world.Build();
   cluster.stale_caches = {
-      {.server = "192.0.2.7:6443", .staleness = Staleness::kHole, .kind = Kind::kPod},
+      {.server = "192.0.2.7:6443", .staleness = Staleness::kHole, .kind = model::Pod::kKind},
       {.server = "192.0.2.8:6443", .staleness = Staleness::kAhead}};
   const Report report = JudgeAll(cluster, {}, world.options);
   ASSERT_EQ(report.incidents.size(), 1);
@@ -91,8 +94,9 @@ TEST(ReportTest, WhatHasNoRuleIsCountedByKindWithinTheScope) {
   EXPECT_EQ(unjudged({}), "4: 2 CronJob.batch 1 PersistentVolume 1 ResourceQuota");
   EXPECT_EQ(unjudged({.ns = "shop"}), "3: 2 CronJob.batch 1 ResourceQuota");
   EXPECT_EQ(unjudged({.selector = world.set.selector}), "1: 1 CronJob.batch");
-  EXPECT_EQ(unjudged({.targets = {{Kind::kDeployment, "web"}}}), "0:");
-  EXPECT_EQ(unjudged({.targets = {{Kind::kDeployment, "web"}}, .unjudged = {{"Ingress", "", "d"}}}),
+  EXPECT_EQ(unjudged({.targets = {{kinds::Deployment::kKind, "web"}}}), "0:");
+  EXPECT_EQ(unjudged({.targets = {{kinds::Deployment::kKind, "web"}},
+                      .unjudged = {{"Ingress", "", "d"}}}),
             "1: 1 Ingress");
 }
 
@@ -121,11 +125,11 @@ TEST(ReportTest, AStaleCacheTakesTheBlameOnlyForWhatItFeeds) {
     model::ObjectKey differing;
     std::string_view cause;
   } cases[] = {
-      {Kind::kPod, Staleness::kFrozen, KeyOf(world.worker), "stale-cache"},
-      {Kind::kJob, Staleness::kFrozen, KeyOf(world.job), ""},
-      {Kind::kPod, Staleness::kHole, KeyOf(world.first), "stale-cache"},
-      {Kind::kPod, Staleness::kHole, KeyOf(world.worker), ""},
-      {Kind::kReplicaSet, Staleness::kHole, KeyOf(world.set), "lost-event"},
+      {model::Pod::kKind, Staleness::kFrozen, model::KeyOf(world.worker), "stale-cache"},
+      {kinds::Job::kKind, Staleness::kFrozen, model::KeyOf(world.job), ""},
+      {model::Pod::kKind, Staleness::kHole, model::KeyOf(world.first), "stale-cache"},
+      {model::Pod::kKind, Staleness::kHole, model::KeyOf(world.worker), ""},
+      {kinds::ReplicaSet::kKind, Staleness::kHole, model::KeyOf(world.set), "lost-event"},
   };
   for (const auto& want : cases) {
     model::Cluster cluster = world.Build();
@@ -177,7 +181,8 @@ TEST(ReportTest, ATargetBringsTheChainBelowItAndNothingElse) {
   world.second.ready.status = Truth::kFalse;
   world.database.status.ready = 0;
   const model::Cluster cluster = world.Build();
-  const Report report = JudgeAll(cluster, {.targets = {{Kind::kDeployment, "web"}}}, world.options);
+  const Report report =
+      JudgeAll(cluster, {.targets = {{kinds::Deployment::kKind, "web"}}}, world.options);
   EXPECT_EQ(Digest(report), "wrong pod-stuck-not-ready pod/web-1-b");
   EXPECT_EQ(report.count(Verdict::kOk), 3);
   EXPECT_EQ(Digest(JudgeAll(cluster, {.selector = world.database.selector}, world.options)),

@@ -4,6 +4,7 @@
 
 #include <filesystem>
 
+#include "kinds/service/service.h"
 #include "verify/world.h"
 
 namespace truestatus::verify {
@@ -30,7 +31,7 @@ TEST(RulesTest, ASettledClusterIsAllOk) {
 }
 
 TEST(RulesTest, EachHasAPage) {
-  for (const Rule& rule : AllRules()) {
+  for (const model::Rule& rule : AllRules()) {
     EXPECT_TRUE(std::filesystem::exists("docs/rules/" + std::string(rule.name) + ".md"))
         << rule.name;
   }
@@ -124,7 +125,7 @@ TEST(RulesTest, AStaticPodIsJoinedToItsMirrorByHash) {
   world.more.emplace_back(mirror);
   model::Cluster cluster = world.Build();
   model::Pod& listed =
-      cluster.static_pods[KeyOf(mirror)] = {.spec = mirror.spec, .phase = Phase::kPending};
+      cluster.static_pods[model::KeyOf(mirror)] = {.spec = mirror.spec, .phase = Phase::kPending};
   listed.meta.uid = Symbol("an earlier manifest");
   EXPECT_EQ(Digest(JudgeAll(cluster, {}, world.options)), "");
   listed.meta.uid = Symbol("hash");
@@ -134,8 +135,8 @@ TEST(RulesTest, AStaticPodIsJoinedToItsMirrorByHash) {
 TEST(RulesTest, TheRuntimeOutranksTheKubelet) {
   const World world;
   model::Cluster cluster = world.Build();
-  model::PodWitness& witness = cluster.witnesses[KeyOf(world.worker)] = {
-      KeyOf(world.worker),
+  model::PodWitness& witness = cluster.witnesses[model::KeyOf(world.worker)] = {
+      model::KeyOf(world.worker),
       world.worker.meta.uid,
       "the runtime",
       {{Symbol("main"), model::ContainerState::kRunning, Truth::kUnknown, kLongAgo}}};
@@ -148,8 +149,8 @@ TEST(RulesTest, AContainerThatRunsIsNotPending) {
   model::Pod pod = ReadyPod("etcd");
   pod = {.meta = pod.meta, .spec = pod.spec, .node = pod.node, .phase = Phase::kPending};
   model::Cluster cluster = ClusterOf(pod);
-  cluster.witnesses[KeyOf(pod)] = {
-      KeyOf(pod),
+  cluster.witnesses[model::KeyOf(pod)] = {
+      model::KeyOf(pod),
       pod.meta.uid,
       "the runtime",
       {{Symbol("main"), model::ContainerState::kRunning, Truth::kUnknown, kLongAgo}}};
@@ -232,7 +233,7 @@ TEST(RulesTest, ReplicaSetsAndDeployments) {
 }
 
 // Every member is of the new revision, and the status still calls the old one current.
-void LeaveTheRevision(World& world, model::Strategy strategy, const char* version) {
+void LeaveTheRevision(World& world, kinds::Strategy strategy, const char* version) {
   world.database.status.current_revision = Symbol("db-0");
   world.database.status.current = 0;
   world.database.strategy = strategy;
@@ -263,12 +264,12 @@ TEST(RulesTest, DaemonSetsStatefulSetsAndBudgets) {
       {"a member is not counted", [](World& w) { w.database.status.ready = 0; },
        "wrong statefulset-status-wrong statefulset/db"},
       {"a finished update is not current",
-       [](World& w) { LeaveTheRevision(w, model::Strategy::kRollingUpdate, "v1.36.2"); },
+       [](World& w) { LeaveTheRevision(w, kinds::Strategy::kRollingUpdate, "v1.36.2"); },
        "wrong statefulset-status-wrong statefulset/db"},
       {"which is right under OnDelete",
-       [](World& w) { LeaveTheRevision(w, model::Strategy::kOnDelete, "v1.36.2"); }, ""},
-      {"or may be", [](World& w) { LeaveTheRevision(w, model::Strategy::kOnDelete, ""); }, ""},
-      {"until 1.37", [](World& w) { LeaveTheRevision(w, model::Strategy::kOnDelete, "v1.37.0"); },
+       [](World& w) { LeaveTheRevision(w, kinds::Strategy::kOnDelete, "v1.36.2"); }, ""},
+      {"or may be", [](World& w) { LeaveTheRevision(w, kinds::Strategy::kOnDelete, ""); }, ""},
+      {"until 1.37", [](World& w) { LeaveTheRevision(w, kinds::Strategy::kOnDelete, "v1.37.0"); },
        "wrong statefulset-status-wrong statefulset/db"},
       {"a budget allows too much", [](World& w) { w.budget.status.allowed = 2; },
        "wrong pdb-status-wrong poddisruptionbudget/guard"},
@@ -303,14 +304,14 @@ TEST(RulesTest, Jobs) {
        [](World& w) {
          w.job.status = {};
          w.job.started = {};
-         w.left_out = {KeyOf(w.worker)};
+         w.left_out = {model::KeyOf(w.worker)};
        },
        "wrong spec-not-observed job/task"},
       {"which 1.23 does to a Job with no parallelism",
        [](World& w) {
          w.job.status = {};
          w.job.started = {};
-         w.left_out = {KeyOf(w.worker)};
+         w.left_out = {model::KeyOf(w.worker)};
          w.version = "v1.23.5";
        },
        ""},
@@ -363,7 +364,7 @@ void DropTheSelector(World& world) {
 
 void LoseTheMirror(World& world) {
   MirrorTheSlice(world);
-  world.left_out = {KeyOf(world.slice)};
+  world.left_out = {model::KeyOf(world.slice)};
 }
 
 TEST(RulesTest, AMissingMirror) {
@@ -411,7 +412,7 @@ TEST(RulesTest, AMissingMirror) {
   World world;
   LoseTheMirror(world);
   model::Cluster cluster = world.Build();
-  cluster.coverage.Failed(model::Kind::kEndpointSlice, "", "forbidden");
+  cluster.coverage.Failed(kinds::EndpointSlice::kKind, "", "forbidden");
   EXPECT_EQ(Digest(JudgeAll(cluster, {}, world.options)), "");
 }
 
@@ -423,7 +424,7 @@ TEST(RulesTest, Backends) {
        "wrong endpoints-wrong endpoints/front"},
       {"no Endpoints at all",
        [](World& w) {
-         w.left_out = {KeyOf(w.endpoints), KeyOf(w.slice)};
+         w.left_out = {model::KeyOf(w.endpoints), model::KeyOf(w.slice)};
        },
        "suspect endpointslice-wrong service/front; suspect endpoints-wrong endpoints/front"},
       {"readiness is wrong", [](World& w) { w.slice.group.backends[0].ready = false; },
@@ -439,7 +440,7 @@ TEST(RulesTest, Backends) {
        "suspect endpointslice-wrong endpointslice/front-x"},
       {"entries are packed otherwise",
        [](World& w) {
-         model::EndpointSlice other = w.slice;
+         kinds::EndpointSlice other = w.slice;
          other.meta.name = Symbol("front-y");
          w.slice.group.backends.pop_back();
          w.more.emplace_back(other);

@@ -4,6 +4,14 @@
 #include <vector>
 
 #include "base/text.h"
+#include "kinds/autoscaler.h"
+#include "kinds/daemon_set/daemon_set.h"
+#include "kinds/deployment/deployment.h"
+#include "kinds/disruption_budget/disruption_budget.h"
+#include "kinds/job/job.h"
+#include "kinds/replica_set.h"
+#include "kinds/service/service.h"
+#include "kinds/stateful_set/stateful_set.h"
 #include "support/objects.h"
 #include "verify/report.h"
 
@@ -13,17 +21,17 @@ inline namespace fixtures {
 // A settled cluster with one of every kind. A test spoils one thing, and asks for the findings.
 struct World {
   model::Node node = ReadyNode("node-1");
-  model::Deployment deployment = WorkloadNamed<model::Deployment>("web", "web");
-  model::ReplicaSet set = WorkloadNamed<model::ReplicaSet>("web-1", "web");
-  model::ReplicationController legacy = WorkloadNamed<model::ReplicationController>("old", "old");
-  model::DaemonSet daemon = WorkloadNamed<model::DaemonSet>("agent", "agent");
-  model::StatefulSet database = WorkloadNamed<model::StatefulSet>("db", "db");
-  model::Job job = WorkloadNamed<model::Job>("task", "task");
-  model::PodDisruptionBudget budget = WorkloadNamed<model::PodDisruptionBudget>("guard", "web");
-  model::HorizontalPodAutoscaler autoscaler{MetaNamed("auto"), ReferenceTo(deployment), 2, 2};
-  model::Service service = WorkloadNamed<model::Service>("front", "web");
-  model::Endpoints endpoints{MetaNamed("front")};
-  model::EndpointSlice slice;
+  kinds::Deployment deployment = WorkloadNamed<kinds::Deployment>("web", "web");
+  kinds::ReplicaSet set = WorkloadNamed<kinds::ReplicaSet>("web-1", "web");
+  kinds::ReplicationController legacy = WorkloadNamed<kinds::ReplicationController>("old", "old");
+  kinds::DaemonSet daemon = WorkloadNamed<kinds::DaemonSet>("agent", "agent");
+  kinds::StatefulSet database = WorkloadNamed<kinds::StatefulSet>("db", "db");
+  kinds::Job job = WorkloadNamed<kinds::Job>("task", "task");
+  kinds::PodDisruptionBudget budget = WorkloadNamed<kinds::PodDisruptionBudget>("guard", "web");
+  kinds::HorizontalPodAutoscaler autoscaler{MetaNamed("auto"), ReferenceTo(deployment), 2, 2};
+  kinds::Service service = WorkloadNamed<kinds::Service>("front", "web");
+  kinds::Endpoints endpoints{MetaNamed("front")};
+  kinds::EndpointSlice slice;
   model::Pod first = PodOf(set, "web-1-a", "192.0.2.1");
   model::Pod second = PodOf(set, "web-1-b", "192.0.2.2");
   model::Pod daemon_pod = PodOf(daemon, "agent-a");

@@ -1,0 +1,1 @@
+truestatus_layer(kinds SUBFOLDERS USES decode explain)

@@ -1,0 +1,132 @@
+#include "kinds/daemon_set/daemon_set.h"
+
+#include <algorithm>
+#include <string>
+#include <vector>
+#include "base/text.h"
+#include "kinds/describe.h"
+
+namespace truestatus::kinds {
+namespace {
+
+Toleration ReadToleration(const Value& toleration) {
+  using enum model::Operator;
+  return {
+      toleration["key"].Name(),
+      decode::Choose(toleration["operator"], {{"Exists", kExists}, {"Gt", kGt}, {"Lt", kLt}}, kIn),
+      toleration["value"].Name(), decode::ReadEffect(toleration["effect"])};
+}
+
+NodeSelectorTerm ReadTerm(const Value& term) {
+  return {term["matchExpressions"].Map(decode::ReadRequirement),
+          term["matchFields"].Map(decode::ReadRequirement)};
+}
+
+Placement ReadPlacement(const Value& pod_spec) {
+  Placement placement{.node_name = pod_spec["nodeName"].Name(),
+                      .node_selector = decode::ReadLabels(pod_spec["nodeSelector"]),
+                      .tolerations = pod_spec["tolerations"].Map(ReadToleration),
+                      .host_network = pod_spec["hostNetwork"].Flag()};
+  const Value affinity = pod_spec["affinity"]["nodeAffinity"];
+  if (const Value required = affinity["requiredDuringSchedulingIgnoredDuringExecution"]) {
+    placement.required_affinity = required["nodeSelectorTerms"].Map(ReadTerm);
+  }
+  return placement;
+}
+
+void Annotate(model::Meta& meta, std::string_view key, std::string_view value) {
+  std::vector<model::Label> annotations{{key, value}};
+  for (const model::Label& annotation : meta.annotations) {
+    if (annotation.first != key) annotations.push_back(annotation);
+  }
+  meta.annotations = model::Labels(std::span(annotations));
+}
+
+void ReadDaemonSet(const Value& object, DaemonSet& set) {
+  const Value spec = object["spec"];
+  const Value status = object["status"];
+  ReadWorkload(spec, status, set);
+  set.placement = ReadPlacement(spec["template"]["spec"]);
+  set.strategy = ReadStrategy(spec["updateStrategy"]);
+  if (const std::optional<int64_t> generation = spec["templateGeneration"].Whole()) {
+    Annotate(set.meta, model::annotation::kTemplateGeneration, std::to_string(*generation));
+  }
+  set.status = {.desired = status["desiredNumberScheduled"].Count(),
+                .current = status["currentNumberScheduled"].Count(),
+                .misscheduled = status["numberMisscheduled"].Count(),
+                .ready = status["numberReady"].Count(),
+                .available = status["numberAvailable"].Count(),
+                .unavailable = status["numberUnavailable"].Count(),
+                .updated = status["updatedNumberScheduled"].Count()};
+}
+
+std::string Glance(const DaemonSetStatus& status) {
+  return CountsText(status.desired, status.available, status.ready,
+                    int64_t{status.current} - status.updated);
+}
+
+Branch GrowDaemonSet(Grower& grower, const DaemonSet& set) {
+  Branch branch = StartWorkload(grower, DaemonSet::kKind, set);
+  const bool has_nodes = grower.Lists(model::Node::kKind, {});
+  DaemonSetRecount recount = has_nodes ? RecountDaemonSet(set, grower.facts())
+                                       : RecountDaemonSetFromPods(set, grower.facts());
+  if (!has_nodes) recount.status.desired = set.status.desired;
+  if (!recount.knows_updated) recount.status.updated = set.status.updated;
+  branch.reported = Glance(set.status);
+  NoteStrategy(branch, set.strategy, set.status.updated < set.status.current);
+  if (has_nodes && recount.status.desired == 0) {
+    branch.notes.emplace_back("no node fits its node selector, affinity and tolerations");
+  }
+  const int32_t existing = Existing(grower, set.meta, set.status.current, recount.status.current);
+  Branch* missing = AddMissing(grower, branch, set, recount.status.desired - existing);
+  if (missing != nullptr && missing->count == recount.empty_nodes.size()) {
+    std::vector<std::string> names;
+    for (const model::Node* node : recount.empty_nodes) names.push_back(node->meta.name.str());
+    std::ranges::sort(names);
+    missing->remark = "for " + NameSome(names, 2);
+  }
+  explain::AddPods(grower, branch, recount.pods,
+                   {.has_revisions = true, .knows_revision = recount.knows_updated});
+  Grower::Settle(branch, Glance(recount.status));
+  return branch;
+}
+
+std::string EffectOnDaemonSet(const DaemonSet& set, const model::ObjectKey& /*wrong*/,
+                              const model::Cluster& /*cluster*/) {
+  return ShowsReady(set.status.ready, set.status.desired);
+}
+
+}  // namespace
+
+model::Descriptor DescribeDaemonSet() {
+  return Describe<DaemonSet>(
+      {.read = ReadDaemonSet,
+       .captured = R"({
+  "spec": {
+    "selector": 1, "minReadySeconds": 1, "updateStrategy": 1,
+    "template": {
+      "digest": 1, "metadata": {"labels": 1},
+      "spec": {
+        "nodeName": 1, "nodeSelector": 1, "tolerations": 1, "hostNetwork": 1,
+        "affinity": "affinity"}}},
+  "status": {
+    "observedGeneration": 1, "desiredNumberScheduled": 1, "currentNumberScheduled": 1,
+    "numberMisscheduled": 1, "numberReady": 1, "numberAvailable": 1, "numberUnavailable": 1,
+    "updatedNumberScheduled": 1, "conditions": "conditions"}})",
+       .shape = Shape{.parts = Shape::Parts::kSpecAndStatus,
+                      .last_field = "status.updatedNumberScheduled",
+                      .marks = {"spec.updateStrategy", "status.desiredNumberScheduled"},
+                      .also = kTemplatesContainers,
+                      .rank = 1}},
+      {.edges = Edges{{Relation::kOwns, model::Pod::kKind},
+                      {Relation::kAll, model::Node::kKind, Role::kFact},
+                      {Relation::kOwns, ControllerRevision::kKind, Role::kFact},
+                      {Relation::kItsNamespace, model::Namespace::kKind, Role::kFact}},
+       .rules = Rules{{rule::kDaemonSetStatusWrong, "A DaemonSet miscounts its nodes or pods"}},
+       .judge = JudgeDaemonSet,
+       .explain = GrowDaemonSet,
+       .nudges = AnnotateItself,
+       .effect = EffectOnDaemonSet});
+}
+
+}  // namespace truestatus::kinds

@@ -1,0 +1,149 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "kinds/daemon_set/daemon_set.h"
+#include "kinds/describe.h"
+#include "verify/causes.h"
+#include "verify/rules.h"
+#include "verify/tally.h"
+
+namespace truestatus::kinds {
+namespace {
+
+verify::Tallies TallyDaemonSet(const DaemonSetStatus& said, const DaemonSetRecount& recount,
+                               bool has_nodes) {
+  const DaemonSetStatus& actual = recount.status;
+  const auto if_known = [](bool known, int32_t count) {
+    return known ? std::optional(count) : std::nullopt;
+  };
+  const int32_t desired = has_nodes ? actual.desired : said.desired;
+  // Without the revisions, a pod may be updated though its generation is old; never the reverse.
+  const bool knows_updated = recount.knows_updated || said.updated < actual.updated;
+  return {{"status.desiredNumberScheduled", if_known(has_nodes, said.desired), actual.desired},
+          {"status.currentNumberScheduled", said.current, actual.current, status::kTotal},
+          {"status.numberMisscheduled", if_known(has_nodes, said.misscheduled), actual.misscheduled,
+           status::kMisscheduled},
+          {"status.numberReady", said.ready, actual.ready, status::kReady},
+          {"status.numberAvailable", said.available, actual.available, status::kAvailable},
+          {"status.numberUnavailable", said.unavailable, desired - actual.available},
+          {"status.updatedNumberScheduled", if_known(knows_updated, said.updated), actual.updated,
+           status::kUpdated}};
+}
+
+bool IsAnyNodeRedacted(const DaemonSet& set, const DaemonSetRecount& recount,
+                       const model::Cluster& cluster) {
+  const auto hides_what_matters = [&](const model::Node* node) {
+    return model::IsRedacted(node->meta.name.view()) ||
+           (node->meta.labels.redacted() &&
+            (set.placement.required_affinity || !set.placement.node_selector.empty()) &&
+            recount.status.desired != set.status.desired);
+  };
+  return set.placement.node_selector.redacted() ||
+         std::ranges::any_of(cluster.All<model::Node>(), hides_what_matters);
+}
+
+// A list of nodes that is only assumed whole must at least have those that the pods are on.
+bool HasAllNodes(const DaemonSet& set, const DaemonSetRecount& recount, const Inquiry& inquiry) {
+  const model::Extent extent = inquiry.CoverageOf(model::Node::kKind);
+  const bool pod_on_missing_node = std::ranges::any_of(
+      recount.pods,
+      [](const status::Share& share) { return share.shortfall == status::Shortfall::kNodeGone; });
+  if (extent == model::Extent::kAbsent || IsAnyNodeRedacted(set, recount, inquiry.cluster())) {
+    return false;
+  }
+  return extent == model::Extent::kProven || !pod_on_missing_node ||
+         recount.status.desired == set.status.desired;
+}
+
+// A node's labels and taints change without a date.
+verify::Dating DatePlacement(const DaemonSet& set, const DaemonSetRecount& recount,
+                             verify::Dating by_pods, const Inquiry& inquiry) {
+  const DaemonSetStatus& said = set.status;
+  if (said.desired == recount.status.desired && said.misscheduled == recount.status.misscheduled) {
+    return by_pods;
+  }
+  // No state of the nodes gives a status whose own numbers do not add up.
+  const bool adds_up = said.desired - int64_t{said.available} == said.unavailable &&
+                       said.current <= said.desired &&
+                       said.current + int64_t{said.misscheduled} <=
+                           std::max<int64_t>(std::ssize(recount.pods), said.current);
+  if (!adds_up && inquiry.CoverageOf(model::Pod::kKind) == model::Extent::kProven) return by_pods;
+  for (const model::Node* node : inquiry.cluster().All<model::Node>()) {
+    by_pods.since = std::max({by_pods.since, node->meta.created, node->ready.since});
+  }
+  return {by_pods.since, false};
+}
+
+std::string PlacementEvidence(const DaemonSetRecount& recount) {
+  std::vector<std::string> empty;
+  for (const model::Node* node : recount.empty_nodes) empty.push_back(node->meta.name.str());
+  std::ranges::sort(empty);
+  const int32_t lacking = recount.status.desired - recount.status.current;
+  const std::string where = lacking == 0                   ? "each"
+                            : lacking == std::ssize(empty) ? "all but " + NameSome(empty)
+                                                           : fmt::format("all but {}", lacking);
+  return fmt::format("its selector, affinity and tolerations fit {}, and it has a pod on {}",
+                     Count(recount.status.desired, "node"), where);
+}
+
+model::Gap UnknownSelectorGap(const DaemonSet& set, const Inquiry& inquiry) {
+  const bool has_namespace = inquiry.cluster().Find<model::Namespace>({}, set.meta.ns) != nullptr;
+  return {"", "", "partial",
+          fmt::format("a DaemonSet in {} leaves out nodes, which is right only if {}",
+                      set.meta.ns.view(),
+                      has_namespace ? "OpenShift's default node selector excludes them"
+                                    : "the node selector of that Namespace, which was not read, or "
+                                      "OpenShift's default excludes them")};
+}
+
+}  // namespace
+
+void JudgeDaemonSet(const DaemonSet& set, Inquiry& inquiry) {
+  // The controller stops writing the status of a DaemonSet that is being deleted.
+  if (set.meta.deleting()) return;
+  DaemonSetRecount recount = RecountDaemonSet(set, inquiry.facts());
+  const std::optional<verify::Cause> refusal =
+      recount.status.desired == recount.status.current
+          ? std::nullopt
+          : verify::FindCreateRefusal(set.meta, inquiry.circumstances());
+  // Every count depends on the spec.
+  if (!verify::CheckObserved(set.meta, set.observed_generation, inquiry, refusal)) return;
+
+  const bool has_nodes = HasAllNodes(set, recount, inquiry);
+  const auto count = has_nodes ? RecountDaemonSet : RecountDaemonSetFromPods;
+  if (!has_nodes) {
+    inquiry.CannotTellWithout(model::Node::kKind);
+    recount = count(set, inquiry.facts());
+    if (set.status.misscheduled != 0 || recount.status.current != set.status.current) return;
+  }
+  if (recount.rests_on_unknown_selector) inquiry.CannotTell(UnknownSelectorGap(set, inquiry));
+  const verify::Headcount headcount{
+      model::Pod::kKind, recount.status.current + recount.status.misscheduled,
+      set.status.current + set.status.misscheduled, recount.status.desired, recount.pods.empty()};
+  if (!verify::HasChildren(headcount, inquiry)) return;
+  inquiry.WakeAt(recount.changes_at);
+
+  const auto retally = [&](const status::Facts& facts) {
+    return TallyDaemonSet(set.status, count(set, facts), has_nodes);
+  };
+  const verify::Tallies miscounts =
+      verify::FindMiscounts(TallyDaemonSet(set.status, recount, has_nodes), inquiry, retally);
+  if (miscounts.empty()) {
+    return verify::DoubtAvailability(rule::kDaemonSetStatusWrong, recount.changes_at, inquiry,
+                                     retally);
+  }
+  Finding finding =
+      verify::DescribeMiscounts(rule::kDaemonSetStatusWrong, miscounts, recount.pods, inquiry);
+  verify::Dating dating =
+      verify::DateMiscounts(miscounts, recount.pods, set.meta, headcount, inquiry);
+  if (has_nodes) {
+    finding.evidence.push_back(PlacementEvidence(recount));
+    dating = DatePlacement(set, recount, dating, inquiry);
+  }
+  finding.cause = refusal;
+  inquiry.Allege(std::move(finding), dating);
+}
+
+}  // namespace truestatus::kinds

@@ -1,0 +1,98 @@
+#include "status/node.h"
+#include <fmt/core.h>
+#include <algorithm>
+#include <string>
+#include <vector>
+#include "kinds/describe.h"
+
+namespace truestatus::kinds {
+namespace {
+
+constexpr std::string_view kNodeReadyWithoutHeartbeat = "node-ready-without-heartbeat";
+
+model::Taint ReadTaint(const Value& taint) {
+  return {taint["key"].Name(), taint["value"].Name(), decode::ReadEffect(taint["effect"]),
+          taint["timeAdded"].When()};
+}
+
+void ReadNode(const Value& object, model::Node& node) {
+  node.taints = object["spec"]["taints"].Map(ReadTaint);
+  for (const model::Taint& taint : node.taints) decode::Touch(node.meta, taint.added);
+  const Value status = object["status"];
+  const std::vector<model::Condition> conditions =
+      decode::ReadConditions(status["conditions"], node.meta);
+  node.ready = model::FindCondition(conditions, "Ready");
+  node.kubelet_version = status["nodeInfo"]["kubeletVersion"].Name();
+}
+
+void JudgeNode(const model::Node& node, Inquiry& inquiry) {
+  const model::Stamp due = status::HeartbeatDue(node, inquiry.cluster());
+  const Seconds grace = inquiry.circumstances().options.grace;
+  const model::Lease& lease = *status::LeaseOf(node, inquiry.cluster());
+  inquiry.WakeAt(std::max(due.After(grace), inquiry.cluster().heartbeats.InDoubtUntil(lease)));
+  // A live check reads most Leases once, and they age while it waits out the grace elsewhere.
+  const status::Facts a_grace_ago =
+      inquiry.circumstances().FactsAt(inquiry.now() - grace, status::View::kReported);
+  const bool silent = status::HealthOf(node.meta.name, a_grace_ago) == status::NodeHealth::kSilent;
+  const verify::Field field{
+      "status.conditions[Ready].status", std::string(model::Name(node.ready.status)),
+      std::string(model::Name(silent ? model::Truth::kUnknown : node.ready.status))};
+  inquiry.Compared(field);
+  if (!silent) return;
+  // In a dump, a slow clock looks the same. A controller manager that is at work, and goes by
+  // whether the Lease advances, makes that the likelier.
+  const verify::Circumstances& circumstances = inquiry.circumstances();
+  const bool may_be_slow = !circumstances.live() && !lease.meta.spec_written &&
+                           circumstances.controller_manager != nullptr &&
+                           !circumstances.controller_manager_stopped;
+  inquiry.Allege({.rule = kNodeReadyWithoutHeartbeat,
+                  .summary = "says Ready=True, but its kubelet has gone silent",
+                  .fields = {field},
+                  .blame = {"node-lifecycle-controller"},
+                  .evidence = {fmt::format("its heartbeat has been overdue for {}",
+                                           FormatAge(inquiry.now() - due.time()))},
+                  .advice = "Its pods are unverified. Look at the node, and at why the controller "
+                            "manager has not marked it; a longer --node-monitor-grace-period would "
+                            "explain that."},
+                 {due, !may_be_slow});
+}
+
+}  // namespace
+
+model::Descriptor DescribeNode() {
+  model::Descriptor descriptor = Describe<model::Node>(
+      {.read = ReadNode,
+       .captured = R"({
+  "spec": {"taints": 1},
+  "status": {
+    "nodeInfo": {"kubeletVersion": 1},
+    "conditions": {
+      "type": 1, "status": 1, "reason": 1, "lastTransitionTime": 1, "lastHeartbeatTime": 1}}})",
+       .shape = Shape{.parts = Shape::Parts::kStatus,
+                      .last_field = "status.nodeInfo",
+                      .marks = {"status.nodeInfo"}}},
+      {.edges = Edges{{.relation = Relation::kNamesake,
+                       .to = model::Lease::kKind,
+                       .role = Role::kFact,
+                       .ns = model::kNodeLeaseNamespace},
+                      {.relation = Relation::kNamedBy,
+                       .to = model::Pod::kKind,
+                       .role = Role::kHosted,
+                       .cached = false}},
+       .rules = Rules{{kNodeReadyWithoutHeartbeat,
+                       "A node is called Ready long after its last heartbeat", kNoNudgeHelps}},
+       .judge = JudgeNode,
+       .explain = explain::GrowNode,
+       .nudges = NoNudges,
+       .effect = kNoEffect,
+       .controller = "node-lifecycle-controller"});
+  // With no Lease, a node has no status that we could derive.
+  descriptor.judge = [judge = descriptor.judge](const model::ObjectKey& unit, Inquiry& inquiry) {
+    const model::Node* node = inquiry.cluster().FindNode(unit.name);
+    if (node != nullptr && status::LeaseOf(*node, inquiry.cluster()) != nullptr)
+      judge(unit, inquiry);
+  };
+  return descriptor;
+}
+
+}  // namespace truestatus::kinds

@@ -1,0 +1,67 @@
+#include "kinds/pod/pod.h"
+
+#include "kinds/describe.h"
+#include "verify/rules.h"
+
+namespace truestatus::kinds {
+namespace {
+
+Nudges NudgesOfPod(const Finding& finding, const model::Cluster& /*cluster*/) {
+  return {{finding.object.key,
+           "It refreshes the kubelet's copy of the pod, so the kubelet sees the difference "
+           "and writes its own status again."}};
+}
+
+}  // namespace
+
+model::Descriptor DescribePod() {
+  model::Descriptor descriptor = Describe<model::Pod>(
+      {.read = ReadPod,
+       .captured = R"({
+  "spec": {
+    "nodeName": 1, "restartPolicy": 1, "hostNetwork": 1, "readinessGates": 1,
+    "affinity": "affinity", "initContainers": "container", "containers": "container"},
+  "status": {
+    "phase": 1, "reason": 1, "podIP": 1, "podIPs": 1, "conditions": "conditions",
+    "initContainerStatuses": "containerStatus", "containerStatuses": "containerStatus"}})",
+       .shape = Shape{.parts = Shape::Parts::kSpecAndStatusThatStartsEmpty,
+                      .last_field = "status.phase",
+                      .marks = {"spec.containers"},
+                      .rank = 4}},
+      {.edges = Edges{{Relation::kNames, model::Node::kKind, Role::kFact},
+                      {.relation = Relation::kNames,
+                       .to = model::Lease::kKind,
+                       .role = Role::kFact,
+                       .cached = false,
+                       .ns = model::kNodeLeaseNamespace}},
+       .rules = Rules{{rule::kContainerStateStale, "A container's status is not what its node sees",
+                       kNoNudgeHelps},
+                      {rule::kPodStuckNotReady,
+                       "A healthy pod is left Ready=False on a node that is back"},
+                      {verify::rule::kPodReadyOnDeadNode,
+                       "A pod is left Ready on a node that is not", kNoNudgeHelps},
+                      {rule::kPodTerminalButReady, "A pod that has ended is still Ready"},
+                      {rule::kPodConditionsWrong,
+                       "A pod's conditions contradict its containers or gates"},
+                      {rule::kPodPhaseWrong, "A pod's phase contradicts its containers"},
+                      {rule::kStaticPodMismatch,
+                       "A kubelet's /pods contradicts a static pod's mirror", kNoNudgeHelps},
+                      {rule::kPodOnlyOnNode,
+                       "A kubelet runs a pod that the API server does not have", kNoNudgeHelps}},
+       .judge = JudgePod,
+       .explain = explain::GrowPod,
+       .nudges = NudgesOfPod,
+       .effect = kNoEffect,
+       .controller = "kubelet",
+       .can_contradict_itself = true});
+  descriptor.judge = [judge = descriptor.judge](const model::ObjectKey& unit, Inquiry& inquiry) {
+    judge(unit, inquiry);
+    const auto phantom = inquiry.cluster().phantom_pods.find(unit);
+    if (phantom == inquiry.cluster().phantom_pods.end()) return;
+    inquiry.Begin(model::Pod::kKind, phantom->second.meta);
+    JudgePhantom(phantom->second, inquiry);
+  };
+  return descriptor;
+}
+
+}  // namespace truestatus::kinds

@@ -1,0 +1,144 @@
+#include "kinds/replica_set.h"
+
+#include <string>
+#include "kinds/describe.h"
+#include "status/counting.h"
+#include "verify/tally.h"
+
+namespace truestatus::kinds {
+namespace {
+
+constexpr const char* kReplicaSetCaptured = R"({
+  "spec": {"replicas": 1, "selector": 1, "minReadySeconds": 1, "template": "template"},
+  "status": {
+    "observedGeneration": 1, "replicas": 1, "fullyLabeledReplicas": 1, "readyReplicas": 1,
+    "availableReplicas": 1, "terminatingReplicas": 1, "conditions": "conditions"}})";
+
+void ReadReplicaSet(const Value& object, ReplicaSet& set) {
+  const Value spec = object["spec"];
+  const Value status = object["status"];
+  ReadWorkload(spec, status, set);
+  set.replicas = spec["replicas"].Count(1);
+  set.status = {.replicas = status["replicas"].Count(),
+                .fully_labeled = status["fullyLabeledReplicas"].Count(),
+                .ready = status["readyReplicas"].Count(),
+                .available = status["availableReplicas"].Count(),
+                .terminating = status["terminatingReplicas"].OptionalCount()};
+}
+
+verify::Tallies TallyReplicaSet(const ReplicaSetStatus& said, const ReplicaSetStatus& actual,
+                                bool observed) {
+  verify::Tallies tallies{{"status.replicas", said.replicas, actual.replicas, status::kTotal},
+                          {"status.readyReplicas", said.ready, actual.ready, status::kReady},
+                          {"status.terminatingReplicas", said.terminating,
+                           actual.terminating.value_or(0), status::kTerminating}};
+  if (observed) {
+    tallies.insert(tallies.begin() + 2, {{"status.availableReplicas", said.available,
+                                          actual.available, status::kAvailable},
+                                         {"status.fullyLabeledReplicas", said.fully_labeled,
+                                          actual.fully_labeled, status::kLabeled}});
+  }
+  return tallies;
+}
+
+void JudgeReplicaSet(const ReplicaSet& set, Inquiry& inquiry) {
+  const bool observed = verify::CheckObserved(set.meta, set.observed_generation, inquiry);
+  const auto recount = RecountReplicaSet(set, inquiry.facts());
+  const verify::Headcount headcount{model::Pod::kKind, recount.status.replicas, set.status.replicas,
+                                    set.replicas, recount.pods.empty()};
+  if (!verify::HasChildren(headcount, inquiry)) return;
+  inquiry.WakeAt(recount.changes_at);
+
+  const std::string_view rule = inquiry.subject().key.kind == ReplicaSet::kKind
+                                    ? rule::kReplicaSetStatusWrong
+                                    : rule::kReplicationControllerStatusWrong;
+  const auto retally = [&](const status::Facts& facts) {
+    return TallyReplicaSet(set.status, RecountReplicaSet(set, facts).status, observed);
+  };
+  const verify::Tallies tallies = TallyReplicaSet(set.status, recount.status, observed);
+  const verify::Tallies miscounts = verify::FindMiscounts(tallies, inquiry, retally);
+  if (miscounts.empty())
+    return verify::DoubtAvailability(rule, recount.changes_at, inquiry, retally);
+  inquiry.Allege(verify::DescribeMiscounts(rule, miscounts, recount.pods, inquiry),
+                 verify::DateMiscounts(miscounts, recount.pods, set.meta, headcount, inquiry));
+}
+
+std::string Glance(const ReplicaSetStatus& status, int32_t wanted) {
+  return CountsText(wanted, status.available, status.ready, 0);
+}
+
+template <typename T>
+Branch GrowReplicaSet(Grower& grower, const T& set) {
+  Branch branch = StartWorkload(grower, T::kKind, set);
+  const auto recount = RecountReplicaSet(set, grower.facts());
+  branch.reported = Glance(set.status, set.replicas);
+  AddMissing(
+      grower, branch, set,
+      set.replicas - Existing(grower, set.meta, set.status.replicas, recount.status.replicas));
+  explain::AddPods(grower, branch, recount.pods);
+  Grower::Settle(branch, Glance(recount.status, set.replicas));
+  return branch;
+}
+
+std::string EffectOnReplicaSet(const ReplicaSet& set, const model::ObjectKey& /*wrong*/,
+                               const model::Cluster& /*cluster*/) {
+  return ShowsReady(set.status.ready, set.replicas);
+}
+
+}  // namespace
+
+status::Recount<ReplicaSetStatus> RecountReplicaSet(const ReplicaSet& set,
+                                                    const status::Facts& facts) {
+  status::Recount<ReplicaSetStatus> recount;
+  for (const model::Pod* pod : facts.cluster.OwnedBy<model::Pod>(set.meta)) {
+    status::Share share = status::ShareIfActive(*pod, set.selector, set.min_ready, facts);
+    const bool labeled = pod->meta.labels.Includes(set.pod_template.labels) ||
+                         pod->meta.labels.redacted() || set.pod_template.labels.redacted();
+    if (share.in(status::kTotal) && labeled) share.counters |= status::kLabeled;
+    recount.pods.push_back(share);
+  }
+  recount.status = {.replicas = status::CountIn(recount.pods, status::kTotal),
+                    .fully_labeled = status::CountIn(recount.pods, status::kLabeled),
+                    .ready = status::CountIn(recount.pods, status::kReady),
+                    .available = status::CountIn(recount.pods, status::kAvailable),
+                    .terminating = status::CountIn(recount.pods, status::kTerminating)};
+  recount.changes_at = status::NextAvailable(recount.pods);
+  return recount;
+}
+
+model::Descriptor DescribeReplicaSet() {
+  return Describe<ReplicaSet>(
+      {.read = ReadReplicaSet,
+       .captured = kReplicaSetCaptured,
+       .shape = Shape{.parts = Shape::Parts::kSpecAndStatus,
+                      .last_field = "status.replicas",
+                      .marks = {"spec.selector.matchLabels", "spec.selector.matchExpressions"},
+                      .also = kTemplatesContainers,
+                      .rank = -1}},
+      {.edges = Edges{{Relation::kOwns, model::Pod::kKind}},
+       .rules = Rules{{rule::kReplicaSetStatusWrong, "A ReplicaSet miscounts its pods"}},
+       .judge = JudgeReplicaSet,
+       .explain = GrowReplicaSet<ReplicaSet>,
+       .nudges = AnnotateItself,
+       .effect = EffectOnReplicaSet});
+}
+
+model::Descriptor DescribeReplicationController() {
+  return Describe<ReplicationController>(
+      {.read = ReadReplicaSet,
+       .captured = kReplicaSetCaptured,
+       .shape = Shape{.parts = Shape::Parts::kSpecAndStatus,
+                      .last_field = "status.replicas",
+                      .marks = {"spec.selector"},
+                      .also = kTemplatesContainers,
+                      .rank = -2}},
+      {.edges = Edges{{Relation::kOwns, model::Pod::kKind}},
+       .rules = Rules{{rule::kReplicationControllerStatusWrong,
+                       "A ReplicationController miscounts its pods"}},
+       .judge = JudgeReplicaSet,
+       .explain = GrowReplicaSet<ReplicationController>,
+       .nudges = AnnotateItself,
+       .effect = EffectOnReplicaSet});
+}
+
+}  // namespace truestatus::kinds

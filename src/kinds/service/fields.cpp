@@ -1,0 +1,99 @@
+#include "decode/fields.h"
+#include "kinds/describe.h"
+#include "kinds/service/service.h"
+
+namespace truestatus::kinds {
+namespace {
+
+IpFamily ReadFamily(const Value& family) {
+  using enum IpFamily;
+  return decode::Choose(family, {{"IPv4", kV4}, {"IPv6", kV6}}, kOther);
+}
+
+ServicePort ReadServicePort(const Value& port) {
+  ServicePort result{port["name"].Name(), decode::ReadProtocol(port["protocol"])};
+  const Value target = port["targetPort"];
+  if (target.is_text()) {
+    result.target_name = target.Name();
+  } else {
+    result.target_number = target.Count();
+  }
+  if (result.target_name.empty() && result.target_number == 0) {
+    result.target_number = port["port"].Count();
+  }
+  return result;
+}
+
+model::Port ReadEndpointPort(const Value& port) {
+  return {port["name"].Name(), decode::ReadProtocol(port["protocol"]), port["port"].Count()};
+}
+
+Backend BackendFor(const Value& target) {
+  if (target["kind"].Text() != "Pod") return {};
+  const std::string_view name = target["name"].Text();
+  const std::string_view uid = target["uid"].Text();
+  model::Symbol::Expect(uid);
+  return {.pod_name = model::Symbol(name), .pod_uid = model::Symbol(uid)};
+}
+
+BackendGroup ReadSubset(const Value& subset) {
+  BackendGroup group{subset["ports"].Map(ReadEndpointPort)};
+  group.backends.reserve(subset["addresses"].size() + subset["notReadyAddresses"].size());
+  for (const bool ready : {true, false}) {
+    subset[ready ? "addresses" : "notReadyAddresses"].ForEach([&](const Value& address) {
+      const Value ip = address["ip"];
+      model::Symbol::Expect(ip.PeekText());
+      Backend& backend = group.backends.emplace_back(BackendFor(address["targetRef"]));
+      backend.ip = decode::ReadAddress(ip);
+      backend.ready = ready;
+    });
+  }
+  return group;
+}
+
+Backend ReadSliceEndpoint(const Value& endpoint) {
+  const Value addresses = endpoint["addresses"];
+  addresses.ForEach([](const Value& address) { model::Symbol::Expect(address.PeekText()); });
+  Backend backend = BackendFor(endpoint["targetRef"]);
+  addresses.ForEach([&](const Value& address) {
+    if (backend.ip.empty()) backend.ip = decode::ReadAddress(address);
+  });
+  const Value conditions = endpoint["conditions"];
+  backend.ready = conditions["ready"].Flag(true);
+  backend.serving = decode::ReadOptionalFlag(conditions["serving"]);
+  backend.terminating = decode::ReadOptionalFlag(conditions["terminating"]);
+  return backend;
+}
+
+}  // namespace
+
+void ReadService(const Value& object, Service& service) {
+  const Value spec = object["spec"];
+  service.selector.match_labels = decode::ReadLabels(spec["selector"]);
+  service.selector.absent = service.selector.match_labels.empty();
+  service.external_name = spec["type"].Text() == "ExternalName";
+  const std::string_view cluster_ip = spec["clusterIP"].Text();
+  service.headless = cluster_ip == "None";
+  service.publish_not_ready = spec["publishNotReadyAddresses"].Flag();
+  service.families = spec["ipFamilies"].Map(ReadFamily);
+  const bool has_address =
+      !cluster_ip.empty() && !service.headless && !model::IsRedacted(cluster_ip);
+  if (service.families.empty() && has_address) {
+    const bool is_v6 = cluster_ip.find(':') != std::string_view::npos;
+    service.families = {is_v6 ? IpFamily::kV6 : IpFamily::kV4};
+  }
+  service.ports = spec["ports"].Map(ReadServicePort);
+}
+
+void ReadEndpoints(const Value& object, Endpoints& endpoints) {
+  endpoints.subsets = object["subsets"].Map(ReadSubset);
+  endpoints.leader_lock = static_cast<bool>(
+      object["metadata"]["annotations"]["control-plane.alpha.kubernetes.io/leader"]);
+}
+
+void ReadEndpointSlice(const Value& object, EndpointSlice& slice) {
+  slice.family = ReadFamily(object["addressType"]);
+  slice.group = {object["ports"].Map(ReadEndpointPort), object["endpoints"].Map(ReadSliceEndpoint)};
+}
+
+}  // namespace truestatus::kinds

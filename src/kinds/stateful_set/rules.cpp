@@ -1,0 +1,109 @@
+#include <fmt/core.h>
+
+#include "kinds/describe.h"
+#include "kinds/stateful_set/stateful_set.h"
+#include "verify/causes.h"
+#include "verify/rules.h"
+#include "verify/tally.h"
+
+namespace truestatus::kinds {
+namespace {
+
+verify::Tallies TallyStatefulSet(const StatefulSetStatus& said, const StatefulSetStatus& actual,
+                                 bool observed, std::optional<int> minor) {
+  verify::Tallies tallies{{"status.replicas", said.replicas, actual.replicas, status::kTotal},
+                          {"status.readyReplicas", said.ready, actual.ready, status::kReady}};
+  if (!observed) return tallies;
+  // A newer client that dumps an older server's objects writes the missing field as 0.
+  std::optional<int32_t> available = said.available;
+  if (minor) available = *minor >= 23 ? std::optional(said.available.value_or(0)) : std::nullopt;
+  tallies.insert(
+      tallies.end(),
+      {{"status.availableReplicas", available, actual.available.value_or(0), status::kAvailable},
+       {"status.updatedReplicas", said.updated, actual.updated, status::kUpdated},
+       {"status.currentReplicas", said.current, actual.current, status::kCurrent}});
+  return tallies;
+}
+
+// Older controllers replace a failed pod without waiting for it to go, fail on its name, and give
+// up.
+std::optional<verify::Cause> FindLingeringMember(std::span<const status::Share> members,
+                                                 const Inquiry& inquiry) {
+  if (inquiry.circumstances().minor.value_or(0) >= 32) return std::nullopt;
+  std::string_view first;
+  for (const status::Share& member : members) {
+    const std::string_view name = member.pod->meta.name.view();
+    const bool lingers =
+        member.in(status::kTotal) && member.pod->terminal() && member.pod->meta.deleting();
+    if (lingers && (first.empty() || name < first)) first = name;
+  }
+  if (first.empty()) return std::nullopt;
+  return verify::Cause{
+      verify::CauseKind::kCreateRefused, "",
+      fmt::format("pod/{} has ended but is not gone, so its successor cannot have its name, and "
+                  "the controller gives up",
+                  first),
+      fmt::format(
+          "Find what holds pod/{}, such as a finalizer. The status follows once the pod is gone.",
+          first)};
+}
+
+void CheckRevisions(const StatefulSetStatus& said, const StatefulSetStatus& actual,
+                    Finding& finding, Inquiry& inquiry) {
+  const auto check = [&](const char* path, const model::Symbol& reported,
+                         const model::Symbol& derived, const char* evidence) {
+    const verify::Field field{path, reported.str(), derived.str()};
+    inquiry.Compared(field);
+    if (reported == derived) return;
+    verify::AddField(finding, field);
+    finding.evidence.push_back(fmt::format("{} {}", evidence, derived.view()));
+  };
+  check("status.updateRevision", said.update_revision, actual.update_revision,
+        "its template is that of the ControllerRevision");
+  check("status.currentRevision", said.current_revision, actual.current_revision,
+        "every pod is ready and of the revision");
+}
+
+}  // namespace
+
+void JudgeStatefulSet(const StatefulSet& set, Inquiry& inquiry) {
+  const auto recount = RecountStatefulSet(set, inquiry.facts());
+  const bool short_of_pods = recount.status.replicas < set.replicas;
+  std::optional<verify::Cause> refusal = FindLingeringMember(recount.pods, inquiry);
+  if (!refusal && short_of_pods)
+    refusal = verify::FindCreateRefusal(set.meta, inquiry.circumstances());
+  const bool observed = verify::CheckObserved(set.meta, set.observed_generation, inquiry, refusal);
+  const verify::Headcount headcount{model::Pod::kKind, recount.status.replicas, set.status.replicas,
+                                    set.replicas, recount.pods.empty()};
+  if (!verify::HasChildren(headcount, inquiry)) return;
+  inquiry.WakeAt(recount.changes_at);
+
+  const auto retally = [&](const status::Facts& facts) {
+    return TallyStatefulSet(set.status, RecountStatefulSet(set, facts).status, observed,
+                            facts.minor);
+  };
+  const verify::Tallies miscounts =
+      verify::FindMiscounts(retally(inquiry.facts()), inquiry, retally);
+  Finding finding =
+      verify::DescribeMiscounts(rule::kStatefulSetStatusWrong, miscounts, recount.pods, inquiry);
+  if (observed && recount.status.ready <= set.status.ready) {
+    CheckRevisions(set.status, recount.status, finding, inquiry);
+  }
+  if (finding.fields.empty()) {
+    return verify::DoubtAvailability(rule::kStatefulSetStatusWrong, recount.changes_at, inquiry,
+                                     retally);
+  }
+  finding.cause = refusal;
+  if (short_of_pods && !refusal && verify::GivesUpOnRefusal(inquiry.circumstances())) {
+    finding.evidence.push_back(
+        fmt::format("it has {} of {} pods", recount.status.replicas, set.replicas));
+    finding.advice =
+        "If a quota or a webhook refuses its next pod, this release gives up before it "
+        "writes the status. Lift the refusal first; then nudge it.";
+  }
+  const verify::Tallies dated_by = miscounts.empty() ? verify::Tallies{verify::Tally{}} : miscounts;
+  inquiry.Allege(std::move(finding),
+                 verify::DateMiscounts(dated_by, recount.pods, set.meta, headcount, inquiry));
+}
+
+}  // namespace truestatus::kinds
