@@ -70,7 +70,7 @@ def shapes(lab):
                 for name, pod in kubelet_pods(lab, space).items()}, "the pods to settle")
             yield space
         finally:
-            manifest.unlink()
+            manifest.unlink(missing_ok=True)  # A slow test may have replaced the lab.
 
 
 def kubelet_pods(lab, space):

@@ -186,6 +186,7 @@ def test_restart_all_containers_is_never_served_as_failed(lab, namespace):
 
     try:
         with lab_agent(lab, NODE) as agent:
+            wait_until(lambda: agent.get("/pods")[0] == 200, "earlier tests' pods to stop")
             wait_until(has_started_over_twice, timeout=120)
     finally:
         manifest.unlink()
