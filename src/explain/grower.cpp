@@ -15,20 +15,19 @@ namespace {
 using model::Kind;
 using verify::Verdict;
 
-verify::Options KeepingCompared(verify::Options options) {
-  options.keep_compared = true;
+verify::Options KeepingDerivations(verify::Options options) {
+  options.keep_derivations = true;
   return options;
 }
 
 }  // namespace
 
 Grower::Grower(const Subject& subject, bool fold)
-    : options_(KeepingCompared(subject.options)),
+    : options_(KeepingDerivations(subject.options)),
       sightings_(subject.sightings),
-      facts_(verify::Circumstances(subject.cluster, options_)
-                 .FactsAt(options_.now, status::View::kCorrected)),
       judge_(subject.cluster, options_,
              options_.now_source == verify::NowSource::kServer ? &sightings_ : nullptr),
+      facts_(judge_.circumstances().FactsAt(options_.now, status::View::kCorrected)),
       fold_(fold) {}
 
 const std::vector<verify::Judgement>& Grower::JudgementsOf(const model::ObjectKey& unit) {
@@ -69,10 +68,6 @@ void Grower::Settle(Branch& branch, std::string recounted) {
   }
 }
 
-bool Grower::Lists(Kind kind, const model::Symbol& ns) const {
-  return cluster().coverage.Of(kind, ns.view()) != model::Extent::kAbsent;
-}
-
 Explanation Grower::Finish(const model::ObjectKey& object, Branch root) && {
   Explanation explanation{.object = {object, cluster().FindMeta(object)->uid},
                           .now = options_.now,
@@ -86,7 +81,7 @@ Explanation Grower::Finish(const model::ObjectKey& object, Branch root) && {
     std::ranges::copy(judgement->findings, std::back_inserter(explanation.findings));
     gaps.insert(judgement->gaps.begin(), judgement->gaps.end());
   }
-  for (const verify::Outage& outage : verify::FindOutages({cluster(), options_})) {
+  for (const verify::Outage& outage : verify::FindOutages(judge_.circumstances())) {
     const bool told = std::ranges::any_of(explanation.findings, [&](const auto& finding) {
       return finding.cause && finding.cause->kind == outage.cause.kind;
     });

@@ -23,7 +23,6 @@ class Grower {
   // is reported is true. Otherwise `recounted` is.
   static void Settle(Branch& branch, std::string recounted);
 
-  bool Lists(model::Kind kind, const model::Symbol& ns) const;
   const model::Cluster& cluster() const { return facts_.cluster; }
   const status::Facts& facts() const { return facts_; }  // As corrected.
   bool folds() const { return fold_; }
@@ -33,8 +32,8 @@ class Grower {
  private:
   verify::Options options_;
   verify::Sightings sightings_;
-  status::Facts facts_;
   verify::Judge judge_;
+  status::Facts facts_;
   bool fold_;
   std::unordered_map<model::ObjectKey, std::vector<verify::Judgement>> by_unit_;
   std::unordered_map<model::ObjectKey, const verify::Judgement*> shown_;

@@ -30,7 +30,7 @@ Branch NodeLeaf(Grower& grower, const model::Symbol& name) {
   const model::Node* node = grower.cluster().FindNode(name);
   if (node == nullptr) {
     return {.label = "node/" + name.str(),
-            .remark = grower.Lists(model::Node::kKind, {}) ? "not found" : "not read"};
+            .remark = grower.facts().Lists(model::Node::kKind, {}) ? "not found" : "not read"};
   }
   Branch branch = grower.Start(model::KeyOf(*node));
   branch.reported = NodeStateText(node->ready.status);

@@ -89,7 +89,7 @@ Branch GrowAutoscaler(Grower& grower, const HorizontalPodAutoscaler& autoscaler)
   } else {
     branch.children.push_back(
         {.label = fmt::format("{}/{}", Lowercase(target.kind.view()), target.name.view()),
-         .remark = kind && grower.Lists(*kind, key.ns) ? "not found" : "not read"});
+         .remark = kind && grower.facts().Lists(*kind, key.ns) ? "not found" : "not read"});
   }
   Grower::Settle(branch, scale ? Count(*scale, "replica") : std::string(explain::kCannotTell));
   return branch;

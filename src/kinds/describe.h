@@ -12,6 +12,7 @@
 #include "explain/grower.h"
 #include "model/descriptor.h"
 #include "model/table.h"
+#include "status/derivations.h"
 #include "verify/inquiry.h"
 #include "verify/nudge.h"
 
@@ -24,6 +25,7 @@ using explain::Grower;
 using model::Relation;
 using model::Role;
 using model::Shape;
+using status::Derived;
 using verify::Finding;
 using verify::Inquiry;
 using verify::Nudge;

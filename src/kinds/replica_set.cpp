@@ -43,7 +43,7 @@ verify::Tallies TallyReplicaSet(const ReplicaSetStatus& said, const ReplicaSetSt
 
 void JudgeReplicaSet(const ReplicaSet& set, Inquiry& inquiry) {
   const bool observed = verify::CheckObserved(set.meta, set.observed_generation, inquiry);
-  const auto recount = RecountReplicaSet(set, inquiry.facts());
+  const auto& recount = Derived<RecountReplicaSet>(set, inquiry.facts());
   const verify::Headcount headcount{model::Pod::kKind, recount.status.replicas, set.status.replicas,
                                     set.replicas, recount.pods.empty()};
   if (!verify::HasChildren(headcount, inquiry)) return;
@@ -53,7 +53,7 @@ void JudgeReplicaSet(const ReplicaSet& set, Inquiry& inquiry) {
                                     ? rule::kReplicaSetStatusWrong
                                     : rule::kReplicationControllerStatusWrong;
   const auto retally = [&](const status::Facts& facts) {
-    return TallyReplicaSet(set.status, RecountReplicaSet(set, facts).status, observed);
+    return TallyReplicaSet(set.status, Derived<RecountReplicaSet>(set, facts).status, observed);
   };
   const verify::Tallies tallies = TallyReplicaSet(set.status, recount.status, observed);
   const verify::Tallies miscounts = verify::FindMiscounts(tallies, inquiry, retally);
@@ -70,7 +70,7 @@ std::string Glance(const ReplicaSetStatus& status, int32_t wanted) {
 template <typename T>
 Branch GrowReplicaSet(Grower& grower, const T& set) {
   Branch branch = StartWorkload(grower, T::kKind, set);
-  const auto recount = RecountReplicaSet(set, grower.facts());
+  const auto& recount = Derived<RecountReplicaSet>(set, grower.facts());
   branch.reported = Glance(set.status, set.replicas);
   AddMissing(
       grower, branch, set,

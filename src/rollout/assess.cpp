@@ -6,6 +6,7 @@
 #include "kinds/deployment/deployment.h"
 #include "kinds/replica_set.h"
 #include "kinds/stateful_set/stateful_set.h"
+#include "status/derivations.h"
 
 namespace truestatus::rollout {
 namespace {
@@ -16,10 +17,6 @@ using model::Kind;
 // a pod as past minReadySeconds, we do not quarrel over this much.
 constexpr Seconds kClockSlack{2};
 
-bool Lists(const status::Facts& facts, Kind kind, const model::Symbol& ns) {
-  return facts.cluster.coverage.Of(kind, ns.view()) != model::Extent::kAbsent;
-}
-
 // The corrected view counts a pod that is stuck at Ready=False. But no Service sends it traffic.
 int32_t CountServing(std::span<const status::Share> shares, status::Counter counter) {
   return static_cast<int32_t>(std::ranges::count_if(shares, [&](const status::Share& share) {
@@ -27,33 +24,29 @@ int32_t CountServing(std::span<const status::Share> shares, status::Counter coun
   }));
 }
 
-void TakeFromPods(kinds::Deployment& deployment, const status::Facts& facts) {
-  status::Recount<kinds::DeploymentStatus> recount;
-  if (Lists(facts, kinds::ReplicaSet::kKind, deployment.meta.ns)) {
-    const kinds::DeploymentRecount by_sets = kinds::RecountDeployment(deployment, facts);
-    recount = {by_sets.status, by_sets.pods};
-  } else {
-    recount = kinds::RecountDeploymentFromPods(deployment, facts);
-    recount.status.updated = std::min(deployment.status.updated, recount.status.replicas);
-  }
+kinds::Deployment AsDerived(const kinds::Deployment& workload, const status::Facts& facts) {
+  const auto& recount = status::Derived<kinds::RecountDeployment>(workload, facts);
+  kinds::Deployment deployment = workload;
   deployment.status = recount.status;
   deployment.status.available = CountServing(recount.pods, status::kAvailable);
   deployment.conditions.clear();
+  return deployment;
 }
 
-void TakeFromPods(kinds::DaemonSet& set, const status::Facts& facts) {
-  const bool has_nodes = Lists(facts, model::Node::kKind, {});
-  const kinds::DaemonSetRecount recount =
-      has_nodes ? kinds::RecountDaemonSet(set, facts) : kinds::RecountDaemonSetFromPods(set, facts);
-  if (has_nodes) set.status.desired = recount.status.desired;
-  if (recount.knows_updated) set.status.updated = recount.status.updated;
+kinds::DaemonSet AsDerived(const kinds::DaemonSet& workload, const status::Facts& facts) {
+  const auto& recount = status::Derived<kinds::RecountDaemonSet>(workload, facts);
+  kinds::DaemonSet set = workload;
+  set.status = recount.status;
   set.status.available = CountServing(recount.pods, status::kAvailable);
+  return set;
 }
 
-void TakeFromPods(kinds::StatefulSet& set, const status::Facts& facts) {
-  const auto recount = kinds::RecountStatefulSet(set, facts);
+kinds::StatefulSet AsDerived(const kinds::StatefulSet& workload, const status::Facts& facts) {
+  const auto& recount = status::Derived<kinds::RecountStatefulSet>(workload, facts);
+  kinds::StatefulSet set = workload;
   set.status = recount.status;
   set.status.ready = CountServing(recount.pods, status::kReady);
+  return set;
 }
 
 // A paused Deployment is still scaled, but it makes no ReplicaSet and replaces no pod.
@@ -69,15 +62,15 @@ std::optional<Assessment> AssessAs(const model::Cluster& cluster, const model::O
   const T* workload = cluster.Find<T>(key.ns, key.name);
   if (workload == nullptr) return {};
   Assessment assessment{.counts = ReadStatus(*workload, revision)};
+  status::Derivations derivations;
   const status::Facts facts{
       .cluster = cluster,
       .now = assessment.counts.stage == Stage::kDone ? now + kClockSlack : now,
       .view = status::View::kCorrected,
-      .minor = model::MinorVersion(cluster.server_version)};
-  if (Lists(facts, model::Pod::kKind, key.ns)) {
-    T recounted = *workload;
-    TakeFromPods(recounted, facts);
-    assessment.pods = ReadStatus(recounted, revision);
+      .minor = model::MinorVersion(cluster.server_version),
+      .derivations = &derivations};
+  if (facts.Lists(model::Pod::kKind, key.ns)) {
+    assessment.pods = ReadStatus(AsDerived(*workload, facts), revision);
   }
   if constexpr (T::kKind == kinds::Deployment::kKind)
     assessment.held_by_pause = IsHeldByPause(*workload);

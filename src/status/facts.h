@@ -14,6 +14,8 @@ enum class View : uint8_t {
   kCorrected,  // Takes the hop below as we derive it.
 };
 
+class Derivations;
+
 struct Facts {
   const model::Cluster& cluster;
   Time now;
@@ -24,6 +26,12 @@ struct Facts {
   // In a dump: a Lease with a higher resourceVersion was written after one that is alive, so it is
   // alive too, whatever its holder's clock says.
   uint64_t alive_after_version = UINT64_MAX;
+  Derivations* derivations = nullptr;
+
+  // Whether the input has that kind there, in full or in part.
+  bool Lists(model::Kind kind, const model::Symbol& ns) const {
+    return cluster.coverage.Of(kind, ns.view()) != model::Extent::kAbsent;
+  }
 };
 
 // The counters that one pod can add to.

@@ -64,7 +64,8 @@ model::Stamp Circumstances::LastWrite(const model::Meta& meta) const {
 }
 
 status::Facts Circumstances::FactsAt(Time time, status::View view) const {
-  return {cluster, time, view, minor, leases_read.time, leases_read.alive_after_version};
+  return {cluster,     time, view, minor, leases_read.time, leases_read.alive_after_version,
+          &derivations};
 }
 
 const model::Lease* FindControllerManager(const model::Cluster& cluster) {

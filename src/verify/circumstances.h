@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "status/derivations.h"
 #include "status/facts.h"
 #include "verify/clocks.h"
 #include "verify/fresh_writes.h"
@@ -33,6 +34,7 @@ struct Circumstances {
   LeaseReading leases_read;
   const model::Lease* controller_manager = nullptr;
   bool controller_manager_stopped = false;
+  mutable status::Derivations derivations;
 
  private:
   FreshWrites fresh_writes_;

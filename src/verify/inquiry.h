@@ -35,7 +35,7 @@ class Inquiry {
 
   // Records a comparison for `explain`.
   void Compared(const Field& field);
-  bool keeps_compared() const { return circumstances_.options.keep_compared; }
+  bool keeps_compared() const { return circumstances_.options.keep_derivations; }
 
   // Part of the object is unchecked for want of this kind.
   void Lacks(model::Kind kind);

@@ -14,6 +14,7 @@ Judge::Judge(const model::Cluster& cluster, const Options& options, Sightings* s
     : circumstances_(std::make_shared<Circumstances>(cluster, options)), sightings_(sightings) {}
 
 UnitResult Judge::operator()(const model::ObjectKey& unit) const {
+  if (!circumstances_->options.keep_derivations) circumstances_->derivations.Clear();
   Inquiry inquiry(*circumstances_);
   if (unit.kind->judged) model::DescriptorOf(unit.kind).judge(unit, inquiry);
   return std::move(inquiry).Close(unit, sightings_);

@@ -28,7 +28,8 @@ struct Options {
   // The units were watched up to now, so a disagreement that the Sightings lack is new, whatever
   // date its witness bears. This also spares the pass over all objects for signs of fresh writes.
   bool watched = false;
-  bool keep_compared = false;  // Fill Judgement::compared.
+  // Keep all that is derived, and fill Judgement::compared. Otherwise each unit's goes with it.
+  bool keep_derivations = false;
 };
 
 struct Judgement {
@@ -56,6 +57,7 @@ class Judge {
   Judge(const model::Cluster& cluster, const Options& options, Sightings* sightings = nullptr);
 
   UnitResult operator()(const model::ObjectKey& unit) const;
+  const Circumstances& circumstances() const { return *circumstances_; }
 
  private:
   std::shared_ptr<const Circumstances> circumstances_;

@@ -67,14 +67,10 @@ std::string Glance(const DaemonSetStatus& status) {
 
 Branch GrowDaemonSet(Grower& grower, const DaemonSet& set) {
   Branch branch = StartWorkload(grower, DaemonSet::kKind, set);
-  const bool has_nodes = grower.Lists(model::Node::kKind, {});
-  DaemonSetRecount recount = has_nodes ? RecountDaemonSet(set, grower.facts())
-                                       : RecountDaemonSetFromPods(set, grower.facts());
-  if (!has_nodes) recount.status.desired = set.status.desired;
-  if (!recount.knows_updated) recount.status.updated = set.status.updated;
+  const DaemonSetRecount& recount = Derived<RecountDaemonSet>(set, grower.facts());
   branch.reported = Glance(set.status);
   NoteStrategy(branch, set.strategy, set.status.updated < set.status.current);
-  if (has_nodes && recount.status.desired == 0) {
+  if (recount.has_nodes && recount.status.desired == 0) {
     branch.notes.emplace_back("no node fits its node selector, affinity and tolerations");
   }
   const int32_t existing = Existing(grower, set.meta, set.status.current, recount.status.current);

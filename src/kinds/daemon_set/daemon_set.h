@@ -78,15 +78,16 @@ Fit FitOf(const DaemonSet& set, const model::Node& node, const model::Namespace*
 
 struct DaemonSetRecount : status::Recount<DaemonSetStatus> {
   std::vector<const model::Node*> empty_nodes;  // It surely should run there, and has no pod.
-  bool knows_updated = false;                   // Something says which revision is current.
-  bool rests_on_unknown_selector = false;       // Only such a selector makes `desired` right.
+  // Something says which revision is current. If not, `updated` is the reported one.
+  bool knows_updated = false;
+  // The input has its Nodes. If not, each node with a pod is taken for one where it should run, and
+  // `desired` is the reported one.
+  bool has_nodes = true;
+  bool rests_on_unknown_selector = false;  // Only such a selector makes `desired` right.
 };
 
 // Of the nodes whose fit is open, it counts as many as the status does.
 DaemonSetRecount RecountDaemonSet(const DaemonSet& set, const status::Facts& facts);
-
-// For input with no Nodes: takes each node that has a pod for one where it should run.
-DaemonSetRecount RecountDaemonSetFromPods(const DaemonSet& set, const status::Facts& facts);
 
 void JudgeDaemonSet(const DaemonSet& set, verify::Inquiry& inquiry);
 

@@ -12,49 +12,21 @@
 namespace truestatus::kinds {
 namespace {
 
-verify::Tallies TallyDaemonSet(const DaemonSetStatus& said, const DaemonSetRecount& recount,
-                               bool has_nodes) {
+verify::Tallies TallyDaemonSet(const DaemonSetStatus& said, const DaemonSetRecount& recount) {
+  const bool has_nodes = recount.has_nodes;
   const DaemonSetStatus& actual = recount.status;
   const auto if_known = [](bool known, int32_t count) {
     return known ? std::optional(count) : std::nullopt;
   };
-  const int32_t desired = has_nodes ? actual.desired : said.desired;
-  // Without the revisions, a pod may be updated though its generation is old; never the reverse.
-  const bool knows_updated = recount.knows_updated || said.updated < actual.updated;
   return {{"status.desiredNumberScheduled", if_known(has_nodes, said.desired), actual.desired},
           {"status.currentNumberScheduled", said.current, actual.current, status::kTotal},
           {"status.numberMisscheduled", if_known(has_nodes, said.misscheduled), actual.misscheduled,
            status::kMisscheduled},
           {"status.numberReady", said.ready, actual.ready, status::kReady},
           {"status.numberAvailable", said.available, actual.available, status::kAvailable},
-          {"status.numberUnavailable", said.unavailable, desired - actual.available},
-          {"status.updatedNumberScheduled", if_known(knows_updated, said.updated), actual.updated,
-           status::kUpdated}};
-}
-
-bool IsAnyNodeRedacted(const DaemonSet& set, const DaemonSetRecount& recount,
-                       const model::Cluster& cluster) {
-  const auto hides_what_matters = [&](const model::Node* node) {
-    return model::IsRedacted(node->meta.name.view()) ||
-           (node->meta.labels.redacted() &&
-            (set.placement.required_affinity || !set.placement.node_selector.empty()) &&
-            recount.status.desired != set.status.desired);
-  };
-  return set.placement.node_selector.redacted() ||
-         std::ranges::any_of(cluster.All<model::Node>(), hides_what_matters);
-}
-
-// A list of nodes that is only assumed whole must at least have those that the pods are on.
-bool HasAllNodes(const DaemonSet& set, const DaemonSetRecount& recount, const Inquiry& inquiry) {
-  const model::Extent extent = inquiry.CoverageOf(model::Node::kKind);
-  const bool pod_on_missing_node = std::ranges::any_of(
-      recount.pods,
-      [](const status::Share& share) { return share.shortfall == status::Shortfall::kNodeGone; });
-  if (extent == model::Extent::kAbsent || IsAnyNodeRedacted(set, recount, inquiry.cluster())) {
-    return false;
-  }
-  return extent == model::Extent::kProven || !pod_on_missing_node ||
-         recount.status.desired == set.status.desired;
+          {"status.numberUnavailable", said.unavailable, actual.unavailable},
+          {"status.updatedNumberScheduled", if_known(recount.knows_updated, said.updated),
+           actual.updated, status::kUpdated}};
 }
 
 // A node's labels and taints change without a date.
@@ -103,7 +75,7 @@ model::Gap UnknownSelectorGap(const DaemonSet& set, const Inquiry& inquiry) {
 void JudgeDaemonSet(const DaemonSet& set, Inquiry& inquiry) {
   // The controller stops writing the status of a DaemonSet that is being deleted.
   if (set.meta.deleting()) return;
-  DaemonSetRecount recount = RecountDaemonSet(set, inquiry.facts());
+  const DaemonSetRecount& recount = Derived<RecountDaemonSet>(set, inquiry.facts());
   const std::optional<verify::Cause> refusal =
       recount.status.desired == recount.status.current
           ? std::nullopt
@@ -111,25 +83,23 @@ void JudgeDaemonSet(const DaemonSet& set, Inquiry& inquiry) {
   // Every count depends on the spec.
   if (!verify::CheckObserved(set.meta, set.observed_generation, inquiry, refusal)) return;
 
-  const bool has_nodes = HasAllNodes(set, recount, inquiry);
-  const auto count = has_nodes ? RecountDaemonSet : RecountDaemonSetFromPods;
-  if (!has_nodes) {
+  if (!recount.has_nodes) {
     inquiry.CannotTellWithout(model::Node::kKind);
-    recount = count(set, inquiry.facts());
     if (set.status.misscheduled != 0 || recount.status.current != set.status.current) return;
   }
   if (recount.rests_on_unknown_selector) inquiry.CannotTell(UnknownSelectorGap(set, inquiry));
   const verify::Headcount headcount{
       model::Pod::kKind, recount.status.current + recount.status.misscheduled,
-      set.status.current + set.status.misscheduled, recount.status.desired, recount.pods.empty()};
+      set.status.current + set.status.misscheduled,
+      recount.has_nodes ? recount.status.desired : recount.status.current, recount.pods.empty()};
   if (!verify::HasChildren(headcount, inquiry)) return;
   inquiry.WakeAt(recount.changes_at);
 
   const auto retally = [&](const status::Facts& facts) {
-    return TallyDaemonSet(set.status, count(set, facts), has_nodes);
+    return TallyDaemonSet(set.status, Derived<RecountDaemonSet>(set, facts));
   };
   const verify::Tallies miscounts =
-      verify::FindMiscounts(TallyDaemonSet(set.status, recount, has_nodes), inquiry, retally);
+      verify::FindMiscounts(TallyDaemonSet(set.status, recount), inquiry, retally);
   if (miscounts.empty()) {
     return verify::DoubtAvailability(rule::kDaemonSetStatusWrong, recount.changes_at, inquiry,
                                      retally);
@@ -138,7 +108,7 @@ void JudgeDaemonSet(const DaemonSet& set, Inquiry& inquiry) {
       verify::DescribeMiscounts(rule::kDaemonSetStatusWrong, miscounts, recount.pods, inquiry);
   verify::Dating dating =
       verify::DateMiscounts(miscounts, recount.pods, set.meta, headcount, inquiry);
-  if (has_nodes) {
+  if (recount.has_nodes) {
     finding.evidence.push_back(PlacementEvidence(recount));
     dating = DatePlacement(set, recount, dating, inquiry);
   }

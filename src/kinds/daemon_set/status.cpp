@@ -133,9 +133,7 @@ void SumUpNodes(DaemonSetRecount& recount, const PresentMarks& marks) {
   recount.changes_at = status::NextAvailable(recount.pods);
 }
 
-}  // namespace
-
-DaemonSetRecount RecountDaemonSet(const DaemonSet& set, const status::Facts& facts) {
+DaemonSetRecount RecountByNodes(const DaemonSet& set, const status::Facts& facts) {
   DaemonSetRecount recount;
   const PresentMarks marks(set, facts.cluster);
   Representatives unplaced = PickRepresentatives(set, facts, recount.pods);
@@ -165,13 +163,54 @@ DaemonSetRecount RecountDaemonSet(const DaemonSet& set, const status::Facts& fac
   return recount;
 }
 
-DaemonSetRecount RecountDaemonSetFromPods(const DaemonSet& set, const status::Facts& facts) {
+DaemonSetRecount RecountByPods(const DaemonSet& set, const status::Facts& facts) {
   DaemonSetRecount recount;
   const PresentMarks marks(set, facts.cluster);
   for (const auto& [node, pod] : PickRepresentatives(set, facts, recount.pods)) {
     recount.pods.push_back(ShareOfRepresentative(*pod, set, marks, facts));
   }
   SumUpNodes(recount, marks);
+  recount.has_nodes = false;
+  recount.status.desired = set.status.desired;
+  recount.status.unavailable =
+      status::Saturated(int64_t{set.status.desired} - recount.status.available);
+  return recount;
+}
+
+bool IsAnyNodeRedacted(const DaemonSet& set, const DaemonSetRecount& recount,
+                       const model::Cluster& cluster) {
+  const auto hides_what_matters = [&](const model::Node* node) {
+    return model::IsRedacted(node->meta.name.view()) ||
+           (node->meta.labels.redacted() &&
+            (set.placement.required_affinity || !set.placement.node_selector.empty()) &&
+            recount.status.desired != set.status.desired);
+  };
+  return set.placement.node_selector.redacted() ||
+         std::ranges::any_of(cluster.All<model::Node>(), hides_what_matters);
+}
+
+// A list of nodes that is only assumed whole must at least have those that the pods are on.
+bool HasAllNodes(const DaemonSet& set, const DaemonSetRecount& recount,
+                 const model::Cluster& cluster) {
+  const model::Extent extent = cluster.coverage.Of(model::Node::kKind, "");
+  const bool pod_on_missing_node = std::ranges::any_of(
+      recount.pods,
+      [](const status::Share& share) { return share.shortfall == status::Shortfall::kNodeGone; });
+  if (extent == model::Extent::kAbsent || IsAnyNodeRedacted(set, recount, cluster)) {
+    return false;
+  }
+  return extent == model::Extent::kProven || !pod_on_missing_node ||
+         recount.status.desired == set.status.desired;
+}
+
+}  // namespace
+
+DaemonSetRecount RecountDaemonSet(const DaemonSet& set, const status::Facts& facts) {
+  DaemonSetRecount recount = RecountByNodes(set, facts);
+  if (!HasAllNodes(set, recount, facts.cluster)) recount = RecountByPods(set, facts);
+  // Without the revisions, a pod may be updated though its generation is old; never the reverse.
+  recount.knows_updated = recount.knows_updated || set.status.updated < recount.status.updated;
+  if (!recount.knows_updated) recount.status.updated = set.status.updated;
   return recount;
 }
 

@@ -85,18 +85,14 @@ void AddReplicaSets(Grower& grower, Branch& parent, const DeploymentRecount& rec
 Branch GrowDeployment(Grower& grower, const Deployment& deployment) {
   Branch branch = StartWorkload(grower, Deployment::kKind, deployment);
   branch.reported = Glance(deployment.status, deployment.replicas);
-  if (!grower.Lists(ReplicaSet::kKind, deployment.meta.ns)) {
-    auto recount = RecountDeploymentFromPods(deployment, grower.facts());
-    // Pods alone do not show which of them are old.
-    recount.status.updated = recount.status.replicas;
+  const DeploymentRecount& recount = Derived<RecountDeployment>(deployment, grower.facts());
+  if (recount.by_pods_alone) {
     explain::AddPods(grower, branch, recount.pods);
-    Grower::Settle(branch, Glance(recount.status, deployment.replicas));
+    // Pods alone do not show which of them are old.
+    Grower::Settle(
+        branch, CountsText(deployment.replicas, recount.status.available, recount.status.ready, 0));
     return branch;
   }
-  // With no pods to go by, the ReplicaSets' own word is the best there is.
-  status::Facts facts = grower.facts();
-  if (!grower.Lists(model::Pod::kKind, deployment.meta.ns)) facts.view = status::View::kReported;
-  const DeploymentRecount recount = RecountDeployment(deployment, facts);
   NoteProgress(branch, deployment, recount);
   AddReplicaSets(grower, branch, recount);
   Grower::Settle(branch, Glance(recount.status, deployment.replicas));

@@ -52,15 +52,16 @@ struct DeploymentRecount : status::Recount<DeploymentStatus> {
   int32_t least_available = 0;                  // Available is True from here up.
   bool complete = false;                        // Every replica is there, updated and available.
 
+  // The input lacks its ReplicaSets. Only replicas, ready and available are then counted, straight
+  // from the pods.
+  bool by_pods_alone = false;
+
   bool minimum_available() const { return status.available >= least_available; }
 };
 
-// Sums the ReplicaSets' statuses: their own, or as corrected, our recounts of their pods.
+// Sums the ReplicaSets' statuses: their own, or as corrected, our recounts of their pods if the
+// input has those.
 DeploymentRecount RecountDeployment(const Deployment& deployment, const status::Facts& facts);
-
-// For input with no ReplicaSets: replicas, ready and available, straight from the pods.
-status::Recount<DeploymentStatus> RecountDeploymentFromPods(const Deployment& deployment,
-                                                            const status::Facts& facts);
 
 // When a rollout that makes no more progress is to be marked failed; unset if no deadline runs.
 model::Stamp ProgressDeadline(const Deployment& deployment);

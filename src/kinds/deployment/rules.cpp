@@ -63,8 +63,8 @@ model::Stamp LastWriteOfAll(const Deployment& deployment, const DeploymentRecoun
 verify::Dating DateByPods(const Deployment& deployment, const DeploymentRecount& recount,
                           const verify::Tallies& miscounts, const verify::Headcount& headcount,
                           const Inquiry& inquiry) {
-  const DeploymentRecount from_pods =
-      RecountDeployment(deployment, inquiry.facts(status::View::kCorrected));
+  const DeploymentRecount& from_pods =
+      Derived<RecountDeployment>(deployment, inquiry.facts(status::View::kCorrected));
   verify::Dating dating =
       verify::DateMiscounts(miscounts, from_pods.pods, deployment.meta, headcount, inquiry);
   dating.since = std::max(dating.since, LastWriteOfAll(deployment, recount, inquiry));
@@ -159,8 +159,8 @@ bool CheckScale(const Deployment& deployment, const DeploymentRecount& recount, 
 }
 
 // For a dump that has Deployments and pods, and nothing between them.
-void JudgeByPodsAlone(const Deployment& deployment, Inquiry& inquiry) {
-  const auto recount = RecountDeploymentFromPods(deployment, inquiry.facts());
+void JudgeByPodsAlone(const Deployment& deployment, const DeploymentRecount& recount,
+                      Inquiry& inquiry) {
   const verify::Headcount headcount{model::Pod::kKind, recount.status.replicas,
                                     deployment.status.replicas, deployment.replicas,
                                     recount.pods.empty()};
@@ -171,7 +171,7 @@ void JudgeByPodsAlone(const Deployment& deployment, Inquiry& inquiry) {
   if (!verify::HasChildren(headcount, inquiry)) return;
   inquiry.WakeAt(recount.changes_at);
   const auto retally = [&](const status::Facts& facts) {
-    return TallyPodCounts(deployment.status, RecountDeploymentFromPods(deployment, facts).status);
+    return TallyPodCounts(deployment.status, Derived<RecountDeployment>(deployment, facts).status);
   };
   const verify::Tallies miscounts =
       verify::FindMiscounts(retally(inquiry.facts()), inquiry, retally);
@@ -199,20 +199,15 @@ std::optional<verify::Cause> ReplicaSetRefusal(const Deployment& deployment) {
 void JudgeDeployment(const Deployment& deployment, Inquiry& inquiry) {
   const bool observed = verify::CheckObserved(deployment.meta, deployment.observed_generation,
                                               inquiry, ReplicaSetRefusal(deployment));
-  const DeploymentRecount recount = RecountDeployment(deployment, inquiry.facts());
+  const DeploymentRecount& recount = Derived<RecountDeployment>(deployment, inquiry.facts());
   const verify::Headcount headcount{ReplicaSet::kKind, recount.status.replicas,
                                     deployment.status.replicas, deployment.replicas,
                                     recount.replica_sets.empty()};
-  const model::Extent sets = inquiry.CoverageOf(ReplicaSet::kKind);
-  const bool sets_missing = sets == model::Extent::kAbsent ||
-                            (sets == model::Extent::kAssumed && deployment.status.replicas != 0);
-  if (recount.replica_sets.empty() && sets_missing) return JudgeByPodsAlone(deployment, inquiry);
+  if (recount.by_pods_alone) return JudgeByPodsAlone(deployment, recount, inquiry);
   if (!verify::HasChildren(headcount, inquiry)) return;
 
-  const bool pods_known = inquiry.CoverageOf(model::Pod::kKind) != model::Extent::kAbsent;
-  const auto retally = [&](status::Facts facts) {
-    if (!pods_known) facts.view = status::View::kReported;
-    return TallyDeployment(deployment, RecountDeployment(deployment, facts), observed);
+  const auto retally = [&](const status::Facts& facts) {
+    return TallyDeployment(deployment, Derived<RecountDeployment>(deployment, facts), observed);
   };
   const verify::Tallies miscounts =
       verify::FindMiscounts(TallyDeployment(deployment, recount, observed), inquiry, retally);

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "kinds/replica_set.h"
 #include "status/counting.h"
+#include "status/derivations.h"
 
 namespace truestatus::kinds {
 namespace {
@@ -54,9 +55,11 @@ int32_t MostUnavailable(const Deployment& deployment) {
 // The set's own status, or as corrected its recount, whose pods then join the Deployment's.
 ReplicaSetStatus StatusOfSet(const ReplicaSet& set, const status::Facts& facts,
                              DeploymentRecount& into) {
-  if (facts.view == status::View::kReported) return set.status;
-  status::Recount<ReplicaSetStatus> recount = RecountReplicaSet(set, facts);
-  for (status::Share& share : recount.pods) {
+  if (facts.view == status::View::kReported || !facts.Lists(model::Pod::kKind, set.meta.ns)) {
+    return set.status;
+  }
+  const auto& recount = status::Derived<RecountReplicaSet>(set, facts);
+  for (status::Share share : recount.pods) {
     if (&set == into.new_set && share.in(status::kTotal)) share.counters |= status::kUpdated;
     into.pods.push_back(share);
   }
@@ -72,11 +75,34 @@ bool BelongsByName(const model::Pod& pod, const Deployment& deployment) {
              deployment.meta.name.str().append("-").append(pod.meta.labels["pod-template-hash"]);
 }
 
+DeploymentRecount RecountFromPods(const Deployment& deployment, const status::Facts& facts) {
+  DeploymentRecount recount;
+  recount.by_pods_alone = true;
+  for (const model::Pod* pod :
+       facts.cluster.PodsMatching(deployment.meta.ns, deployment.selector)) {
+    if (!BelongsByName(*pod, deployment)) continue;
+    recount.pods.push_back(
+        status::ShareIfActive(*pod, deployment.selector, deployment.min_ready, facts));
+  }
+  const int32_t replicas = status::CountIn(recount.pods, status::kTotal);
+  recount.status = {.replicas = replicas,
+                    .updated = std::min(deployment.status.updated, replicas),
+                    .ready = status::CountIn(recount.pods, status::kReady),
+                    .available = status::CountIn(recount.pods, status::kAvailable)};
+  recount.changes_at = status::NextAvailable(recount.pods);
+  return recount;
+}
+
 }  // namespace
 
 DeploymentRecount RecountDeployment(const Deployment& deployment, const status::Facts& facts) {
   DeploymentRecount recount;
   recount.replica_sets = ClaimedSets(deployment, facts.cluster);
+  const model::Extent sets =
+      facts.cluster.coverage.Of(ReplicaSet::kKind, deployment.meta.ns.view());
+  const bool sets_missing = sets == model::Extent::kAbsent ||
+                            (sets == model::Extent::kAssumed && deployment.status.replicas != 0);
+  if (recount.replica_sets.empty() && sets_missing) return RecountFromPods(deployment, facts);
   recount.new_set = FindNewSet(deployment, recount.replica_sets);
   DeploymentStatus& status = recount.status;
   const auto add = [](int32_t& sum, int32_t more) { sum = status::Saturated(int64_t{sum} + more); };
@@ -99,22 +125,6 @@ DeploymentRecount RecountDeployment(const Deployment& deployment, const status::
   recount.complete = status.updated == deployment.replicas &&
                      status.replicas == deployment.replicas &&
                      status.available == deployment.replicas;
-  return recount;
-}
-
-status::Recount<DeploymentStatus> RecountDeploymentFromPods(const Deployment& deployment,
-                                                            const status::Facts& facts) {
-  status::Recount<DeploymentStatus> recount;
-  for (const model::Pod* pod :
-       facts.cluster.PodsMatching(deployment.meta.ns, deployment.selector)) {
-    if (!BelongsByName(*pod, deployment)) continue;
-    recount.pods.push_back(
-        status::ShareIfActive(*pod, deployment.selector, deployment.min_ready, facts));
-  }
-  recount.status = {.replicas = status::CountIn(recount.pods, status::kTotal),
-                    .ready = status::CountIn(recount.pods, status::kReady),
-                    .available = status::CountIn(recount.pods, status::kAvailable)};
-  recount.changes_at = status::NextAvailable(recount.pods);
   return recount;
 }
 

@@ -66,7 +66,7 @@ std::string BudgetText(const BudgetStatus& status, bool blocked) {
 
 Branch GrowBudget(Grower& grower, const PodDisruptionBudget& budget) {
   Branch branch = grower.Start(model::KeyOf(budget));
-  const BudgetRecount recount = RecountBudget(budget, grower.facts());
+  const BudgetRecount& recount = Derived<RecountBudget>(budget, grower.facts());
   const bool blocked = NoteOtherBudgets(branch, budget, recount.pods, grower.cluster());
   branch.reported = BudgetText(budget.status, blocked);
   branch.remark = fmt::format("needs {}", budget.status.desired_healthy);
@@ -74,7 +74,7 @@ Branch GrowBudget(Grower& grower, const PodDisruptionBudget& budget) {
   if (allowed.reason == "SyncFailed") explain::NoteCondition(branch, allowed);
   if (budget.selector.absent) {
     branch.notes.emplace_back("it has no selector, so it guards no pod");
-  } else if (recount.pods.empty() && grower.Lists(model::Pod::kKind, budget.meta.ns)) {
+  } else if (recount.pods.empty() && grower.facts().Lists(model::Pod::kKind, budget.meta.ns)) {
     branch.notes.push_back(fmt::format("its selector, {}, matches no pod", budget.selector.str()));
   }
   explain::AddPods(grower, branch, recount.pods);

@@ -65,7 +65,7 @@ void JudgeBudget(const PodDisruptionBudget& budget, Inquiry& inquiry) {
   if (budget.selector.redacted()) {
     return inquiry.CannotTell({"PodDisruptionBudget", budget.meta.ns.str(), "redacted"});
   }
-  const BudgetRecount recount = RecountBudget(budget, inquiry.facts());
+  const BudgetRecount& recount = Derived<RecountBudget>(budget, inquiry.facts());
   const verify::Headcount headcount = CountMembers(
       budget, recount, inquiry.CoverageOf(model::Pod::kKind) == model::Extent::kProven);
   if (!verify::HasChildren(headcount, inquiry)) return;
@@ -73,7 +73,7 @@ void JudgeBudget(const PodDisruptionBudget& budget, Inquiry& inquiry) {
   if (const auto kind = recount.unknown_owner.known_kind()) inquiry.Lacks(*kind);
 
   const auto retally = [&](const status::Facts& facts) {
-    return TallyBudget(budget, RecountBudget(budget, facts));
+    return TallyBudget(budget, Derived<RecountBudget>(budget, facts));
   };
   const verify::Tallies miscounts =
       verify::FindMiscounts(TallyBudget(budget, recount), inquiry, retally);

@@ -43,7 +43,7 @@ std::string Glance(const JobStatus& status) {
 
 Branch GrowJob(Grower& grower, const Job& job) {
   Branch branch = grower.Start(model::KeyOf(job));
-  const JobRecount recount = RecountJob(job, grower.facts());
+  const JobRecount& recount = Derived<RecountJob>(job, grower.facts());
   branch.reported = Glance(job.status);
   branch.remark = job.completions ? fmt::format("{}/{} succeeded", job.succeeded, *job.completions)
                                   : fmt::format("{} succeeded", job.succeeded);

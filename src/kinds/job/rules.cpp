@@ -73,7 +73,7 @@ void AddCause(Finding& finding, const Job& job, const JobRecount& recount, Inqui
 bool CheckJobCounts(const Job& job, const JobRecount& recount, const verify::Headcount& headcount,
                     Inquiry& inquiry) {
   const auto retally = [&](const status::Facts& facts) {
-    return TallyJob(job.status, RecountJob(job, facts).status);
+    return TallyJob(job.status, Derived<RecountJob>(job, facts).status);
   };
   verify::Tallies miscounts =
       verify::FindMiscounts(TallyJob(job.status, recount.status), inquiry, retally);
@@ -230,7 +230,7 @@ void JudgeJob(const Job& job, Inquiry& inquiry) {
     return inquiry.CannotTell(
         {"Job", job.meta.ns.str(), "foreign", "managed by " + job.managed_by.str()});
   }
-  const JobRecount recount = RecountJob(job, inquiry.facts());
+  const JobRecount& recount = Derived<RecountJob>(job, inquiry.facts());
   if (const model::Condition* final = FinalCondition(job)) {
     return JudgeFinished(job, *final, recount, inquiry);
   }

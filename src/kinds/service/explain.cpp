@@ -80,9 +80,9 @@ class Division {
   BackendTally elsewhere_;
 };
 
-BackendRecount RecountFor(Kind kind, const Service& service, const Grower& grower) {
-  return kind == Endpoints::kKind ? RecountEndpoints(service, grower.facts())
-                                  : RecountSlices(service, grower.facts());
+const BackendRecount& RecountFor(Kind kind, const Service& service, const Grower& grower) {
+  return kind == Endpoints::kKind ? Derived<RecountEndpoints>(service, grower.facts())
+                                  : Derived<RecountSlices>(service, grower.facts());
 }
 
 // What `key` should hold. Which slice gets a backend that all of them lack is not ours to say.
@@ -147,7 +147,7 @@ Branch Selected(Grower& grower, const Service& service, const model::ObjectKey& 
     branch.notes.emplace_back("the Service has no selector, so someone else keeps its backends");
   } else {
     std::vector<status::Share> pods = RecountFor(key.kind, service, grower).pods;
-    if (pods.empty() && grower.Lists(model::Pod::kKind, service.meta.ns)) {
+    if (pods.empty() && grower.facts().Lists(model::Pod::kKind, service.meta.ns)) {
       branch.notes.push_back(
           fmt::format("the Service's selector, {}, matches no pod", service.selector.str()));
     }

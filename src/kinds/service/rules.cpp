@@ -74,7 +74,7 @@ void JudgeEndpoints(const Service& service, Inquiry& inquiry) {
   inquiry.Begin(Endpoints::kKind, endpoints->meta);
   std::vector<HeldBackends> held;
   for (const BackendGroup& subset : endpoints->subsets) held.push_back({.group = &subset});
-  const BackendRecount wanted = RecountEndpoints(service, inquiry.facts());
+  const BackendRecount& wanted = Derived<RecountEndpoints>(service, inquiry.facts());
   if (!HasPodsBehind(service, held, wanted, inquiry)) return;
 
   constexpr size_t kCapacity = 1000;
@@ -115,7 +115,7 @@ void JudgeSlices(const Service& service, Inquiry& inquiry) {
   for (const EndpointSlice* slice : slices) {
     held.push_back({held.size(), slice->family, &slice->group});
   }
-  const BackendRecount wanted = RecountSlices(service, inquiry.facts());
+  const BackendRecount& wanted = Derived<RecountSlices>(service, inquiry.facts());
   std::vector<BackendFault> faults;
   for (size_t at = 0; at < slices.size(); ++at) {
     inquiry.Begin(EndpointSlice::kKind, slices[at]->meta);

@@ -67,7 +67,7 @@ void CheckRevisions(const StatefulSetStatus& said, const StatefulSetStatus& actu
 }  // namespace
 
 void JudgeStatefulSet(const StatefulSet& set, Inquiry& inquiry) {
-  const auto recount = RecountStatefulSet(set, inquiry.facts());
+  const auto& recount = Derived<RecountStatefulSet>(set, inquiry.facts());
   const bool short_of_pods = recount.status.replicas < set.replicas;
   std::optional<verify::Cause> refusal = FindLingeringMember(recount.pods, inquiry);
   if (!refusal && short_of_pods)
@@ -79,7 +79,7 @@ void JudgeStatefulSet(const StatefulSet& set, Inquiry& inquiry) {
   inquiry.WakeAt(recount.changes_at);
 
   const auto retally = [&](const status::Facts& facts) {
-    return TallyStatefulSet(set.status, RecountStatefulSet(set, facts).status, observed,
+    return TallyStatefulSet(set.status, Derived<RecountStatefulSet>(set, facts).status, observed,
                             facts.minor);
   };
   const verify::Tallies miscounts =

@@ -46,7 +46,7 @@ std::string FirstMissingMember(const StatefulSet& set, const model::Cluster& clu
 
 Branch GrowStatefulSet(Grower& grower, const StatefulSet& set) {
   Branch branch = StartWorkload(grower, StatefulSet::kKind, set);
-  const auto recount = RecountStatefulSet(set, grower.facts());
+  const auto& recount = Derived<RecountStatefulSet>(set, grower.facts());
   branch.reported = Glance(set.status, set.replicas);
   NoteStrategy(branch, set.strategy, OldPods(set.status) > 0);
   if (set.partition.value_or(0) > 0) {

@@ -62,7 +62,7 @@ std::string Record(const Json& list, const live::Request& request,
 
 // Every verdict, and every field that went into one.
 std::multiset<std::string> Conclusions(verify::Examination& examination) {
-  examination.options.keep_compared = true;
+  examination.options.keep_derivations = true;
   const verify::Judge judge(examination.cluster, examination.options, &examination.sightings);
   std::multiset<std::string> lines;
   for (const model::ObjectKey& unit : verify::UnitsIn(examination.cluster, {})) {
