@@ -98,7 +98,7 @@ std::pair<Tone, std::string> CacheCell(const CacheResult& result) {
   const std::string_view state = Name(result.state);
   if (result.proof)
     return {Tone::kBad, fmt::format("{} ({})", state, Name(result.proof->staleness))};
-  if (result.state == CacheState::kNotObserved) return {Tone::kPlain, std::string(state)};
+  if (result.state == CacheState::kNotObserved) return {Tone::kPlain, "matches etcd"};
   return {Tone::kCaution, result.reason == "failed" ? std::string(state)
                                                     : fmt::format("{} ({})", state, result.reason)};
 }

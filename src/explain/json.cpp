@@ -27,7 +27,7 @@ Json MembersJson(const std::vector<Member>& members) {
   return array;
 }
 
-void AddJudgement(Json& json, const Branch& branch) {
+void AddJudgement(Json& json, const TreeNode& branch) {
   const verify::Judgement& judgement = *branch.judgement;
   if (branch.part == Part::kObject) json["object"] = report::ToJson(judgement.object);
   json["verdict"] = verify::Name(judgement.verdict);
@@ -35,7 +35,7 @@ void AddJudgement(Json& json, const Branch& branch) {
   json["fields"] = ArrayOf(judgement.compared);
 }
 
-Json BranchJson(const Branch& branch) {
+Json BranchJson(const TreeNode& branch) {
   constexpr std::array<std::string_view, 4> kParts{"object", "container", "fold", "missing"};
   Json json = Json::object();
   const auto add_text = [&](const char* key, const std::string& text) {
@@ -54,7 +54,7 @@ Json BranchJson(const Branch& branch) {
   if (!branch.notes.empty()) json["notes"] = branch.notes;
   if (!branch.members.empty()) json["members"] = MembersJson(branch.members);
   json["children"] = Json::array();
-  for (const Branch& child : branch.children) json["children"].push_back(BranchJson(child));
+  for (const TreeNode& child : branch.children) json["children"].push_back(BranchJson(child));
   return json;
 }
 

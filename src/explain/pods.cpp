@@ -7,7 +7,7 @@
 
 #include "base/text.h"
 #include "explain/container.h"
-#include "explain/grower.h"
+#include "explain/tree_builder.h"
 #include "explain/warnings.h"
 #include "status/pod.h"
 
@@ -26,20 +26,20 @@ std::string NodeStateText(model::Truth ready) {
   return ready == model::Truth::kFalse ? "NotReady" : "unreachable";
 }
 
-Branch NodeLeaf(Grower& grower, const model::Symbol& name) {
-  const model::Node* node = grower.cluster().FindNode(name);
+TreeNode NodeLeaf(TreeBuilder& builder, const model::Symbol& name) {
+  const model::Node* node = builder.cluster().FindNode(name);
   if (node == nullptr) {
     return {.label = "node/" + name.str(),
-            .remark = grower.facts().Lists(model::Node::kKind, {}) ? "not found" : "not read"};
+            .remark = builder.facts().Lists(model::Node::kKind, {}) ? "not found" : "not read"};
   }
-  Branch branch = grower.Start(model::KeyOf(*node));
+  TreeNode branch = builder.Start(model::KeyOf(*node));
   branch.reported = NodeStateText(node->ready.status);
   if (std::ranges::any_of(node->taints, [](const model::Taint& taint) {
         return taint.key == "node.kubernetes.io/unschedulable";
       })) {
     branch.remark = "cordoned";
   }
-  if (branch.judgement) Grower::Settle(branch, "no heartbeat");
+  if (branch.judgement) TreeBuilder::Settle(branch, "no heartbeat");
   return branch;
 }
 
@@ -58,7 +58,8 @@ std::string WitnessText(const Pod& pod, const model::Symbol& name, const model::
   return "";
 }
 
-void AddContainersAndNode(Grower& grower, Branch& branch, const Pod& pod, PodListing listing) {
+void AddContainersAndNode(TreeBuilder& builder, TreeNode& branch, const Pod& pod,
+                          PodListing listing) {
   if (pod.node.empty()) return;
   for (const model::ContainerSpec& container : pod.spec->containers) {
     const model::ContainerStatus* state = model::FindStatus(pod.containers, container.name);
@@ -67,9 +68,9 @@ void AddContainersAndNode(Grower& grower, Branch& branch, const Pod& pod, PodLis
                                .label = ContainerLabel(container),
                                .remark = restarted ? Count(state->restart_count, "restart") : "",
                                .reported = ContainerStateText(state),
-                               .actual = WitnessText(pod, container.name, grower.cluster())});
+                               .actual = WitnessText(pod, container.name, builder.cluster())});
   }
-  if (!listing.under_node) branch.children.push_back(NodeLeaf(grower, pod.node));
+  if (!listing.under_node) branch.children.push_back(NodeLeaf(builder, pod.node));
 }
 
 std::string PodStateText(const Pod& pod, std::string_view phase, bool ready) {
@@ -79,7 +80,7 @@ std::string PodStateText(const Pod& pod, std::string_view phase, bool ready) {
   return ready ? fmt::format("{}, ready", phase) : std::string(phase);
 }
 
-std::string ActualPhase(const Branch& branch, const Pod& pod) {
+std::string ActualPhase(const TreeNode& branch, const Pod& pod) {
   if (branch.judgement) {
     for (const verify::Field& field : branch.judgement->compared) {
       if (field.path == "status.phase") return verify::ToText(field.actual);
@@ -88,14 +89,15 @@ std::string ActualPhase(const Branch& branch, const Pod& pod) {
   return std::string(model::Name(pod.phase));
 }
 
-Branch PodBranch(Grower& grower, const Pod& pod, std::optional<Reason> reason, PodListing listing) {
-  Branch branch = grower.Start(model::KeyOf(pod));
+TreeNode PodBranch(TreeBuilder& builder, const Pod& pod, std::optional<Reason> reason,
+                   PodListing listing) {
+  TreeNode branch = builder.Start(model::KeyOf(pod));
   if (listing.under_node) branch.label += " in " + pod.meta.ns.str();
   branch.reason = std::move(reason);
   branch.reported = PodStateText(pod, model::Name(pod.phase), pod.ready.holds());
-  AddContainersAndNode(grower, branch, pod, listing);
-  Grower::Settle(branch, PodStateText(pod, ActualPhase(branch, pod),
-                                      status::ReadinessOf(pod, grower.facts()).ready));
+  AddContainersAndNode(builder, branch, pod, listing);
+  TreeBuilder::Settle(branch, PodStateText(pod, ActualPhase(branch, pod),
+                                           status::ReadinessOf(pod, builder.facts()).ready));
   return branch;
 }
 
@@ -104,12 +106,12 @@ bool IsOld(const status::Share& share) {
          share.shortfall != status::Shortfall::kShadowed;
 }
 
-bool InTrouble(const Branch& pod) {
+bool InTrouble(const TreeNode& pod) {
   return pod.verdict() > Verdict::kUnknown || (pod.reason && pod.reason->why != Why::kCompleted);
 }
 
 // Pods with equal keys are alike. The order puts the worst first.
-auto Likeness(const Branch& pod) {
+auto Likeness(const TreeNode& pod) {
   const bool disputed = pod.judgement && !pod.judgement->findings.empty();
   return std::tuple(-static_cast<int>(pod.verdict()), !InTrouble(pod),
                     pod.reason ? pod.reason->why : Why{}, pod.reason ? pod.reason->summary : "",
@@ -118,7 +120,7 @@ auto Likeness(const Branch& pod) {
 }
 
 struct AlikePods {
-  std::vector<Branch> branches;
+  std::vector<TreeNode> branches;
   std::vector<Member> members;
 };
 
@@ -133,24 +135,24 @@ std::string NodesText(std::span<const Member> members) {
 }
 
 // A fold hides its pods' containers, but not a node that is in trouble.
-void AddAilingNodes(Grower& grower, Branch& fold, std::span<const Member> members) {
+void AddAilingNodes(TreeBuilder& builder, TreeNode& fold, std::span<const Member> members) {
   std::set<std::string> seen;
   for (const Member& member : members) {
-    if (!IsAiling(status::HealthOf(member.node, grower.facts()))) continue;
+    if (!IsAiling(status::HealthOf(member.node, builder.facts()))) continue;
     if (!seen.insert(member.node.str()).second) continue;
-    fold.children.push_back(NodeLeaf(grower, member.node));
+    fold.children.push_back(NodeLeaf(builder, member.node));
     if (fold.children.size() == kMostNodesUnderFold) return;
   }
 }
 
 // One line for the pods, with their nodes in its remark.
-Branch Fold(Grower& grower, AlikePods pods, PodListing listing) {
-  Branch fold = std::move(pods.branches.front());
+TreeNode Fold(TreeBuilder& builder, AlikePods pods, PodListing listing) {
+  TreeNode fold = std::move(pods.branches.front());
   fold.children.clear();
   if (const std::string nodes = NodesText(pods.members); !listing.under_node && !nodes.empty()) {
     fold.remark = fold.remark.empty() ? nodes : fold.remark + ", " + nodes;
   }
-  if (!listing.under_node) AddAilingNodes(grower, fold, pods.members);
+  if (!listing.under_node) AddAilingNodes(builder, fold, pods.members);
   if (pods.members.size() == 1) return fold;
   fold.part = Part::kFold;
   fold.count = pods.members.size();
@@ -161,7 +163,7 @@ Branch Fold(Grower& grower, AlikePods pods, PodListing listing) {
 
 }  // namespace
 
-void AddPods(Grower& grower, Branch& parent, std::span<const status::Share> shares,
+void AddPods(TreeBuilder& builder, TreeNode& parent, std::span<const status::Share> shares,
              PodListing listing) {
   std::vector<status::Share> sorted(shares.begin(), shares.end());
   std::ranges::sort(sorted, [](const status::Share& one, const status::Share& other) {
@@ -169,7 +171,7 @@ void AddPods(Grower& grower, Branch& parent, std::span<const status::Share> shar
   });
   std::map<decltype(Likeness(parent)), AlikePods> groups;
   for (const status::Share& share : sorted) {
-    Branch pod = PodBranch(grower, *share.pod, WhyNotCounted(share, grower.facts()), listing);
+    TreeNode pod = PodBranch(builder, *share.pod, WhyNotCounted(share, builder.facts()), listing);
     pod.outdated = listing.has_revisions && IsOld(share);
     if (pod.outdated && listing.knows_revision) pod.remark = "old revision";
     AlikePods& group = groups[Likeness(pod)];
@@ -179,38 +181,38 @@ void AddPods(Grower& grower, Branch& parent, std::span<const status::Share> shar
   for (auto& [likeness, group] : groups) {
     const bool dull = InTrouble(group.branches.front()) ? group.members.size() > kMostInTrouble
                                                         : shares.size() > 1;
-    if (grower.folds() && dull) {
-      parent.children.push_back(Fold(grower, std::move(group), listing));
+    if (builder.folds() && dull) {
+      parent.children.push_back(Fold(builder, std::move(group), listing));
     } else {
       std::ranges::move(group.branches, std::back_inserter(parent.children));
     }
   }
 }
 
-Branch GrowPod(Grower& grower, const Pod& pod) {
-  return PodBranch(grower, pod, WhyNotServing(pod, grower.facts()), {});
+TreeNode ExplainPod(TreeBuilder& builder, const Pod& pod) {
+  return PodBranch(builder, pod, WhyNotServing(pod, builder.facts()), {});
 }
 
-Branch GrowNode(Grower& grower, const model::Node& node) {
-  Branch branch = NodeLeaf(grower, node.meta.name);
-  const Time now = grower.facts().now;
+TreeNode ExplainNode(TreeBuilder& builder, const model::Node& node) {
+  TreeNode branch = NodeLeaf(builder, node.meta.name);
+  const Time now = builder.facts().now;
   if (!node.ready.holds() && node.ready.since) {
     branch.notes.push_back(
         fmt::format("for {}: {}", AgeOf(node.ready.since, now), node.ready.message.view()));
   }
-  const auto* lease = grower.cluster().Find<model::Lease>(model::Symbol(model::kNodeLeaseNamespace),
-                                                          node.meta.name);
+  const auto* lease = builder.cluster().Find<model::Lease>(
+      model::Symbol(model::kNodeLeaseNamespace), node.meta.name);
   if (lease != nullptr && lease->renewed) {
     branch.notes.push_back(fmt::format("its last heartbeat was {} ago",
-                                       AgeOf(grower.cluster().heartbeats.LastHeard(*lease), now)));
+                                       AgeOf(builder.cluster().heartbeats.LastHeard(*lease), now)));
   }
   if (!branch.judgement) branch.notes.emplace_back("its Lease was not read, so it is not judged");
-  if (grower.facts().cluster.coverage.Of(model::Pod::kKind, "") == model::Extent::kAbsent) {
+  if (builder.facts().cluster.coverage.Of(model::Pod::kKind, "") == model::Extent::kAbsent) {
     branch.notes.emplace_back("its pods are shown only for the namespaces that were read");
   }
   std::vector<status::Share> shares;
-  for (const Pod* pod : grower.cluster().PodsOn(node.meta.name)) shares.push_back({.pod = pod});
-  AddPods(grower, branch, shares, {.under_node = true});
+  for (const Pod* pod : builder.cluster().PodsOn(node.meta.name)) shares.push_back({.pod = pod});
+  AddPods(builder, branch, shares, {.under_node = true});
   return branch;
 }
 

@@ -43,7 +43,7 @@ void AddProse(std::vector<Row>& rows, const std::string& stem, std::string_view 
       {.stem = stem, .name = report::Shorten(text, kLongestProse), .tone = tone, .prose = true});
 }
 
-void AddWrongFields(std::vector<Row>& rows, const std::string& stem, const Branch& branch) {
+void AddWrongFields(std::vector<Row>& rows, const std::string& stem, const TreeNode& branch) {
   if (!branch.judgement || branch.verdict() <= Verdict::kUnknown) return;
   size_t shown = 0;
   for (const verify::Finding& finding : branch.judgement->findings) {
@@ -59,7 +59,7 @@ void AddWrongFields(std::vector<Row>& rows, const std::string& stem, const Branc
   }
 }
 
-void AddReason(std::vector<Row>& rows, const std::string& stem, const Branch& branch) {
+void AddReason(std::vector<Row>& rows, const std::string& stem, const TreeNode& branch) {
   if (!branch.reason || branch.reason->why == Why::kCompleted) return;
   AddProse(rows, stem, branch.reason->str(), Tone::kCaution);
   if (branch.members.empty()) return;
@@ -69,7 +69,7 @@ void AddReason(std::vector<Row>& rows, const std::string& stem, const Branch& br
 }
 
 // `stem` leads to the branch's own line, and `indent` to what is below it.
-void AddRows(std::vector<Row>& rows, const Branch& branch, const std::string& stem,
+void AddRows(std::vector<Row>& rows, const TreeNode& branch, const std::string& stem,
              const std::string& indent) {
   const bool known = !branch.actual.empty() && branch.actual != kCannotTell;
   rows.push_back({.stem = stem,
@@ -84,7 +84,7 @@ void AddRows(std::vector<Row>& rows, const Branch& branch, const std::string& st
   AddWrongFields(rows, margin, branch);
   AddReason(rows, margin, branch);
   for (const std::string& note : branch.notes) AddProse(rows, margin, note, Tone::kCaution);
-  for (const Branch& child : branch.children) {
+  for (const TreeNode& child : branch.children) {
     const bool last = &child == &branch.children.back();
     AddRows(rows, child, indent + (last ? "└─ " : "├─ "), indent + (last ? "   " : "│  "));
   }
@@ -139,7 +139,7 @@ void WriteRow(std::ostream& out, const Row& row, Stops stops, const report::Styl
   out << '\n';
 }
 
-void WriteTree(std::ostream& out, const Branch& root, const report::TextOptions& options) {
+void WriteTree(std::ostream& out, const TreeNode& root, const report::TextOptions& options) {
   std::vector<Row> rows;
   AddRows(rows, root, "", "");
   const Stops stops = FindStops(rows);
@@ -200,9 +200,9 @@ std::string VerdictText(const Explanation& explanation) {
 }
 
 // Sums up the reasons, so that a right status does not read as good health.
-std::string TroubleText(const Branch& root) {
+std::string TroubleText(const TreeNode& root) {
   std::map<Why, size_t> pods;
-  Walk(root, [&](const Branch& branch) {
+  Walk(root, [&](const TreeNode& branch) {
     if (branch.reason && branch.reason->why != Why::kCompleted) {
       pods[branch.reason->why] += branch.count;
     }

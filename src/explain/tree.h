@@ -25,7 +25,7 @@ struct Member {
   model::Symbol node;
 };
 
-struct Branch {
+struct TreeNode {
   Part part = Part::kObject;
   std::string label;   // "deployment/web", "container main", "497 pods"
   std::string remark;  // "revision 2"
@@ -38,7 +38,7 @@ struct Branch {
   bool outdated = false;        // Of an earlier revision, which a rollout replaces.
   size_t count = 1;             // How many objects it stands for.
   std::vector<Member> members;  // Of a fold.
-  std::vector<Branch> children;
+  std::vector<TreeNode> children;
 
   verify::Verdict verdict() const { return judgement ? judgement->verdict : verify::Verdict::kOk; }
 };
@@ -50,7 +50,7 @@ struct Explanation {
   verify::ObjectRef object;
   Time now;
   verify::NowSource now_source = verify::NowSource::kServer;
-  Branch root;
+  TreeNode root;
   verify::Verdict verdict = verify::Verdict::kOk;  // The worst in the tree.
   std::vector<verify::Finding> findings;           // Worst first.
   int judged = 0;                                  // Objects whose verdict is not `unknown`.
@@ -68,6 +68,6 @@ struct Subject {
 Explanation Explain(const Subject& subject, const model::ObjectKey& object, bool fold = true);
 
 // The branch, and then each below it.
-void Walk(const Branch& branch, const std::function<void(const Branch&)>& visit);
+void Walk(const TreeNode& branch, const std::function<void(const TreeNode&)>& visit);
 
 }  // namespace truestatus::explain

@@ -67,11 +67,11 @@ void JudgeAutoscaler(const HorizontalPodAutoscaler& autoscaler, Inquiry& inquiry
   finding.advice =
       "The autoscaler polls, so no nudge helps. Check that the controller manager "
       "runs, and that nothing else keeps setting the target's replicas.";
-  inquiry.Allege(std::move(finding), {since, static_cast<bool>(scaled.spec_written), kTwoPasses});
+  inquiry.Report(std::move(finding), {since, static_cast<bool>(scaled.spec_written), kTwoPasses});
 }
 
-Branch GrowAutoscaler(Grower& grower, const HorizontalPodAutoscaler& autoscaler) {
-  Branch branch = grower.Start(model::KeyOf(autoscaler));
+TreeNode ExplainAutoscaler(TreeBuilder& builder, const HorizontalPodAutoscaler& autoscaler) {
+  TreeNode branch = builder.Start(model::KeyOf(autoscaler));
   branch.reported = Count(autoscaler.current_replicas, "replica");
   branch.remark = fmt::format("wants {}", autoscaler.desired_replicas);
   for (const model::Condition& condition : autoscaler.conditions) {
@@ -83,15 +83,15 @@ Branch GrowAutoscaler(Grower& grower, const HorizontalPodAutoscaler& autoscaler)
   const std::optional<model::Kind> kind = target.known_kind();
   const model::ObjectKey key{kind.value_or(model::Pod::kKind), autoscaler.meta.ns, target.name};
   const std::optional<int32_t> scale =
-      kind ? grower.cluster().table(key.kind).ScaleOf(key) : std::optional<int32_t>();
+      kind ? builder.cluster().table(key.kind).ScaleOf(key) : std::optional<int32_t>();
   if (scale) {
-    branch.children.push_back(explain::Grow(grower, key));
+    branch.children.push_back(explain::BuildTree(builder, key));
   } else {
     branch.children.push_back(
         {.label = fmt::format("{}/{}", Lowercase(target.kind.view()), target.name.view()),
-         .remark = kind && grower.facts().Lists(*kind, key.ns) ? "not found" : "not read"});
+         .remark = kind && builder.facts().Lists(*kind, key.ns) ? "not found" : "not read"});
   }
-  Grower::Settle(branch, scale ? Count(*scale, "replica") : std::string(explain::kCannotTell));
+  TreeBuilder::Settle(branch, scale ? Count(*scale, "replica") : std::string(explain::kCannotTell));
   return branch;
 }
 
@@ -125,7 +125,7 @@ model::Descriptor DescribeHorizontalPodAutoscaler() {
        .rules = Rules{{rule::kHpaCountStale, "An autoscaler's count stays apart from its target's",
                        kNoNudgeHelps}},
        .judge = JudgeAutoscaler,
-       .explain = GrowAutoscaler,
+       .explain = ExplainAutoscaler,
        .nudges = NoNudges,
        .effect = EffectOnAutoscaler,
        .controller = "horizontal-pod-autoscaler"});

@@ -9,7 +9,7 @@
 
 #include "base/text.h"
 #include "decode/fields.h"
-#include "explain/grower.h"
+#include "explain/tree_builder.h"
 #include "model/descriptor.h"
 #include "model/table.h"
 #include "status/derivations.h"
@@ -20,8 +20,8 @@
 namespace truestatus::kinds {
 
 using decode::Value;
-using explain::Branch;
-using explain::Grower;
+using explain::TreeBuilder;
+using explain::TreeNode;
 using model::Relation;
 using model::Role;
 using model::Shape;
@@ -58,7 +58,7 @@ struct Judging {
   Given<Edges> edges;  // To every kind that `judge` reads.
   Given<Rules> rules;
   Given<std::function<void(const T&, Inquiry&)>> judge;
-  Given<std::function<Branch(Grower&, const T&)>> explain;
+  Given<std::function<TreeNode(TreeBuilder&, const T&)>> explain;
   Given<std::function<Nudges(const Finding&, const model::Cluster&)>> nudges;  // Mildest first.
   // What a wrong status below does to it, to follow its name: "shows 2/3". Empty for nothing.
   Given<std::function<std::string(const T&, const model::ObjectKey& wrong, const model::Cluster&)>>
@@ -101,8 +101,8 @@ requires(T::kKind->judged) model::Descriptor Describe(Storage<T> storage, Judgin
     inquiry.Begin(T::kKind, object->meta);
     judge(*object, inquiry);
   };
-  descriptor.explain = [explain = judging.explain.value](Grower& grower, const Key& key) {
-    return explain(grower, *grower.cluster().Find<T>(key.ns, key.name));
+  descriptor.explain = [explain = judging.explain.value](TreeBuilder& builder, const Key& key) {
+    return explain(builder, *builder.cluster().Find<T>(key.ns, key.name));
   };
   descriptor.nudges = std::move(judging.nudges.value);
   descriptor.effect = [effect = judging.effect.value](const Key& key, const Key& wrong,

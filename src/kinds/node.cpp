@@ -27,12 +27,12 @@ void ReadNode(const Value& object, model::Node& node) {
 
 void JudgeNode(const model::Node& node, Inquiry& inquiry) {
   const model::Stamp due = status::HeartbeatDue(node, inquiry.cluster());
-  const Seconds grace = inquiry.circumstances().options.grace;
+  const Seconds grace = inquiry.context().options.grace;
   const model::Lease& lease = *status::LeaseOf(node, inquiry.cluster());
   inquiry.WakeAt(std::max(due.After(grace), inquiry.cluster().heartbeats.InDoubtUntil(lease)));
   // A live check reads most Leases once, and they age while it waits out the grace elsewhere.
   const status::Facts a_grace_ago =
-      inquiry.circumstances().FactsAt(inquiry.now() - grace, status::View::kReported);
+      inquiry.context().FactsAt(inquiry.now() - grace, status::View::kReported);
   const bool silent = status::HealthOf(node.meta.name, a_grace_ago) == status::NodeHealth::kSilent;
   const verify::Field field{
       "status.conditions[Ready].status", std::string(model::Name(node.ready.status)),
@@ -41,11 +41,11 @@ void JudgeNode(const model::Node& node, Inquiry& inquiry) {
   if (!silent) return;
   // In a dump, a slow clock looks the same. A controller manager that is at work, and goes by
   // whether the Lease advances, makes that the likelier.
-  const verify::Circumstances& circumstances = inquiry.circumstances();
-  const bool may_be_slow = !circumstances.live() && !lease.meta.spec_written &&
-                           circumstances.controller_manager != nullptr &&
-                           !circumstances.controller_manager_stopped;
-  inquiry.Allege({.rule = kNodeReadyWithoutHeartbeat,
+  const verify::Context& context = inquiry.context();
+  const bool may_be_slow = !context.live() && !lease.meta.spec_written &&
+                           context.controller_manager != nullptr &&
+                           !context.controller_manager_stopped;
+  inquiry.Report({.rule = kNodeReadyWithoutHeartbeat,
                   .summary = "says Ready=True, but its kubelet has gone silent",
                   .fields = {field},
                   .blame = {"node-lifecycle-controller"},
@@ -82,7 +82,7 @@ model::Descriptor DescribeNode() {
        .rules = Rules{{kNodeReadyWithoutHeartbeat,
                        "A node is called Ready long after its last heartbeat", kNoNudgeHelps}},
        .judge = JudgeNode,
-       .explain = explain::GrowNode,
+       .explain = explain::ExplainNode,
        .nudges = NoNudges,
        .effect = kNoEffect,
        .controller = "node-lifecycle-controller"});

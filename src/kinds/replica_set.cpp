@@ -59,7 +59,7 @@ void JudgeReplicaSet(const ReplicaSet& set, Inquiry& inquiry) {
   const verify::Tallies miscounts = verify::FindMiscounts(tallies, inquiry, retally);
   if (miscounts.empty())
     return verify::DoubtAvailability(rule, recount.changes_at, inquiry, retally);
-  inquiry.Allege(verify::DescribeMiscounts(rule, miscounts, recount.pods, inquiry),
+  inquiry.Report(verify::DescribeMiscounts(rule, miscounts, recount.pods, inquiry),
                  verify::DateMiscounts(miscounts, recount.pods, set.meta, headcount, inquiry));
 }
 
@@ -68,15 +68,15 @@ std::string Glance(const ReplicaSetStatus& status, int32_t wanted) {
 }
 
 template <typename T>
-Branch GrowReplicaSet(Grower& grower, const T& set) {
-  Branch branch = StartWorkload(grower, T::kKind, set);
-  const auto& recount = Derived<RecountReplicaSet>(set, grower.facts());
+TreeNode ExplainReplicaSet(TreeBuilder& builder, const T& set) {
+  TreeNode branch = StartWorkload(builder, T::kKind, set);
+  const auto& recount = Derived<RecountReplicaSet>(set, builder.facts());
   branch.reported = Glance(set.status, set.replicas);
   AddMissing(
-      grower, branch, set,
-      set.replicas - Existing(grower, set.meta, set.status.replicas, recount.status.replicas));
-  explain::AddPods(grower, branch, recount.pods);
-  Grower::Settle(branch, Glance(recount.status, set.replicas));
+      builder, branch, set,
+      set.replicas - Existing(builder, set.meta, set.status.replicas, recount.status.replicas));
+  explain::AddPods(builder, branch, recount.pods);
+  TreeBuilder::Settle(branch, Glance(recount.status, set.replicas));
   return branch;
 }
 
@@ -118,7 +118,7 @@ model::Descriptor DescribeReplicaSet() {
       {.edges = Edges{{Relation::kOwns, model::Pod::kKind}},
        .rules = Rules{{rule::kReplicaSetStatusWrong, "A ReplicaSet miscounts its pods"}},
        .judge = JudgeReplicaSet,
-       .explain = GrowReplicaSet<ReplicaSet>,
+       .explain = ExplainReplicaSet<ReplicaSet>,
        .nudges = AnnotateItself,
        .effect = EffectOnReplicaSet});
 }
@@ -136,7 +136,7 @@ model::Descriptor DescribeReplicationController() {
        .rules = Rules{{rule::kReplicationControllerStatusWrong,
                        "A ReplicationController miscounts its pods"}},
        .judge = JudgeReplicaSet,
-       .explain = GrowReplicaSet<ReplicationController>,
+       .explain = ExplainReplicaSet<ReplicationController>,
        .nudges = AnnotateItself,
        .effect = EffectOnReplicaSet});
 }

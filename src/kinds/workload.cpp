@@ -53,8 +53,8 @@ std::string CountsText(int32_t wanted, int32_t available, int32_t ready, int64_t
   return text;
 }
 
-Branch StartWorkload(Grower& grower, model::Kind kind, const Workload& workload) {
-  Branch branch = grower.Start({kind, workload.meta.ns, workload.meta.name});
+TreeNode StartWorkload(TreeBuilder& builder, model::Kind kind, const Workload& workload) {
+  TreeNode branch = builder.Start({kind, workload.meta.ns, workload.meta.name});
   if (workload.observed_generation < workload.meta.generation) {
     branch.notes.push_back(fmt::format("its controller has not reported on generation {} yet",
                                        workload.meta.generation));
@@ -62,22 +62,23 @@ Branch StartWorkload(Grower& grower, model::Kind kind, const Workload& workload)
   return branch;
 }
 
-int32_t Existing(const Grower& grower, const model::Meta& owner, int32_t reported, int32_t found) {
+int32_t Existing(const TreeBuilder& builder, const model::Meta& owner, int32_t reported,
+                 int32_t found) {
   const bool proven =
-      grower.cluster().coverage.Of(model::Pod::kKind, owner.ns.view()) == model::Extent::kProven;
+      builder.cluster().coverage.Of(model::Pod::kKind, owner.ns.view()) == model::Extent::kProven;
   return proven ? found : std::max(reported, found);
 }
 
-Branch* AddMissing(Grower& grower, Branch& parent, const Workload& owner, int32_t count) {
+TreeNode* AddMissing(TreeBuilder& builder, TreeNode& parent, const Workload& owner, int32_t count) {
   if (count <= 0 || owner.meta.deleting()) return nullptr;
   return &parent.children.emplace_back(
-      Branch{.part = explain::Part::kMissing,
-             .label = Count(count, "missing pod"),
-             .reason = explain::WhyNotCreated(owner.meta, owner.conditions, grower.facts()),
-             .count = static_cast<size_t>(count)});
+      TreeNode{.part = explain::Part::kMissing,
+               .label = Count(count, "missing pod"),
+               .reason = explain::WhyNotCreated(owner.meta, owner.conditions, builder.facts()),
+               .count = static_cast<size_t>(count)});
 }
 
-void NoteStrategy(Branch& branch, Strategy strategy, bool has_old_pods) {
+void NoteStrategy(TreeNode& branch, Strategy strategy, bool has_old_pods) {
   if (strategy == Strategy::kOnDelete && has_old_pods) {
     branch.notes.emplace_back("its strategy is OnDelete: an old pod stays until you delete it");
   }

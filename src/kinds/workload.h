@@ -54,13 +54,14 @@ std::string ShowsReady(int32_t ready, int32_t wanted);
 // "2/3 available", and of the other counts only those that tell more.
 std::string CountsText(int32_t wanted, int32_t available, int32_t ready, int64_t old);
 
-explain::Branch StartWorkload(explain::Grower& grower, model::Kind kind, const Workload& workload);
+explain::TreeNode StartWorkload(explain::TreeBuilder& builder, model::Kind kind,
+                                const Workload& workload);
 // How many pods there are. Input that may be partial cannot show that one does not exist.
-int32_t Existing(const explain::Grower& grower, const model::Meta& owner, int32_t reported,
+int32_t Existing(const explain::TreeBuilder& builder, const model::Meta& owner, int32_t reported,
                  int32_t found);
 // Null if none is missing.
-explain::Branch* AddMissing(explain::Grower& grower, explain::Branch& parent, const Workload& owner,
-                            int32_t count);
-void NoteStrategy(explain::Branch& branch, Strategy strategy, bool has_old_pods);
+explain::TreeNode* AddMissing(explain::TreeBuilder& builder, explain::TreeNode& parent,
+                              const Workload& owner, int32_t count);
+void NoteStrategy(explain::TreeNode& branch, Strategy strategy, bool has_old_pods);
 
 }  // namespace truestatus::kinds

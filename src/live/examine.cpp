@@ -15,7 +15,7 @@
 #include "live/restore.h"
 #include "verify/causes.h"
 #include "verify/chain.h"
-#include "verify/circumstances.h"
+#include "verify/context.h"
 
 namespace truestatus::live {
 namespace {

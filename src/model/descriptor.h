@@ -20,8 +20,8 @@ struct Finding;
 struct Nudge;
 }  // namespace truestatus::verify
 namespace truestatus::explain {
-class Grower;
-struct Branch;
+class TreeBuilder;
+struct TreeNode;
 }  // namespace truestatus::explain
 
 namespace truestatus::model {
@@ -66,7 +66,7 @@ struct Descriptor {
   std::vector<Edge> edges;
   std::vector<Rule> rules;
   std::function<void(const ObjectKey& unit, verify::Inquiry&)> judge;
-  std::function<explain::Branch(explain::Grower&, const ObjectKey&)> explain;
+  std::function<explain::TreeNode(explain::TreeBuilder&, const ObjectKey&)> explain;
   std::function<std::vector<verify::Nudge>(const verify::Finding&, const Cluster&)> nudges;
   std::function<std::string(const ObjectKey& object, const ObjectKey& wrong, const Cluster&)>
       effect;

@@ -5,7 +5,7 @@
 #include <unordered_set>
 
 #include "verify/chain.h"
-#include "verify/circumstances.h"
+#include "verify/context.h"
 
 namespace truestatus::monitor {
 namespace {

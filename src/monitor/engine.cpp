@@ -5,7 +5,7 @@
 
 #include "model/descriptor.h"
 #include "verify/chain.h"
-#include "verify/circumstances.h"
+#include "verify/context.h"
 
 namespace truestatus::monitor {
 namespace {
@@ -68,8 +68,7 @@ size_t Engine::Judge(Time now) {
     Keep(unit, judge(unit));
   }
   options_.watched = true;
-  controller_manager_stopped_ =
-      verify::Circumstances(cluster_, options_).controller_manager_stopped;
+  controller_manager_stopped_ = verify::Context(cluster_, options_).controller_manager_stopped;
   pods_ = scope_.ns.empty() ? cluster_.Count(model::Pod::kKind)
                             : cluster_.In<model::Pod>(model::Symbol(scope_.ns)).size();
   return due.size();

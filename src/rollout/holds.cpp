@@ -8,10 +8,10 @@
 namespace truestatus::rollout {
 namespace {
 
-using explain::Branch;
+using explain::TreeNode;
 using explain::Why;
 
-std::string Who(const Branch& branch) {
+std::string Who(const TreeNode& branch) {
   if (branch.members.empty()) {
     return branch.remark.empty() ? branch.label
                                  : fmt::format("{} ({})", branch.label, branch.remark);
@@ -29,7 +29,7 @@ bool HoldsUp(Why why, bool outdated, const kinds::Deployment* deployment) {
   return !outdated && why != Why::kCompleted && why != Why::kFailed;
 }
 
-void Collect(const Branch& branch, bool outdated, const kinds::Deployment* deployment,
+void Collect(const TreeNode& branch, bool outdated, const kinds::Deployment* deployment,
              std::vector<Hold>& holds) {
   outdated = outdated || branch.outdated;
   if (branch.reason && HoldsUp(branch.reason->why, outdated, deployment)) {
@@ -38,7 +38,7 @@ void Collect(const Branch& branch, bool outdated, const kinds::Deployment* deplo
                      .outdated = outdated,
                      .missing = branch.part == explain::Part::kMissing});
   }
-  for (const Branch& child : branch.children) Collect(child, outdated, deployment, holds);
+  for (const TreeNode& child : branch.children) Collect(child, outdated, deployment, holds);
 }
 
 }  // namespace

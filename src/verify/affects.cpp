@@ -18,8 +18,8 @@ bool MisleadsOthers(const Finding& finding) {
 
 }  // namespace
 
-std::vector<Affected> FindAffected(const Finding& finding, const Circumstances& circumstances) {
-  const model::Cluster& cluster = circumstances.cluster;
+std::vector<Affected> FindAffected(const Finding& finding, const Context& context) {
+  const model::Cluster& cluster = context.cluster;
   const model::ObjectKey& wrong = finding.object.key;
   std::vector<Affected> affected;
   if (wrong.kind == model::Pod::kKind && !MisleadsOthers(finding)) return affected;

@@ -85,11 +85,11 @@ Cause RestoreCause(const model::StaleCache& cache) {
           std::string(kRestoreRemedy)};
 }
 
-Cause StoppedCause(const model::Lease& lease, const Circumstances& circumstances) {
-  const Time heard = circumstances.cluster.heartbeats.LastHeard(lease).time();
+Cause StoppedCause(const model::Lease& lease, const Context& context) {
+  const Time heard = context.cluster.heartbeats.LastHeard(lease).time();
   return {CauseKind::kControllerManagerStopped, "",
           fmt::format("no controller manager is at work: its Lease was last renewed {} ago",
-                      FormatAge(circumstances.options.now - heard)),
+                      FormatAge(context.options.now - heard)),
           "Start kube-controller-manager, or find in its log why it does not lead."};
 }
 
@@ -97,48 +97,44 @@ Cause StoppedCause(const model::Lease& lease, const Circumstances& circumstances
 
 bool IsControllersFault(const Finding& finding) { return finding.blame.component != kKubelet; }
 
-std::vector<Outage> FindOutages(const Circumstances& circumstances) {
+std::vector<Outage> FindOutages(const Context& context) {
   std::vector<Outage> outages;
-  if (const model::StaleCache* ahead = model::FindAhead(circumstances.cluster.stale_caches)) {
+  if (const model::StaleCache* ahead = model::FindAhead(context.cluster.stale_caches)) {
     outages.push_back({RestoreCause(*ahead), {"kube-apiserver"}});
   }
-  if (circumstances.controller_manager_stopped) {
-    const model::Lease& lease = *circumstances.controller_manager;
+  if (context.controller_manager_stopped) {
+    const model::Lease& lease = *context.controller_manager;
     const std::string_view holder = lease.holder.view();
     outages.push_back(
-        {StoppedCause(lease, circumstances),
+        {StoppedCause(lease, context),
          {"kube-controller-manager", std::string(holder.substr(0, holder.find('_')))}});
   }
   return outages;
 }
 
-model::Stamp AttachCause(Finding& finding, const model::ObjectKey& unit,
-                         const Circumstances& circumstances) {
+model::Stamp AttachCause(Finding& finding, const model::ObjectKey& unit, const Context& context) {
   const bool controllers_fault = IsControllersFault(finding);
-  std::vector<Outage> outages = FindOutages(circumstances);
+  std::vector<Outage> outages = FindOutages(context);
   if (!outages.empty() &&
       (controllers_fault || outages.front().cause.kind == CauseKind::kEtcdRestored)) {
     finding.cause = std::move(outages.front().cause);
     finding.blame = std::move(outages.front().blame);
     finding.advice = finding.cause->remedy;
-  } else if (auto stale = FindStaleCache(finding, unit, circumstances.cluster)) {
+  } else if (auto stale = FindStaleCache(finding, unit, context.cluster)) {
     finding.blame = {"kube-apiserver", stale->instance};
     finding.cause = std::move(stale);
   }
   if (finding.cause && finding.verdict == Verdict::kWrong) finding.advice = finding.cause->remedy;
-  const model::Lease* lease = circumstances.controller_manager;
-  return lease != nullptr && controllers_fault ? LeaseExpiry(*lease, circumstances.cluster)
+  const model::Lease* lease = context.controller_manager;
+  return lease != nullptr && controllers_fault ? LeaseExpiry(*lease, context.cluster)
                                                : model::Stamp();
 }
 
-bool GivesUpOnRefusal(const Circumstances& circumstances) {
-  return circumstances.minor.value_or(0) <= 26;
-}
+bool GivesUpOnRefusal(const Context& context) { return context.minor.value_or(0) <= 26; }
 
-std::optional<Cause> FindCreateRefusal(const model::Meta& workload,
-                                       const Circumstances& circumstances) {
-  if (!GivesUpOnRefusal(circumstances)) return std::nullopt;
-  const model::Cluster& cluster = circumstances.cluster;
+std::optional<Cause> FindCreateRefusal(const model::Meta& workload, const Context& context) {
+  if (!GivesUpOnRefusal(context)) return std::nullopt;
+  const model::Cluster& cluster = context.cluster;
   for (const model::ResourceQuota* quota : cluster.In<model::ResourceQuota>(workload.ns)) {
     for (const auto& [resource, hard, used] : quota->limits) {
       if (used >= hard && (resource == "pods" || resource == "count/pods")) {
@@ -147,7 +143,7 @@ std::optional<Cause> FindCreateRefusal(const model::Meta& workload,
     }
   }
   const std::optional<status::CreateRefusal> found = status::FindCreateRefusal(
-      workload, {}, circumstances.FactsAt(circumstances.options.now, status::View::kReported));
+      workload, {}, context.FactsAt(context.options.now, status::View::kReported));
   if (!found || !found->outdated.empty()) return std::nullopt;
   const model::Refusal& refusal = found->refusal;
   if (found->by_quota()) {

@@ -2,7 +2,7 @@
 
 #include <vector>
 #include "model/refusal.h"
-#include "verify/circumstances.h"
+#include "verify/context.h"
 
 namespace truestatus::verify {
 
@@ -19,23 +19,21 @@ struct Outage {
   Blame blame;
 };
 
-std::vector<Outage> FindOutages(const Circumstances& circumstances);
+std::vector<Outage> FindOutages(const Context& context);
 
 // Whether the blamed component runs in the controller manager.
 bool IsControllersFault(const Finding& finding);
 
 // Names an outage or a stale cache behind the finding, and moves the blame
 // there. Returns when the passing of time alone can change that.
-model::Stamp AttachCause(Finding& finding, const model::ObjectKey& unit,
-                         const Circumstances& circumstances);
+model::Stamp AttachCause(Finding& finding, const model::ObjectKey& unit, const Context& context);
 
 // Whether this release's DaemonSet and StatefulSet controllers may leave the status unwritten when
 // a pod is refused.
-bool GivesUpOnRefusal(const Circumstances& circumstances);
+bool GivesUpOnRefusal(const Context& context);
 
 // If so: the quota or the admission rule that refuses a workload's next pod, where one shows.
-std::optional<Cause> FindCreateRefusal(const model::Meta& workload,
-                                       const Circumstances& circumstances);
+std::optional<Cause> FindCreateRefusal(const model::Meta& workload, const Context& context);
 
 // For a report, which is passed around and so holds none of the message's free text.
 std::string RefusalText(const model::Refusal& refusal);

@@ -7,7 +7,7 @@
 
 #include "model/descriptor.h"
 #include "status/node.h"
-#include "verify/circumstances.h"
+#include "verify/context.h"
 #include "verify/edges.h"
 
 namespace truestatus::verify {

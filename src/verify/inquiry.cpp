@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "model/node.h"
 #include "verify/affects.h"
 #include "verify/causes.h"
 
@@ -49,10 +50,10 @@ void Inquiry::CannotTellWithout(model::Kind kind) {
   CannotTell(cluster().coverage.GapIn(kind, subject().key.ns.view()));
 }
 
-void Inquiry::Allege(Finding finding, Dating dating) {
+void Inquiry::Report(Finding finding, Dating dating) {
   // A controller manager that has just started has yet to look at everything.
-  const model::Lease* lease = circumstances_.controller_manager;
-  if (lease != nullptr && IsControllersFault(finding) && circumstances_.IsFresh(lease->acquired)) {
+  const model::Lease* lease = context_.controller_manager;
+  if (lease != nullptr && IsControllersFault(finding) && context_.IsFresh(lease->acquired)) {
     dating.since = std::max(dating.since, lease->acquired);
   }
   dating.dated = dating.dated && dating.since;
@@ -60,7 +61,7 @@ void Inquiry::Allege(Finding finding, Dating dating) {
   finding.object = subject();
   finding.since = dating.dated ? dating.since.optional() : std::nullopt;
   findings_.push_back(std::move(finding));
-  allegations_.push_back({result_.objects.size() - 1, dating});
+  pending_.push_back({result_.objects.size() - 1, dating});
 }
 
 void Inquiry::WakeAt(model::Stamp time) {
@@ -71,7 +72,7 @@ void Inquiry::WakeAt(model::Stamp time) {
 
 void Inquiry::Decide(Finding& finding, Dating dating, std::optional<Time> seen_since,
                      const Sightings* sightings) {
-  const Options& options = circumstances_.options;
+  const Options& options = context_.options;
   if (dating.contradiction) {
     finding.since = finding.since.value_or(seen_since.value_or(now()));
     finding.verdict = Verdict::kWrong;
@@ -101,7 +102,7 @@ bool Inquiry::IsIgnored(const Finding& finding, const model::ObjectKey& unit) co
   const auto covers = [&](const Ignore& ignore) {
     return ignore.Covers(finding.rule, finding.object.key) || ignore.Covers(finding.rule, unit);
   };
-  return std::ranges::any_of(circumstances_.options.ignores, covers) ||
+  return std::ranges::any_of(context_.options.ignores, covers) ||
          IgnoredByAnnotation(finding, cluster().FindMeta(finding.object.key)) ||
          IgnoredByAnnotation(finding, cluster().FindMeta(unit));
 }
@@ -109,21 +110,21 @@ bool Inquiry::IsIgnored(const Finding& finding, const model::ObjectKey& unit) co
 UnitResult Inquiry::Close(const model::ObjectKey& unit, Sightings* sightings) && {
   std::vector<Time> seen_since;
   if (sightings != nullptr) {
-    const model::Lease* lease = circumstances_.controller_manager;
+    const model::Lease* lease = context_.controller_manager;
     if (lease != nullptr && lease->acquired) sightings->RecordTakeover(lease->acquired.time());
-    seen_since = sightings->Record(unit, findings_, now(), !circumstances_.options.watched);
+    seen_since = sightings->Record(unit, findings_, now(), !context_.options.watched);
   }
   for (size_t at = 0; at < findings_.size(); ++at) {
     Finding& finding = findings_[at];
-    Judgement& judgement = result_.objects[allegations_[at].judgement];
+    Judgement& judgement = result_.objects[pending_[at].judgement];
     if (IsIgnored(finding, unit)) {
       ++judgement.ignored;
       continue;
     }
-    Decide(finding, allegations_[at].dating,
+    Decide(finding, pending_[at].dating,
            sightings != nullptr ? std::optional(seen_since[at]) : std::nullopt, sightings);
-    WakeAt(AttachCause(finding, unit, circumstances_));
-    finding.affects = FindAffected(finding, circumstances_);
+    WakeAt(AttachCause(finding, unit, context_));
+    finding.affects = FindAffected(finding, context_);
     judgement.verdict = std::max(judgement.verdict, finding.verdict);
     judgement.findings.push_back(std::move(finding));
   }

@@ -3,7 +3,7 @@
 #include <string_view>
 #include <vector>
 
-#include "verify/circumstances.h"
+#include "verify/context.h"
 
 namespace truestatus::verify {
 
@@ -19,15 +19,15 @@ struct Dating {
 // The judging of one unit. Rules say what they compared, lacked and found; Close() gives verdicts.
 class Inquiry {
  public:
-  explicit Inquiry(const Circumstances& circumstances) : circumstances_(circumstances) {}
+  explicit Inquiry(const Context& context) : context_(context) {}
 
-  const Circumstances& circumstances() const { return circumstances_; }
-  const model::Cluster& cluster() const { return circumstances_.cluster; }
-  Time now() const { return circumstances_.options.now; }
+  const Context& context() const { return context_; }
+  const model::Cluster& cluster() const { return context_.cluster; }
+  Time now() const { return context_.options.now; }
   status::Facts facts(status::View view = status::View::kReported) const {
-    return circumstances_.FactsAt(now(), view);
+    return context_.FactsAt(now(), view);
   }
-  model::Stamp LastWrite(const model::Meta& meta) const { return circumstances_.LastWrite(meta); }
+  model::Stamp LastWrite(const model::Meta& meta) const { return context_.LastWrite(meta); }
 
   // What follows is about this object, which is ok unless something says otherwise.
   void Begin(model::Kind kind, const model::Meta& meta);
@@ -35,7 +35,7 @@ class Inquiry {
 
   // Records a comparison for `explain`.
   void Compared(const Field& field);
-  bool keeps_compared() const { return circumstances_.options.keep_derivations; }
+  bool keeps_compared() const { return context_.options.keep_derivations; }
 
   // Part of the object is unchecked for want of this kind.
   void Lacks(model::Kind kind);
@@ -46,7 +46,7 @@ class Inquiry {
   model::Extent CoverageOf(model::Kind kind) const;
 
   // `finding` needs neither its object, verdict, since nor affects.
-  void Allege(Finding finding, Dating dating);
+  void Report(Finding finding, Dating dating);
   void WakeAt(model::Stamp time);
   // For a disagreement that is excused. An excuse comes and goes with heartbeats and clocks, and
   // is too rare to be worth an exact timer.
@@ -55,7 +55,7 @@ class Inquiry {
   UnitResult Close(const model::ObjectKey& unit, Sightings* sightings) &&;
 
  private:
-  struct Allegation {
+  struct Pending {
     size_t judgement = 0;
     Dating dating;
   };
@@ -64,10 +64,10 @@ class Inquiry {
               const Sightings* sightings);
   bool IsIgnored(const Finding& finding, const model::ObjectKey& unit) const;
 
-  const Circumstances& circumstances_;
+  const Context& context_;
   UnitResult result_;
   std::vector<Finding> findings_;
-  std::vector<Allegation> allegations_;  // One for each of findings_.
+  std::vector<Pending> pending_;  // One for each of findings_.
 };
 
 }  // namespace truestatus::verify

@@ -11,11 +11,11 @@ std::string_view Name(NowSource source) {
 }
 
 Judge::Judge(const model::Cluster& cluster, const Options& options, Sightings* sightings)
-    : circumstances_(std::make_shared<Circumstances>(cluster, options)), sightings_(sightings) {}
+    : context_(std::make_shared<Context>(cluster, options)), sightings_(sightings) {}
 
 UnitResult Judge::operator()(const model::ObjectKey& unit) const {
-  if (!circumstances_->options.keep_derivations) circumstances_->derivations.Clear();
-  Inquiry inquiry(*circumstances_);
+  if (!context_->options.keep_derivations) context_->derivations.Clear();
+  Inquiry inquiry(*context_);
   if (unit.kind->judged) model::DescriptorOf(unit.kind).judge(unit, inquiry);
   return std::move(inquiry).Close(unit, sightings_);
 }

@@ -48,7 +48,7 @@ struct UnitResult {
   std::optional<Time> changes_at;
 };
 
-struct Circumstances;
+struct Context;
 
 // Judges one state of a cluster at one time. Make a new one when either changes.
 class Judge {
@@ -57,10 +57,10 @@ class Judge {
   Judge(const model::Cluster& cluster, const Options& options, Sightings* sightings = nullptr);
 
   UnitResult operator()(const model::ObjectKey& unit) const;
-  const Circumstances& circumstances() const { return *circumstances_; }
+  const Context& context() const { return *context_; }
 
  private:
-  std::shared_ptr<const Circumstances> circumstances_;
+  std::shared_ptr<const Context> context_;
   Sightings* sightings_;
 };
 

@@ -58,15 +58,14 @@ std::optional<std::pair<IncidentKey, Incident>> IncidentBehind(const Finding& fi
                         RestartKubeletCaveat(cluster, model::Symbol(node)))}}};
 }
 
-std::vector<Incident> GroupByCause(const std::vector<Finding>& findings,
-                                   const Circumstances& circumstances) {
+std::vector<Incident> GroupByCause(const std::vector<Finding>& findings, const Context& context) {
   std::map<IncidentKey, Incident> by_cause;
-  for (const auto& [cause, blame] : FindOutages(circumstances)) {
+  for (const auto& [cause, blame] : FindOutages(context)) {
     by_cause[{std::string(Name(cause.kind)), cause.instance, ""}] = IncidentOf(cause, blame);
   }
   for (size_t at = 0; at < findings.size(); ++at) {
     if (findings[at].verdict != Verdict::kWrong) continue;
-    if (auto behind = IncidentBehind(findings[at], circumstances.cluster)) {
+    if (auto behind = IncidentBehind(findings[at], context.cluster)) {
       by_cause.insert(*std::move(behind)).first->second.findings.push_back(at);
     }
   }
@@ -120,9 +119,9 @@ Report ReportBuilder::Finish(const model::Cluster& cluster, const Options& optio
   std::ranges::sort(report_.findings, ComesFirst);
   Options undated = options;
   undated.watched = true;  // Spares a pass over all objects.
-  const Circumstances circumstances(cluster, undated);
-  report_.incidents = GroupByCause(report_.findings, circumstances);
-  report_.read_controller_manager = circumstances.controller_manager != nullptr;
+  const Context context(cluster, undated);
+  report_.incidents = GroupByCause(report_.findings, context);
+  report_.read_controller_manager = context.controller_manager != nullptr;
   for (model::Gap& failure : cluster.coverage.Failures()) gaps_.insert(std::move(failure));
   report_.gaps.assign(gaps_.begin(), gaps_.end());
   report_.stale_caches = cluster.stale_caches;

@@ -139,10 +139,9 @@ Tallies FindMiscounts(const Tallies& tallies, Inquiry& inquiry, const Retally& r
   }
   if (std::ranges::none_of(tallies, Differs)) return {};
 
-  const Circumstances& circumstances = inquiry.circumstances();
-  const std::array others{
-      retally(inquiry.facts(status::View::kCorrected)),
-      retally(circumstances.FactsAt(circumstances.latest_now, status::View::kReported))};
+  const Context& context = inquiry.context();
+  const std::array others{retally(inquiry.facts(status::View::kCorrected)),
+                          retally(context.FactsAt(context.latest_now, status::View::kReported))};
   Tallies miscounts;
   for (size_t at = 0; at < tallies.size(); ++at) {
     const auto [least, most] =
@@ -222,14 +221,13 @@ std::string ControllerOf(model::Kind kind) { return model::DescriptorOf(kind).co
 
 void DoubtAvailability(std::string_view rule, model::Stamp changes_at, Inquiry& inquiry,
                        const Retally& retally) {
-  const Circumstances& circumstances = inquiry.circumstances();
+  const Context& context = inquiry.context();
   // Leases are renewed every few seconds, so a dump that has them shows its own time.
-  if (circumstances.options.now_source != NowSource::kNewestEvent || !changes_at ||
-      circumstances.IsFresh(inquiry.cluster().newest_renewal())) {
+  if (context.options.now_source != NowSource::kNewestEvent || !changes_at ||
+      context.IsFresh(inquiry.cluster().newest_renewal())) {
     return;
   }
-  const Tallies later =
-      retally(circumstances.FactsAt(circumstances.latest_now, status::View::kReported));
+  const Tallies later = retally(context.FactsAt(context.latest_now, status::View::kReported));
   for (const Tally& tally : later) {
     if (tally.counter != status::kAvailable || !Differs(tally)) continue;
     Finding finding = DescribeMiscounts(rule, {tally}, {}, inquiry);
@@ -239,7 +237,7 @@ void DoubtAvailability(std::string_view rule, model::Stamp changes_at, Inquiry& 
         fmt::format("that is right only if the dump was taken before {}, when a pod "
                     "passes minReadySeconds",
                     FormatTime(changes_at.time()))};
-    inquiry.Allege(std::move(finding), {inquiry.now(), false});
+    inquiry.Report(std::move(finding), {inquiry.now(), false});
   }
 }
 
@@ -254,13 +252,13 @@ bool CheckObserved(const model::Meta& meta, int32_t observed, Inquiry& inquiry,
   // Only the first spec is dated by the object's creation.
   const Dating dating{inquiry.LastWrite(meta), meta.spec_written || meta.generation == 1};
   // One object on its own, fresh by its own clock, is how anything looks just after a change.
-  if (inquiry.circumstances().options.now_source == NowSource::kNewestEvent &&
+  if (inquiry.context().options.now_source == NowSource::kNewestEvent &&
       inquiry.CoverageOf(model::Pod::kKind) == model::Extent::kAbsent &&
-      inquiry.circumstances().IsFresh(dating.since)) {
+      inquiry.context().IsFresh(dating.since)) {
     return false;
   }
   const bool behind = observed < meta.generation;
-  inquiry.Allege(
+  inquiry.Report(
       {.rule = rule::kSpecNotObserved,
        .summary = behind ? "has a new spec that its controller has not taken up"
                          : "claims to have observed a spec that it does not have yet",

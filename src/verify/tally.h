@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "model/pod.h"
 #include "verify/inquiry.h"
 
 // How a status made of counts is compared and dated.
@@ -69,7 +70,7 @@ inline constexpr std::string_view kUnobservedAdvice =
     "If a nudge does not help, the controller manager is stopped, or reads through an API server "
     "whose cache is stale; `truestatus caches` tells which.";
 
-// Alleges spec-not-observed if observedGeneration is behind. Returns whether the status is of the
+// Reports spec-not-observed if observedGeneration is behind. Returns whether the status is of the
 // present spec.
 bool CheckObserved(const model::Meta& meta, int32_t observed, Inquiry& inquiry,
                    std::optional<Cause> cause = std::nullopt);

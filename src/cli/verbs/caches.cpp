@@ -98,7 +98,7 @@ Command DefineCaches() {
       .details =
           "It reaches each API server on its own, and compares its caches with etcd in all "
           "namespaces, unless -n is given. It reads only metadata, and never writes. "
-          "'not-observed' means that no object differed: a dead feed of a resource that nobody "
+          "'matches etcd' means that no object differed: a dead feed of a resource that nobody "
           "has written to looks the same.\n\n"
           "It exits 1 if a cache is stale, 2 if none could be probed, with --strict 3 if some "
           "could not, and otherwise 0.",

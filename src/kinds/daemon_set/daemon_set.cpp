@@ -65,25 +65,25 @@ std::string Glance(const DaemonSetStatus& status) {
                     int64_t{status.current} - status.updated);
 }
 
-Branch GrowDaemonSet(Grower& grower, const DaemonSet& set) {
-  Branch branch = StartWorkload(grower, DaemonSet::kKind, set);
-  const DaemonSetRecount& recount = Derived<RecountDaemonSet>(set, grower.facts());
+TreeNode ExplainDaemonSet(TreeBuilder& builder, const DaemonSet& set) {
+  TreeNode branch = StartWorkload(builder, DaemonSet::kKind, set);
+  const DaemonSetRecount& recount = Derived<RecountDaemonSet>(set, builder.facts());
   branch.reported = Glance(set.status);
   NoteStrategy(branch, set.strategy, set.status.updated < set.status.current);
   if (recount.has_nodes && recount.status.desired == 0) {
     branch.notes.emplace_back("no node fits its node selector, affinity and tolerations");
   }
-  const int32_t existing = Existing(grower, set.meta, set.status.current, recount.status.current);
-  Branch* missing = AddMissing(grower, branch, set, recount.status.desired - existing);
+  const int32_t existing = Existing(builder, set.meta, set.status.current, recount.status.current);
+  TreeNode* missing = AddMissing(builder, branch, set, recount.status.desired - existing);
   if (missing != nullptr && missing->count == recount.empty_nodes.size()) {
     std::vector<std::string> names;
     for (const model::Node* node : recount.empty_nodes) names.push_back(node->meta.name.str());
     std::ranges::sort(names);
     missing->remark = "for " + NameSome(names, 2);
   }
-  explain::AddPods(grower, branch, recount.pods,
+  explain::AddPods(builder, branch, recount.pods,
                    {.has_revisions = true, .knows_revision = recount.knows_updated});
-  Grower::Settle(branch, Glance(recount.status));
+  TreeBuilder::Settle(branch, Glance(recount.status));
   return branch;
 }
 
@@ -120,7 +120,7 @@ model::Descriptor DescribeDaemonSet() {
                       {Relation::kItsNamespace, model::Namespace::kKind, Role::kFact}},
        .rules = Rules{{rule::kDaemonSetStatusWrong, "A DaemonSet miscounts its nodes or pods"}},
        .judge = JudgeDaemonSet,
-       .explain = GrowDaemonSet,
+       .explain = ExplainDaemonSet,
        .nudges = AnnotateItself,
        .effect = EffectOnDaemonSet});
 }

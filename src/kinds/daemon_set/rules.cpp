@@ -79,7 +79,7 @@ void JudgeDaemonSet(const DaemonSet& set, Inquiry& inquiry) {
   const std::optional<verify::Cause> refusal =
       recount.status.desired == recount.status.current
           ? std::nullopt
-          : verify::FindCreateRefusal(set.meta, inquiry.circumstances());
+          : verify::FindCreateRefusal(set.meta, inquiry.context());
   // Every count depends on the spec.
   if (!verify::CheckObserved(set.meta, set.observed_generation, inquiry, refusal)) return;
 
@@ -113,7 +113,7 @@ void JudgeDaemonSet(const DaemonSet& set, Inquiry& inquiry) {
     dating = DatePlacement(set, recount, dating, inquiry);
   }
   finding.cause = refusal;
-  inquiry.Allege(std::move(finding), dating);
+  inquiry.Report(std::move(finding), dating);
 }
 
 }  // namespace truestatus::kinds

@@ -39,7 +39,8 @@ std::string Glance(const DeploymentStatus& status, int32_t wanted) {
                     int64_t{status.replicas} - status.updated);
 }
 
-void NoteProgress(Branch& branch, const Deployment& deployment, const DeploymentRecount& recount) {
+void NoteProgress(TreeNode& branch, const Deployment& deployment,
+                  const DeploymentRecount& recount) {
   if (deployment.paused) {
     branch.notes.emplace_back(recount.new_set == nullptr
                                   ? "it is paused, so its new template is not rolled out"
@@ -59,15 +60,15 @@ void NoteProgress(Branch& branch, const Deployment& deployment, const Deployment
 }
 
 // Newest first. Those of earlier rollouts that have nothing left to show become one line.
-void AddReplicaSets(Grower& grower, Branch& parent, const DeploymentRecount& recount) {
+void AddReplicaSets(TreeBuilder& builder, TreeNode& parent, const DeploymentRecount& recount) {
   std::vector<const ReplicaSet*> sets(recount.replica_sets.rbegin(), recount.replica_sets.rend());
   std::stable_partition(sets.begin(), sets.end(),
                         [&](const auto* set) { return set == recount.new_set; });
-  Branch retired{.part = explain::Part::kFold, .remark = "scaled to 0"};
+  TreeNode retired{.part = explain::Part::kFold, .remark = "scaled to 0"};
   for (const ReplicaSet* set : sets) {
-    Branch branch = explain::Grow(grower, model::KeyOf(*set));
+    TreeNode branch = explain::BuildTree(builder, model::KeyOf(*set));
     const bool is_new = set == recount.new_set;
-    if (grower.folds() && !is_new && set->replicas == 0 && set->status.replicas == 0 &&
+    if (builder.folds() && !is_new && set->replicas == 0 && set->status.replicas == 0 &&
         branch.children.empty() && branch.verdict() <= verify::Verdict::kUnknown) {
       retired.members.push_back({model::KeyOf(*set)});
       continue;
@@ -82,20 +83,20 @@ void AddReplicaSets(Grower& grower, Branch& parent, const DeploymentRecount& rec
   parent.children.push_back(std::move(retired));
 }
 
-Branch GrowDeployment(Grower& grower, const Deployment& deployment) {
-  Branch branch = StartWorkload(grower, Deployment::kKind, deployment);
+TreeNode ExplainDeployment(TreeBuilder& builder, const Deployment& deployment) {
+  TreeNode branch = StartWorkload(builder, Deployment::kKind, deployment);
   branch.reported = Glance(deployment.status, deployment.replicas);
-  const DeploymentRecount& recount = Derived<RecountDeployment>(deployment, grower.facts());
+  const DeploymentRecount& recount = Derived<RecountDeployment>(deployment, builder.facts());
   if (recount.by_pods_alone) {
-    explain::AddPods(grower, branch, recount.pods);
+    explain::AddPods(builder, branch, recount.pods);
     // Pods alone do not show which of them are old.
-    Grower::Settle(
+    TreeBuilder::Settle(
         branch, CountsText(deployment.replicas, recount.status.available, recount.status.ready, 0));
     return branch;
   }
   NoteProgress(branch, deployment, recount);
-  AddReplicaSets(grower, branch, recount);
-  Grower::Settle(branch, Glance(recount.status, deployment.replicas));
+  AddReplicaSets(builder, branch, recount);
+  TreeBuilder::Settle(branch, Glance(recount.status, deployment.replicas));
   return branch;
 }
 
@@ -159,7 +160,7 @@ model::Descriptor DescribeDeployment() {
                       {rule::kDeploymentScaleIgnored,
                        "A Deployment's ReplicaSets do not follow its size"}},
        .judge = JudgeDeployment,
-       .explain = GrowDeployment,
+       .explain = ExplainDeployment,
        .nudges = NudgesOfDeployment,
        .effect = EffectOnDeployment});
 }

@@ -130,7 +130,7 @@ void CheckRolloutConditions(const Deployment& deployment, const DeploymentRecoun
   if (finding.fields.empty()) return;
   dating.since =
       std::max(dating.since, DateByPods(deployment, recount, {}, headcount, inquiry).since);
-  inquiry.Allege(std::move(finding), dating);
+  inquiry.Report(std::move(finding), dating);
 }
 
 // Returns whether the ReplicaSets follow the Deployment's size.
@@ -142,7 +142,7 @@ bool CheckScale(const Deployment& deployment, const DeploymentRecount& recount, 
       unscaled->by_annotation
           ? fmt::format("metadata.annotations[{}]", model::annotation::kDesiredReplicas)
           : "spec.replicas";
-  inquiry.Allege(
+  inquiry.Report(
       {.rule = rule::kDeploymentScaleIgnored,
        .summary = fmt::format("asks for {}, but its ReplicaSet is sized for {}",
                               Count(deployment.replicas, "replica"), unscaled->sized_for),
@@ -181,7 +181,7 @@ void JudgeByPodsAlone(const Deployment& deployment, const DeploymentRecount& rec
   finding.advice = kDeploymentAdvice;
   finding.evidence.emplace_back(
       "the input has no ReplicaSets, so the first wrong hop may be one of those");
-  inquiry.Allege(std::move(finding), verify::DateMiscounts(miscounts, recount.pods, deployment.meta,
+  inquiry.Report(std::move(finding), verify::DateMiscounts(miscounts, recount.pods, deployment.meta,
                                                            headcount, inquiry));
 }
 
@@ -216,7 +216,7 @@ void JudgeDeployment(const Deployment& deployment, Inquiry& inquiry) {
         verify::DescribeMiscounts(rule::kDeploymentStatusWrong, miscounts, {}, inquiry);
     finding.evidence = {SumsEvidence(recount)};
     finding.advice = observed ? kDeploymentAdvice : verify::kUnobservedAdvice;
-    inquiry.Allege(std::move(finding),
+    inquiry.Report(std::move(finding),
                    DateByPods(deployment, recount, miscounts, headcount, inquiry));
   } else if (observed && CheckScale(deployment, recount, inquiry) &&
              recount.status.available == deployment.status.available &&

@@ -35,7 +35,7 @@ void ReadPodDisruptionBudget(const Value& object, PodDisruptionBudget& budget) {
 
 // The API server evicts no running pod that several budgets select, whatever they allow. Returns
 // whether that leaves this one no pod to let go.
-bool NoteOtherBudgets(Branch& branch, const PodDisruptionBudget& budget,
+bool NoteOtherBudgets(TreeNode& branch, const PodDisruptionBudget& budget,
                       std::span<const status::Share> pods, const model::Cluster& cluster) {
   std::set<std::string> others;
   int64_t running = 0;
@@ -64,21 +64,21 @@ std::string BudgetText(const BudgetStatus& status, bool blocked) {
   return fmt::format("{} healthy, allows {} in vain", status.current_healthy, status.allowed);
 }
 
-Branch GrowBudget(Grower& grower, const PodDisruptionBudget& budget) {
-  Branch branch = grower.Start(model::KeyOf(budget));
-  const BudgetRecount& recount = Derived<RecountBudget>(budget, grower.facts());
-  const bool blocked = NoteOtherBudgets(branch, budget, recount.pods, grower.cluster());
+TreeNode ExplainBudget(TreeBuilder& builder, const PodDisruptionBudget& budget) {
+  TreeNode branch = builder.Start(model::KeyOf(budget));
+  const BudgetRecount& recount = Derived<RecountBudget>(budget, builder.facts());
+  const bool blocked = NoteOtherBudgets(branch, budget, recount.pods, builder.cluster());
   branch.reported = BudgetText(budget.status, blocked);
   branch.remark = fmt::format("needs {}", budget.status.desired_healthy);
   const model::Condition& allowed = model::FindCondition(budget.conditions, "DisruptionAllowed");
   if (allowed.reason == "SyncFailed") explain::NoteCondition(branch, allowed);
   if (budget.selector.absent) {
     branch.notes.emplace_back("it has no selector, so it guards no pod");
-  } else if (recount.pods.empty() && grower.facts().Lists(model::Pod::kKind, budget.meta.ns)) {
+  } else if (recount.pods.empty() && builder.facts().Lists(model::Pod::kKind, budget.meta.ns)) {
     branch.notes.push_back(fmt::format("its selector, {}, matches no pod", budget.selector.str()));
   }
-  explain::AddPods(grower, branch, recount.pods);
-  Grower::Settle(branch, BudgetText(recount.status, blocked));
+  explain::AddPods(builder, branch, recount.pods);
+  TreeBuilder::Settle(branch, BudgetText(recount.status, blocked));
   return branch;
 }
 
@@ -111,7 +111,7 @@ model::Descriptor DescribePodDisruptionBudget() {
        .rules = Rules{{rule::kPdbStatusWrong,
                        "A PodDisruptionBudget miscounts its pods, or what it allows"}},
        .judge = JudgeBudget,
-       .explain = GrowBudget,
+       .explain = ExplainBudget,
        .nudges = AnnotateItself,
        .effect = EffectOnPodDisruptionBudget,
        .controller = "disruption-controller"});

@@ -89,7 +89,7 @@ void JudgeBudget(const PodDisruptionBudget& budget, Inquiry& inquiry) {
   for (const auto& [pod, granted] : budget.disrupted_pods) {
     dating.since = std::max(dating.since, granted.After(kEvictionTimeout));
   }
-  inquiry.Allege(std::move(finding), dating);
+  inquiry.Report(std::move(finding), dating);
 }
 
 }  // namespace truestatus::kinds

@@ -77,7 +77,7 @@ std::optional<verify::Cause> FindRefusedWrite(const Job& job, const JobRecount& 
   }
   const model::Stamp end = BackOffEnd(job, recount);
   if (end <= inquiry.now() || recount.status.ready == 0 || job.suspend ||
-      !MayRefuseInBackOff(inquiry.circumstances().minor)) {
+      !MayRefuseInBackOff(inquiry.context().minor)) {
     return std::nullopt;
   }
   inquiry.WakeAt(end);

@@ -41,9 +41,9 @@ std::string Glance(const JobStatus& status) {
   return text;
 }
 
-Branch GrowJob(Grower& grower, const Job& job) {
-  Branch branch = grower.Start(model::KeyOf(job));
-  const JobRecount& recount = Derived<RecountJob>(job, grower.facts());
+TreeNode ExplainJob(TreeBuilder& builder, const Job& job) {
+  TreeNode branch = builder.Start(model::KeyOf(job));
+  const JobRecount& recount = Derived<RecountJob>(job, builder.facts());
   branch.reported = Glance(job.status);
   branch.remark = job.completions ? fmt::format("{}/{} succeeded", job.succeeded, *job.completions)
                                   : fmt::format("{} succeeded", job.succeeded);
@@ -60,14 +60,14 @@ Branch GrowJob(Grower& grower, const Job& job) {
     branch.notes.push_back(fmt::format("it is managed by {}", job.managed_by.view()));
   } else if (branch.notes.empty() && job.status.active == 0 && recount.status.active == 0) {
     // Back-off or a parallelism of 0 also leave a Job without pods, so only a refusal is news.
-    explain::Reason reason = explain::WhyNotCreated(job.meta, {}, grower.facts());
+    explain::Reason reason = explain::WhyNotCreated(job.meta, {}, builder.facts());
     if (reason.why != explain::Why::kNotCreated) {
       branch.children.push_back(
           {.part = explain::Part::kMissing, .label = "its next pod", .reason = std::move(reason)});
     }
   }
-  explain::AddPods(grower, branch, recount.pods);
-  Grower::Settle(branch, Glance(recount.status));
+  explain::AddPods(builder, branch, recount.pods);
+  TreeBuilder::Settle(branch, Glance(recount.status));
   return branch;
 }
 
@@ -103,7 +103,7 @@ model::Descriptor DescribeJob() {
                  {rule::kJobFinishedButReady, "A finished Job still counts active or ready pods",
                   kNoNudgeHelps}},
        .judge = JudgeJob,
-       .explain = GrowJob,
+       .explain = ExplainJob,
        .nudges = AnnotateItself,
        .effect = EffectOnJob,
        .can_contradict_itself = true});

@@ -27,7 +27,7 @@ Seconds BackOffAllowance(const JobRecount& recount, const Inquiry& inquiry) {
   const auto failed =
       std::ranges::count(recount.pods, model::Phase::kFailed,
                          [](const status::Share& share) { return share.pod->phase; });
-  if (failed == 0 || inquiry.circumstances().minor.value_or(0) >= 28) return Seconds{0};
+  if (failed == 0 || inquiry.context().minor.value_or(0) >= 28) return Seconds{0};
   return std::min(Seconds{360}, Seconds{10 << std::min<int64_t>(failed, 6)});
 }
 
@@ -96,7 +96,7 @@ bool CheckJobCounts(const Job& job, const JobRecount& recount, const verify::Hea
   dating.allowance = BackOffAllowance(recount, inquiry);
   finding.advice = kJobAdvice;
   AddCause(finding, job, recount, inquiry);
-  inquiry.Allege(std::move(finding), dating);
+  inquiry.Report(std::move(finding), dating);
   return false;
 }
 
@@ -129,7 +129,7 @@ bool CheckUncounted(const Job& job, const JobRecount& recount, Inquiry& inquiry)
                           ? "status.uncountedTerminatedPods does not empty"
                           : fmt::format("the tracking finalizer is still on {}", NameSome(held))};
   AddCause(finding, job, recount, inquiry);
-  inquiry.Allege(std::move(finding), {std::max(oldest, inquiry.LastWrite(job.meta)), !held.empty(),
+  inquiry.Report(std::move(finding), {std::max(oldest, inquiry.LastWrite(job.meta)), !held.empty(),
                                       BackOffAllowance(recount, inquiry)});
   return false;
 }
@@ -143,7 +143,7 @@ void CheckFinishes(const Job& job, const JobRecount* recount, Inquiry& inquiry) 
   if (waits || (outcome == nullptr && !enough) || job.meta.deleting()) return;
   const bool fails = outcome != nullptr && outcome->type == "FailureTarget";
   const std::string_view type = fails ? "Failed" : "Complete";
-  inquiry.Allege(
+  inquiry.Report(
       {.rule = rule::kJobNotFinished,
        .summary = fmt::format("is not marked {}, but has nothing left to wait for", type),
        .fields = {{fmt::format("status.conditions[{}].status", type), verify::Value(), "True"}},
@@ -173,7 +173,7 @@ void CheckAgainstItself(const Job& job, Inquiry& inquiry) {
   }
   CheckSuspended(job, finding, inquiry);
   if (!finding.fields.empty()) {
-    inquiry.Allege(std::move(finding),
+    inquiry.Report(std::move(finding),
                    {inquiry.LastWrite(job.meta), too_many_ready || IsSpecDated(job)});
   } else if (job.uncounted_succeeded.empty() && job.uncounted_failed.empty()) {
     CheckFinishes(job, nullptr, inquiry);
@@ -185,10 +185,10 @@ void CheckStarted(const Job& job, const JobRecount& recount, Inquiry& inquiry) {
   const bool untouched = !job.started && job.conditions.empty() && recount.pods.empty() &&
                          job.succeeded == 0 && job.failed == 0;
   // An old controller writes nothing for a Job that wants no pods yet.
-  const bool always_starts = inquiry.circumstances().minor.value_or(0) >= 25;
+  const bool always_starts = inquiry.context().minor.value_or(0) >= 25;
   if (!untouched || !always_starts || job.suspend || job.meta.deleting() || job.completions == 0)
     return;
-  inquiry.Allege(
+  inquiry.Report(
       {.rule = verify::rule::kSpecNotObserved,
        .summary = "has not been started by its controller",
        .fields = {{"status.startTime", verify::Value(), FormatTime(job.meta.created.time())}},
@@ -220,7 +220,7 @@ void JudgeFinished(const Job& job, const model::Condition& final, const JobRecou
   finding.advice =
       "Only the count is wrong, and no nudge helps. Delete the Job when you are done "
       "with it, or ignore this rule.";
-  inquiry.Allege(std::move(finding), {LastWriteWithPods(job, recount, inquiry)});
+  inquiry.Report(std::move(finding), {LastWriteWithPods(job, recount, inquiry)});
 }
 
 }  // namespace

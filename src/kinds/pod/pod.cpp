@@ -49,7 +49,7 @@ model::Descriptor DescribePod() {
                       {rule::kPodOnlyOnNode,
                        "A kubelet runs a pod that the API server does not have", kNoNudgeHelps}},
        .judge = JudgePod,
-       .explain = explain::GrowPod,
+       .explain = explain::ExplainPod,
        .nudges = NudgesOfPod,
        .effect = kNoEffect,
        .controller = "kubelet",

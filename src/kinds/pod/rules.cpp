@@ -92,7 +92,7 @@ void JudgeEnded(const Pod& pod, NodeHealth health, Inquiry& inquiry) {
   finding.evidence = {fmt::format("its phase is {}{}", model::Name(pod.phase),
                                   pod.reason.empty() ? "" : " (" + pod.reason.str() + ")"),
                       "a pod that has ended is never ready"};
-  if (!pod.ready.holds()) return inquiry.Allege(std::move(finding), {StatusDate(pod, inquiry)});
+  if (!pod.ready.holds()) return inquiry.Report(std::move(finding), {StatusDate(pod, inquiry)});
   finding.summary =
       fmt::format("says Ready=True, but it has {}", Lowercase(model::Name(pod.phase)));
   finding.advice = "It has ended, so deleting it is safe, and takes it out of its Services.";
@@ -100,16 +100,16 @@ void JudgeEnded(const Pod& pod, NodeHealth health, Inquiry& inquiry) {
   const bool ended_with_containers = std::ranges::none_of(
       pod.containers,
       [](const auto& container) { return container.state == model::ContainerState::kRunning; });
-  inquiry.Allege(
+  inquiry.Report(
       std::move(finding),
       {.since = pod.status_changed, .dated = ended_with_containers, .contradiction = true});
 }
 
-void AllegeStranded(const Pod& pod, NodeHealth health, Inquiry& inquiry) {
+void ReportStranded(const Pod& pod, NodeHealth health, Inquiry& inquiry) {
   const model::Node& node = *inquiry.cluster().FindNode(pod.node);
   const bool lost = health == NodeHealth::kLost;
   const std::string_view name = pod.node.view();
-  inquiry.Allege(
+  inquiry.Report(
       {.rule = verify::rule::kPodReadyOnDeadNode,
        .summary = fmt::format("says Ready=True, but its node is {}", lost ? "lost" : "NotReady"),
        .fields = {PodConditionField("Ready", pod.ready, false)},
@@ -128,7 +128,7 @@ void AllegeStranded(const Pod& pod, NodeHealth health, Inquiry& inquiry) {
        Seconds{5}});
 }
 
-void AllegeStuck(const Pod& pod, const status::PodConditions& derived, Inquiry& inquiry) {
+void ReportStuck(const Pod& pod, const status::PodConditions& derived, Inquiry& inquiry) {
   const model::Node& node = *inquiry.cluster().FindNode(pod.node);
   Finding finding = KubeletsFault(rule::kPodStuckNotReady, pod, inquiry);
   finding.summary = "says Ready=False, but it is ready";
@@ -139,7 +139,7 @@ void AllegeStuck(const Pod& pod, const status::PodConditions& derived, Inquiry& 
   finding.advice =
       fmt::format("If a nudge does not help, restart the kubelet on {}.{}", pod.node.view(),
                   verify::RestartKubeletCaveat(inquiry.cluster(), pod.node));
-  inquiry.Allege(std::move(finding),
+  inquiry.Report(std::move(finding),
                  {StatusDate(pod, inquiry), static_cast<bool>(node.ready.since)});
 }
 
@@ -155,7 +155,7 @@ void SuspectStuck(const Pod& pod, const status::PodConditions& derived, Inquiry&
       "Add `kubectl get nodes -o yaml` to the input, or check the cluster itself. If "
       "the node is Ready, the pod is stuck.";
   inquiry.Lacks(model::Node::kKind);
-  inquiry.Allege(std::move(finding), {.dated = false});
+  inquiry.Report(std::move(finding), {.dated = false});
 }
 
 void CannotTellWithoutNode(Inquiry& inquiry) {
@@ -181,7 +181,7 @@ bool ShouldBeReady(const Pod& pod, const status::PodConditions& derived, NodeHea
                    Inquiry& inquiry) {
   if (!derived.ready.holds || pod.ready.holds()) return derived.ready.holds;
   if (health == NodeHealth::kUnknown && !pod.meta.deleting()) {
-    const bool in_dump = !inquiry.circumstances().live() &&
+    const bool in_dump = !inquiry.context().live() &&
                          inquiry.CoverageOf(model::Node::kKind) != model::Extent::kProven;
     if (in_dump && !pod.node.empty() && inquiry.cluster().FindNode(pod.node) == nullptr &&
         pod.containers_ready.status != Truth::kFalse && status::IsMarkedByNodeController(pod)) {
@@ -230,7 +230,7 @@ void CheckConditions(const Pod& pod, NodeHealth health, bool stranded, Inquiry& 
   }
   if (wrong.empty() || stranded) return;
   if (ready && wrong.size() == 1 && status::IsMarkedByNodeController(pod)) {
-    return AllegeStuck(pod, derived, inquiry);
+    return ReportStuck(pod, derived, inquiry);
   }
   Finding finding = KubeletsFault(rule::kPodConditionsWrong, pod, inquiry);
   for (verify::Field& field : wrong) verify::AddField(finding, std::move(field));
@@ -240,7 +240,7 @@ void CheckConditions(const Pod& pod, NodeHealth health, bool stranded, Inquiry& 
                                            : "it still waits for " +
                                                  NameSymbols(derived.initialized.culprits));
   }
-  inquiry.Allege(std::move(finding), {StatusDate(pod, inquiry)});
+  inquiry.Report(std::move(finding), {StatusDate(pod, inquiry)});
 }
 
 void CheckPhase(const Pod& pod, Inquiry& inquiry) {
@@ -264,7 +264,7 @@ void CheckPhase(const Pod& pod, Inquiry& inquiry) {
     finding.evidence.push_back(
         fmt::format("container {} is {}", container.name.view(), model::Name(container.state)));
   }
-  inquiry.Allege(std::move(finding), {StatusDate(pod, inquiry)});
+  inquiry.Report(std::move(finding), {StatusDate(pod, inquiry)});
 }
 
 }  // namespace
@@ -278,7 +278,7 @@ void JudgePod(const Pod& pod, Inquiry& inquiry) {
   if (pod.terminal()) return JudgeEnded(pod, health, inquiry);
   if (health == NodeHealth::kUnknown && pod.ready.holds()) DoubtReadyWithoutNode(pod, inquiry);
   const bool stranded = status::IsStranded(pod, facts);
-  if (stranded) AllegeStranded(pod, health, inquiry);
+  if (stranded) ReportStranded(pod, health, inquiry);
   if (!pod.containers.empty()) {
     CheckPhase(pod, inquiry);
     CheckConditions(pod, health, stranded, inquiry);

@@ -50,7 +50,7 @@ void CheckStaticPod(const model::Pod& mirror, const model::Pod& listed, Inquiry&
                         upgrade_helps ? "Upgrade the kubelet to 1.15 or later, or point" : "Point")
           : "Delete the mirror pod: the kubelet makes a new one, and the containers keep running. "
             "Leave the manifest alone.";
-  inquiry.Allege(std::move(finding),
+  inquiry.Report(std::move(finding),
                  {std::max({mirror.meta.created, mirror.status_changed, listed.status_changed})});
 }
 
@@ -112,7 +112,7 @@ void CheckWitness(const model::Pod& pod, const model::PodWitness& witness, Inqui
         "Replace the pod, so that the probe is run. Another restart of the kubelet "
         "does not help (kubernetes#142305).";
   }
-  inquiry.Allege(std::move(finding),
+  inquiry.Report(std::move(finding),
                  {std::max(oldest, pod.status_changed), static_cast<bool>(oldest)});
 }
 
@@ -148,7 +148,7 @@ void JudgePhantom(const model::Pod& pod, Inquiry& inquiry) {
                       pod.node.view(), verify::RestartKubeletCaveat(cluster, pod.node))};
   inquiry.Compared(finding.fields.front());
   // Nothing says when it left the API.
-  inquiry.Allege(std::move(finding), {.dated = false});
+  inquiry.Report(std::move(finding), {.dated = false});
 }
 
 }  // namespace truestatus::kinds

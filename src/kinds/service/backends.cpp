@@ -123,7 +123,7 @@ class BackendComparison {
       Add(holder, wanted, {EntryPath(said, ".address"), said.ip.str(), right.ip.str()},
           "has the address " + right.ip.str());
     } else if (!said.pod_uid.empty() && !right.pod_uid.empty() && said.pod_uid != right.pod_uid &&
-               inquiry_.circumstances().minor.value_or(25) >= 25) {
+               inquiry_.context().minor.value_or(25) >= 25) {
       Add(holder, wanted,
           {EntryPath(said, ".targetRef.uid"), said.pod_uid.str(), right.pod_uid.str()},
           "has been replaced by another of that name");
@@ -173,8 +173,7 @@ class BackendComparison {
     const model::Pod& pod = *wanted.pod;
     const bool in_slices = wanted.backend.serving != Truth::kAbsent;
     // Before 1.22, slices drop a pod as soon as it is being deleted.
-    const bool dropped_early =
-        pod.meta.deleting() && inquiry_.circumstances().minor.value_or(22) < 22;
+    const bool dropped_early = pod.meta.deleting() && inquiry_.context().minor.value_or(22) < 22;
     if (wanted.optional() || dropped_early || model::IsRedacted(pod.meta.name.view())) return;
     const auto holder = std::ranges::find(held, wanted.family, &HeldBackends::family);
     Add(holder == held.end() ? 0 : holder->holder, wanted,
@@ -259,7 +258,7 @@ std::string DescribePorts(std::span<const model::Port> ports) {
   return described.empty() ? "no port" : Join(described, ", ");
 }
 
-void AllegeBackendFaults(Finding finding, std::span<const BackendFault> faults, size_t holder,
+void ReportBackendFaults(Finding finding, std::span<const BackendFault> faults, size_t holder,
                          model::Stamp written, Inquiry& inquiry) {
   constexpr size_t kMostEvidence = 3;
   std::vector<const BackendFault*> own;
@@ -283,7 +282,7 @@ void AllegeBackendFaults(Finding finding, std::span<const BackendFault> faults, 
   finding.summary = SummarizeFault(own.front()->field);
   verify::Dating dating = own.front()->dating;
   dating.since = std::max(dating.since, written);
-  inquiry.Allege(std::move(finding), dating);
+  inquiry.Report(std::move(finding), dating);
 }
 
 }  // namespace truestatus::kinds

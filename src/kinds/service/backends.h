@@ -38,9 +38,9 @@ BackendFault ExplainSurplus(const Backend& backend, const status::Share* share,
 // "http:8080/TCP, 53/UDP", sorted.
 std::string DescribePorts(std::span<const model::Port> ports);
 
-// Alleges those of `faults` that are the current subject's, as one finding. `written` is the last
+// Reports those of `faults` that are the current subject's, as one finding. `written` is the last
 // write to the objects involved.
-void AllegeBackendFaults(Finding finding, std::span<const BackendFault> faults, size_t holder,
+void ReportBackendFaults(Finding finding, std::span<const BackendFault> faults, size_t holder,
                          model::Stamp written, Inquiry& inquiry);
 
 }  // namespace truestatus::kinds

@@ -4,7 +4,7 @@
 #include <map>
 #include <set>
 
-#include "explain/grower.h"
+#include "explain/tree_builder.h"
 #include "kinds/describe.h"
 #include "kinds/service/service.h"
 #include "verify/chain.h"
@@ -80,16 +80,17 @@ class Division {
   BackendTally elsewhere_;
 };
 
-const BackendRecount& RecountFor(Kind kind, const Service& service, const Grower& grower) {
-  return kind == Endpoints::kKind ? Derived<RecountEndpoints>(service, grower.facts())
-                                  : Derived<RecountSlices>(service, grower.facts());
+const BackendRecount& RecountFor(Kind kind, const Service& service, const TreeBuilder& builder) {
+  return kind == Endpoints::kKind ? Derived<RecountEndpoints>(service, builder.facts())
+                                  : Derived<RecountSlices>(service, builder.facts());
 }
 
 // What `key` should hold. Which slice gets a backend that all of them lack is not ours to say.
-BackendTally Wanted(const model::ObjectKey& key, const Service& service, const Grower& grower) {
+BackendTally Wanted(const model::ObjectKey& key, const Service& service,
+                    const TreeBuilder& builder) {
   BackendTally wanted(&service);
-  const Division division(key, service, grower.cluster());
-  for (const WantedBackend& entry : RecountFor(key.kind, service, grower).status) {
+  const Division division(key, service, builder.cluster());
+  for (const WantedBackend& entry : RecountFor(key.kind, service, builder).status) {
     if (division.Concerns(*entry.pod)) wanted.Add(entry.backend, entry.ports);
   }
   return wanted;
@@ -99,19 +100,19 @@ BackendTally Wanted(const model::ObjectKey& key, const Service& service, const G
 constexpr std::string_view kOtherBackends = "other backends";
 
 // `pods` holds the branches of the pods below it. Their findings make its count untrue.
-void FillBackends(Grower& grower, Branch& branch, const model::ObjectKey& key,
-                  const Service* service, std::vector<Branch> pods) {
+void FillBackends(TreeBuilder& builder, TreeNode& branch, const model::ObjectKey& key,
+                  const Service* service, std::vector<TreeNode> pods) {
   BackendTally held(service);
-  held.Add(grower.cluster(), key);
-  branch.reported = grower.cluster().FindMeta(key) != nullptr ? held.str() : "does not exist";
+  held.Add(builder.cluster(), key);
+  branch.reported = builder.cluster().FindMeta(key) != nullptr ? held.str() : "does not exist";
   if (!branch.judgement) {
     branch.remark = "not judged";
     return;
   }
   branch.children = std::move(pods);
   const bool managed = service != nullptr && HasManagedBackends(*service);
-  Grower::Settle(branch,
-                 managed ? Wanted(key, *service, grower).str() : std::string(kOtherBackends));
+  TreeBuilder::Settle(branch,
+                      managed ? Wanted(key, *service, builder).str() : std::string(kOtherBackends));
 }
 
 bool HasNamedPort(const model::Pod& pod, const ServicePort& wanted) {
@@ -122,7 +123,7 @@ bool HasNamedPort(const model::Pod& pod, const ServicePort& wanted) {
   });
 }
 
-void NoteUnmatchedPorts(Branch& branch, const Service& service,
+void NoteUnmatchedPorts(TreeNode& branch, const Service& service,
                         std::span<const status::Share> pods) {
   for (const ServicePort& port : service.ports) {
     if (port.target_name.empty()) continue;
@@ -139,15 +140,15 @@ void NoteUnmatchedPorts(Branch& branch, const Service& service,
 }
 
 // A branch that holds only the Service's pods that concern `key`, and what there is to say of them.
-Branch Selected(Grower& grower, const Service& service, const model::ObjectKey& key) {
-  Branch branch;
+TreeNode Selected(TreeBuilder& builder, const Service& service, const model::ObjectKey& key) {
+  TreeNode branch;
   if (service.external_name) {
     branch.notes.emplace_back("the Service is an ExternalName: a DNS alias, with no backends");
   } else if (!HasManagedBackends(service)) {
     branch.notes.emplace_back("the Service has no selector, so someone else keeps its backends");
   } else {
-    std::vector<status::Share> pods = RecountFor(key.kind, service, grower).pods;
-    if (pods.empty() && grower.facts().Lists(model::Pod::kKind, service.meta.ns)) {
+    std::vector<status::Share> pods = RecountFor(key.kind, service, builder).pods;
+    if (pods.empty() && builder.facts().Lists(model::Pod::kKind, service.meta.ns)) {
       branch.notes.push_back(
           fmt::format("the Service's selector, {}, matches no pod", service.selector.str()));
     }
@@ -155,44 +156,44 @@ Branch Selected(Grower& grower, const Service& service, const model::ObjectKey& 
     if (service.publish_not_ready) {
       branch.notes.emplace_back("publishNotReadyAddresses: pods get traffic, ready or not");
     }
-    const Division division(key, service, grower.cluster());
+    const Division division(key, service, builder.cluster());
     std::erase_if(pods, [&](const status::Share& share) { return !division.Concerns(*share.pod); });
-    explain::AddPods(grower, branch, pods);
+    explain::AddPods(builder, branch, pods);
   }
   return branch;
 }
 
 // Its Endpoints and slices, and those that it should have.
-std::set<model::ObjectKey> ListsOf(Grower& grower, const Service& service) {
+std::set<model::ObjectKey> ListsOf(TreeBuilder& builder, const Service& service) {
   std::set<model::ObjectKey> keys;
-  for (const verify::Judgement& judgement : grower.JudgementsOf(model::KeyOf(service))) {
+  for (const verify::Judgement& judgement : builder.JudgementsOf(model::KeyOf(service))) {
     if (judgement.object.key.kind != Service::kKind) keys.insert(judgement.object.key);
   }
   for (const auto* slice :
-       grower.cluster().Naming<EndpointSlice>(service.meta.ns, service.meta.name)) {
+       builder.cluster().Naming<EndpointSlice>(service.meta.ns, service.meta.name)) {
     keys.insert(model::KeyOf(*slice));
   }
   const model::ObjectKey endpoints{Endpoints::kKind, service.meta.ns, service.meta.name};
-  if (grower.cluster().FindMeta(endpoints) != nullptr) keys.insert(endpoints);
+  if (builder.cluster().FindMeta(endpoints) != nullptr) keys.insert(endpoints);
   return keys;
 }
 
 }  // namespace
 
-Branch GrowService(Grower& grower, const Service& service) {
-  const model::Cluster& cluster = grower.cluster();
+TreeNode ExplainService(TreeBuilder& builder, const Service& service) {
+  const model::Cluster& cluster = builder.cluster();
   // Traffic follows the slices, so the Endpoints speak for the Service only where there is none.
   const Kind leading = cluster.Naming<EndpointSlice>(service.meta.ns, service.meta.name).empty()
                            ? Endpoints::kKind
                            : EndpointSlice::kKind;
-  Branch branch = Selected(grower, service, {leading});
+  TreeNode branch = Selected(builder, service, {leading});
   branch.label = model::KeyOf(service).str();
   BackendTally held(&service);
   BackendTally wanted(&service);
-  std::vector<Branch> lists;
-  for (const model::ObjectKey& key : ListsOf(grower, service)) {
-    Branch& list = lists.emplace_back(grower.Start(key));
-    FillBackends(grower, list, key, &service, branch.children);
+  std::vector<TreeNode> lists;
+  for (const model::ObjectKey& key : ListsOf(builder, service)) {
+    TreeNode& list = lists.emplace_back(builder.Start(key));
+    FillBackends(builder, list, key, &service, branch.children);
     list.children.clear();
     if (key.kind == leading) held.Add(cluster, key);
     if (key.kind == leading && !list.judgement) wanted.Add(cluster, key);
@@ -203,28 +204,30 @@ Branch GrowService(Grower& grower, const Service& service) {
     return branch;
   }
   branch.reported = held.str();
-  if (std::ranges::none_of(lists, [](const Branch& list) { return list.judgement.has_value(); })) {
+  if (std::ranges::none_of(lists,
+                           [](const TreeNode& list) { return list.judgement.has_value(); })) {
     return branch;
   }
-  for (const WantedBackend& entry : RecountFor(leading, service, grower).status) {
+  for (const WantedBackend& entry : RecountFor(leading, service, builder).status) {
     wanted.Add(entry.backend, entry.ports);
   }
-  Grower::Settle(branch, HasManagedBackends(service) ? wanted.str() : std::string(kOtherBackends));
+  TreeBuilder::Settle(branch,
+                      HasManagedBackends(service) ? wanted.str() : std::string(kOtherBackends));
   return branch;
 }
 
-Branch GrowBackends(Grower& grower, const model::ObjectKey& endpoints_or_slice) {
-  const model::ObjectKey unit = verify::UnitOf(grower.cluster(), endpoints_or_slice);
+TreeNode ExplainBackends(TreeBuilder& builder, const model::ObjectKey& endpoints_or_slice) {
+  const model::ObjectKey unit = verify::UnitOf(builder.cluster(), endpoints_or_slice);
   const auto* service =
-      unit.kind == Service::kKind ? grower.cluster().Find<Service>(unit.ns, unit.name) : nullptr;
-  Branch branch = grower.Start(endpoints_or_slice);
-  Branch selected;
+      unit.kind == Service::kKind ? builder.cluster().Find<Service>(unit.ns, unit.name) : nullptr;
+  TreeNode branch = builder.Start(endpoints_or_slice);
+  TreeNode selected;
   if (service == nullptr) {
     selected.notes.emplace_back("no Service of it was found");
   } else if (branch.judgement) {
-    selected = Selected(grower, *service, endpoints_or_slice);
+    selected = Selected(builder, *service, endpoints_or_slice);
   }
-  FillBackends(grower, branch, endpoints_or_slice, service, std::move(selected.children));
+  FillBackends(builder, branch, endpoints_or_slice, service, std::move(selected.children));
   std::ranges::move(selected.notes, std::back_inserter(branch.notes));
   return branch;
 }

@@ -44,7 +44,7 @@ void DateByOtherPods(std::vector<BackendFault>& faults, const BackendRecount& wa
 }
 
 // Both controllers write an object even for a Service with no pods.
-void AllegeNoObject(const Service& service, Kind missing, Inquiry& inquiry) {
+void ReportNoObject(const Service& service, Kind missing, Inquiry& inquiry) {
   Finding finding = BackendFinding(missing);
   finding.summary = missing == Endpoints::kKind
                         ? "does not exist, though its Service has a selector"
@@ -52,7 +52,7 @@ void AllegeNoObject(const Service& service, Kind missing, Inquiry& inquiry) {
   finding.fields = {{"endpoints", verify::Value(), "present"}};
   finding.evidence = {
       fmt::format("service/{} selects {}", service.meta.name.view(), service.selector.str())};
-  inquiry.Allege(std::move(finding), {inquiry.LastWrite(service.meta), false});
+  inquiry.Report(std::move(finding), {inquiry.LastWrite(service.meta), false});
 }
 
 void JudgeEndpoints(const Service& service, Inquiry& inquiry) {
@@ -63,13 +63,13 @@ void JudgeEndpoints(const Service& service, Inquiry& inquiry) {
     const bool may_be_off =
         cluster.Count(Endpoints::kKind) <= 1 &&
         !cluster.Naming<EndpointSlice>(service.meta.ns, service.meta.name).empty() &&
-        inquiry.circumstances().minor.value_or(33) >= 33;
+        inquiry.context().minor.value_or(33) >= 33;
     if (cluster.coverage.Of(Endpoints::kKind, service.meta.ns.view()) != Extent::kProven ||
         may_be_off) {
       return;
     }
     inquiry.Begin(Endpoints::kKind, {.ns = service.meta.ns, .name = service.meta.name});
-    return AllegeNoObject(service, Endpoints::kKind, inquiry);
+    return ReportNoObject(service, Endpoints::kKind, inquiry);
   }
   inquiry.Begin(Endpoints::kKind, endpoints->meta);
   std::vector<HeldBackends> held;
@@ -85,7 +85,7 @@ void JudgeEndpoints(const Service& service, Inquiry& inquiry) {
       endpoints->meta.annotations.Find(model::annotation::kOverCapacity) && entries > kCapacity;
   std::vector<BackendFault> faults = CompareBackends(held, wanted, truncated, inquiry);
   DateByOtherPods(faults, wanted, inquiry);
-  AllegeBackendFaults(BackendFinding(Endpoints::kKind), faults, 0,
+  ReportBackendFaults(BackendFinding(Endpoints::kKind), faults, 0,
                       std::max(inquiry.LastWrite(service.meta), inquiry.LastWrite(endpoints->meta)),
                       inquiry);
 }
@@ -106,9 +106,9 @@ void JudgeSlices(const Service& service, Inquiry& inquiry) {
   if (slices.empty()) {
     const Extent extent =
         inquiry.cluster().coverage.Of(EndpointSlice::kKind, service.meta.ns.view());
-    if (extent != Extent::kProven || inquiry.circumstances().minor.value_or(0) < 21) return;
+    if (extent != Extent::kProven || inquiry.context().minor.value_or(0) < 21) return;
     inquiry.Begin(Service::kKind, service.meta);
-    return AllegeNoObject(service, EndpointSlice::kKind, inquiry);
+    return ReportNoObject(service, EndpointSlice::kKind, inquiry);
   }
   std::vector<HeldBackends> held;
   model::Stamp written = inquiry.LastWrite(service.meta);
@@ -127,7 +127,7 @@ void JudgeSlices(const Service& service, Inquiry& inquiry) {
       for (const EndpointSlice* slice : slices)
         written = std::max(written, inquiry.LastWrite(slice->meta));
     }
-    AllegeBackendFaults(BackendFinding(EndpointSlice::kKind), faults, at, written, inquiry);
+    ReportBackendFaults(BackendFinding(EndpointSlice::kKind), faults, at, written, inquiry);
   }
 }
 

@@ -32,7 +32,7 @@ void JudgeLeftover(const EndpointSlice& slice, Inquiry& inquiry) {
   for (const Backend& backend : slice.group.backends) {
     if (auto fault = FindDeadBackend(backend, inquiry)) faults.push_back(*std::move(fault));
   }
-  AllegeBackendFaults(
+  ReportBackendFaults(
       {.rule = rule::kEndpointSliceLeftover,
        .blame = {"endpointslice-controller"},
        .evidence = {"its Service has no selector any more, so nothing maintains it"},
@@ -104,7 +104,7 @@ bool LacksMirror(const Endpoints& endpoints, const Inquiry& inquiry) {
   constexpr int kFirstMinorToRunWithout = 33;
   const model::Cluster& cluster = inquiry.cluster();
   const auto slices = cluster.Naming<EndpointSlice>(endpoints.meta.ns, endpoints.meta.name);
-  const int minor = inquiry.circumstances().minor.value_or(kFirstMinorToRunWithout);
+  const int minor = inquiry.context().minor.value_or(kFirstMinorToRunWithout);
   // Where the mirroring controller is turned off, whoever writes the Endpoints writes slices too.
   const bool may_be_off =
       minor >= kFirstMinorToRunWithout && !std::ranges::all_of(slices, IsControllersSlice);
@@ -116,14 +116,14 @@ bool LacksMirror(const Endpoints& endpoints, const Inquiry& inquiry) {
              model::Extent::kAbsent;
 }
 
-void AllegeNoMirror(const Service& service, const Endpoints& endpoints, Inquiry& inquiry) {
+void ReportNoMirror(const Service& service, const Endpoints& endpoints, Inquiry& inquiry) {
   inquiry.Begin(Service::kKind, service.meta);
   Finding finding = MirrorFinding();
   finding.summary = "has Endpoints, but no EndpointSlice that mirrors them";
   finding.fields = {{"endpoints", verify::Value(), "present"}};
   finding.evidence = {"it has no selector, so its Endpoints should be copied into a slice",
                       "kube-proxy reads only slices, so those addresses get no traffic"};
-  inquiry.Allege(std::move(finding),
+  inquiry.Report(std::move(finding),
                  {std::max(inquiry.LastWrite(service.meta), inquiry.LastWrite(endpoints.meta))});
 }
 
@@ -135,7 +135,7 @@ void JudgeMirrors(const Endpoints& endpoints, std::span<const EndpointSlice* con
     written = std::max(written, inquiry.LastWrite(slice->meta));
   for (size_t at = 0; at < mirrors.size(); ++at) {
     inquiry.Begin(EndpointSlice::kKind, mirrors[at]->meta);
-    AllegeBackendFaults(MirrorFinding(), faults, at, written, inquiry);
+    ReportBackendFaults(MirrorFinding(), faults, at, written, inquiry);
   }
 }
 
@@ -157,7 +157,7 @@ void JudgeSelectorless(const Service& service, Inquiry& inquiry) {
   std::ranges::sort(mirrors, {},
                     [](const EndpointSlice* slice) { return slice->meta.name.view(); });
   if (!mirrors.empty()) JudgeMirrors(*endpoints, mirrors, inquiry);
-  if (mirrored && LacksMirror(*endpoints, inquiry)) AllegeNoMirror(service, *endpoints, inquiry);
+  if (mirrored && LacksMirror(*endpoints, inquiry)) ReportNoMirror(service, *endpoints, inquiry);
 }
 
 }  // namespace truestatus::kinds

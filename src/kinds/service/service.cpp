@@ -13,8 +13,8 @@ using Keys = std::vector<model::ObjectKey>;
 
 // JudgeBackends takes all three kinds in one go.
 constexpr auto kJudgedWithItsService = [](const auto& /*object*/, Inquiry& /*inquiry*/) {};
-constexpr auto kGrowBackends = [](Grower& grower, const auto& list) {
-  return GrowBackends(grower, model::KeyOf(list));
+constexpr auto kExplainBackends = [](TreeBuilder& builder, const auto& list) {
+  return ExplainBackends(builder, model::KeyOf(list));
 };
 
 // They need not be selected, nor exist.
@@ -103,7 +103,7 @@ model::Descriptor DescribeService() {
                                          .up = ServicesWithLeftoverSlices}},
                          .rules = Rules{},
                          .judge = kJudgedWithItsService,
-                         .explain = GrowService,
+                         .explain = ExplainService,
                          .nudges = NudgesOfBackends,
                          .effect = EffectOnService});
   descriptor.judge = JudgeBackends;
@@ -120,7 +120,7 @@ model::Descriptor DescribeEndpoints() {
        .rules =
            Rules{{rule::kEndpointsWrong, "An Endpoints object does not match the Service's pods"}},
        .judge = kJudgedWithItsService,
-       .explain = kGrowBackends,
+       .explain = kExplainBackends,
        .nudges = NudgesOfBackends,
        .effect = kNoEffect});
 }
@@ -140,7 +140,7 @@ model::Descriptor DescribeEndpointSlice() {
                  {rule::kEndpointSliceLeftover, "A slice that nothing maintains offers a dead pod",
                   kNoNudgeHelps}},
        .judge = kJudgedWithItsService,
-       .explain = kGrowBackends,
+       .explain = kExplainBackends,
        .nudges = NudgesOfBackends,
        .effect = kNoEffect});
 }

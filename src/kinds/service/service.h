@@ -112,7 +112,8 @@ void ReadEndpointSlice(const decode::Value& object, EndpointSlice& slice);
 void JudgeBackends(const model::ObjectKey& service, verify::Inquiry& inquiry);
 void JudgeSelectorless(const Service& service, verify::Inquiry& inquiry);
 
-explain::Branch GrowService(explain::Grower& grower, const Service& service);
-explain::Branch GrowBackends(explain::Grower& grower, const model::ObjectKey& endpoints_or_slice);
+explain::TreeNode ExplainService(explain::TreeBuilder& builder, const Service& service);
+explain::TreeNode ExplainBackends(explain::TreeBuilder& builder,
+                                  const model::ObjectKey& endpoints_or_slice);
 
 }  // namespace truestatus::kinds

@@ -29,7 +29,7 @@ verify::Tallies TallyStatefulSet(const StatefulSetStatus& said, const StatefulSe
 // up.
 std::optional<verify::Cause> FindLingeringMember(std::span<const status::Share> members,
                                                  const Inquiry& inquiry) {
-  if (inquiry.circumstances().minor.value_or(0) >= 32) return std::nullopt;
+  if (inquiry.context().minor.value_or(0) >= 32) return std::nullopt;
   std::string_view first;
   for (const status::Share& member : members) {
     const std::string_view name = member.pod->meta.name.view();
@@ -70,8 +70,7 @@ void JudgeStatefulSet(const StatefulSet& set, Inquiry& inquiry) {
   const auto& recount = Derived<RecountStatefulSet>(set, inquiry.facts());
   const bool short_of_pods = recount.status.replicas < set.replicas;
   std::optional<verify::Cause> refusal = FindLingeringMember(recount.pods, inquiry);
-  if (!refusal && short_of_pods)
-    refusal = verify::FindCreateRefusal(set.meta, inquiry.circumstances());
+  if (!refusal && short_of_pods) refusal = verify::FindCreateRefusal(set.meta, inquiry.context());
   const bool observed = verify::CheckObserved(set.meta, set.observed_generation, inquiry, refusal);
   const verify::Headcount headcount{model::Pod::kKind, recount.status.replicas, set.status.replicas,
                                     set.replicas, recount.pods.empty()};
@@ -94,7 +93,7 @@ void JudgeStatefulSet(const StatefulSet& set, Inquiry& inquiry) {
                                      retally);
   }
   finding.cause = refusal;
-  if (short_of_pods && !refusal && verify::GivesUpOnRefusal(inquiry.circumstances())) {
+  if (short_of_pods && !refusal && verify::GivesUpOnRefusal(inquiry.context())) {
     finding.evidence.push_back(
         fmt::format("it has {} of {} pods", recount.status.replicas, set.replicas));
     finding.advice =
@@ -102,7 +101,7 @@ void JudgeStatefulSet(const StatefulSet& set, Inquiry& inquiry) {
         "writes the status. Lift the refusal first; then nudge it.";
   }
   const verify::Tallies dated_by = miscounts.empty() ? verify::Tallies{verify::Tally{}} : miscounts;
-  inquiry.Allege(std::move(finding),
+  inquiry.Report(std::move(finding),
                  verify::DateMiscounts(dated_by, recount.pods, set.meta, headcount, inquiry));
 }
 

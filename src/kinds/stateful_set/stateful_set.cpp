@@ -44,9 +44,9 @@ std::string FirstMissingMember(const StatefulSet& set, const model::Cluster& clu
   }
 }
 
-Branch GrowStatefulSet(Grower& grower, const StatefulSet& set) {
-  Branch branch = StartWorkload(grower, StatefulSet::kKind, set);
-  const auto& recount = Derived<RecountStatefulSet>(set, grower.facts());
+TreeNode ExplainStatefulSet(TreeBuilder& builder, const StatefulSet& set) {
+  TreeNode branch = StartWorkload(builder, StatefulSet::kKind, set);
+  const auto& recount = Derived<RecountStatefulSet>(set, builder.facts());
   branch.reported = Glance(set.status, set.replicas);
   NoteStrategy(branch, set.strategy, OldPods(set.status) > 0);
   if (set.partition.value_or(0) > 0) {
@@ -54,19 +54,20 @@ Branch GrowStatefulSet(Grower& grower, const StatefulSet& set) {
                                        Count(*set.partition, "pod")));
   }
   explain::AddPods(
-      grower, branch, recount.pods,
+      builder, branch, recount.pods,
       {.has_revisions = true, .knows_revision = !recount.status.update_revision.empty()});
-  const int32_t existing = Existing(grower, set.meta, set.status.replicas, recount.status.replicas);
-  Branch* missing = AddMissing(grower, branch, set, set.replicas - existing);
+  const int32_t existing =
+      Existing(builder, set.meta, set.status.replicas, recount.status.replicas);
+  TreeNode* missing = AddMissing(builder, branch, set, set.replicas - existing);
   if (missing != nullptr) {
     missing->remark =
-        (missing->count > 1 ? "from " : "") + FirstMissingMember(set, grower.cluster());
+        (missing->count > 1 ? "from " : "") + FirstMissingMember(set, builder.cluster());
   }
   if (missing != nullptr && missing->reason->why == explain::Why::kNotCreated &&
       recount.status.available.value_or(recount.status.ready) < recount.status.replicas) {
     missing->reason->detail = "by default, each pod waits until those before it are available";
   }
-  Grower::Settle(branch, Glance(recount.status, set.replicas));
+  TreeBuilder::Settle(branch, Glance(recount.status, set.replicas));
   return branch;
 }
 
@@ -98,7 +99,7 @@ model::Descriptor DescribeStatefulSet() {
        .rules = Rules{{rule::kStatefulSetStatusWrong,
                        "A StatefulSet miscounts its pods, or names the wrong revision"}},
        .judge = JudgeStatefulSet,
-       .explain = GrowStatefulSet,
+       .explain = ExplainStatefulSet,
        .nudges = AnnotateItself,
        .effect = EffectOnStatefulSet});
 }

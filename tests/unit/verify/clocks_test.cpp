@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "verify/circumstances.h"
+#include "verify/context.h"
 #include "verify/world.h"
 
 namespace truestatus::verify {

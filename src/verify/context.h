@@ -13,8 +13,8 @@
 namespace truestatus::verify {
 
 // What holds for every unit of one cluster at one time.
-struct Circumstances {
-  Circumstances(const model::Cluster& judged, const Options& given);
+struct Context {
+  Context(const model::Cluster& judged, const Options& given);
 
   status::Facts FactsAt(Time time, status::View view) const;
 

@@ -1,4 +1,4 @@
-#include "explain/grower.h"
+#include "explain/tree_builder.h"
 
 #include <algorithm>
 #include <set>
@@ -7,7 +7,7 @@
 #include "model/descriptor.h"
 #include "verify/causes.h"
 #include "verify/chain.h"
-#include "verify/circumstances.h"
+#include "verify/context.h"
 
 namespace truestatus::explain {
 namespace {
@@ -22,22 +22,22 @@ verify::Options KeepingDerivations(verify::Options options) {
 
 }  // namespace
 
-Grower::Grower(const Subject& subject, bool fold)
+TreeBuilder::TreeBuilder(const Subject& subject, bool fold)
     : options_(KeepingDerivations(subject.options)),
       sightings_(subject.sightings),
       judge_(subject.cluster, options_,
              options_.now_source == verify::NowSource::kServer ? &sightings_ : nullptr),
-      facts_(judge_.circumstances().FactsAt(options_.now, status::View::kCorrected)),
+      facts_(judge_.context().FactsAt(options_.now, status::View::kCorrected)),
       fold_(fold) {}
 
-const std::vector<verify::Judgement>& Grower::JudgementsOf(const model::ObjectKey& unit) {
+const std::vector<verify::Judgement>& TreeBuilder::JudgementsOf(const model::ObjectKey& unit) {
   const auto [entry, added] = by_unit_.try_emplace(unit);
   if (added) entry->second = judge_(unit).objects;
   return entry->second;
 }
 
-Branch Grower::Start(const model::ObjectKey& key) {
-  Branch branch{.label = key.str()};
+TreeNode TreeBuilder::Start(const model::ObjectKey& key) {
+  TreeNode branch{.label = key.str()};
   for (const verify::Judgement& judgement : JudgementsOf(verify::UnitOf(cluster(), key))) {
     if (judgement.object.key != key) continue;
     shown_.emplace(key, &judgement);
@@ -50,10 +50,10 @@ Branch Grower::Start(const model::ObjectKey& key) {
   return branch;
 }
 
-void Grower::Settle(Branch& branch, std::string recounted) {
+void TreeBuilder::Settle(TreeNode& branch, std::string recounted) {
   bool disputed = false;
   bool unknown = false;
-  Walk(branch, [&](const Branch& below) {
+  Walk(branch, [&](const TreeNode& below) {
     if (!below.judgement) return;
     disputed = disputed || below.verdict() > Verdict::kUnknown || below.judgement->ignored > 0;
     // A node that cannot be judged takes nothing from a count of pods.
@@ -68,7 +68,7 @@ void Grower::Settle(Branch& branch, std::string recounted) {
   }
 }
 
-Explanation Grower::Finish(const model::ObjectKey& object, Branch root) && {
+Explanation TreeBuilder::Finish(const model::ObjectKey& object, TreeNode root) && {
   Explanation explanation{.object = {object, cluster().FindMeta(object)->uid},
                           .now = options_.now,
                           .now_source = options_.now_source,
@@ -81,7 +81,7 @@ Explanation Grower::Finish(const model::ObjectKey& object, Branch root) && {
     std::ranges::copy(judgement->findings, std::back_inserter(explanation.findings));
     gaps.insert(judgement->gaps.begin(), judgement->gaps.end());
   }
-  for (const verify::Outage& outage : verify::FindOutages(judge_.circumstances())) {
+  for (const verify::Outage& outage : verify::FindOutages(judge_.context())) {
     const bool told = std::ranges::any_of(explanation.findings, [&](const auto& finding) {
       return finding.cause && finding.cause->kind == outage.cause.kind;
     });
@@ -101,23 +101,24 @@ Explanation Grower::Finish(const model::ObjectKey& object, Branch root) && {
   return explanation;
 }
 
-Branch Grow(Grower& grower, const model::ObjectKey& key) {
-  return key.kind->judged ? model::DescriptorOf(key.kind).explain(grower, key) : grower.Start(key);
+TreeNode BuildTree(TreeBuilder& builder, const model::ObjectKey& key) {
+  return key.kind->judged ? model::DescriptorOf(key.kind).explain(builder, key)
+                          : builder.Start(key);
 }
 
-void NoteCondition(Branch& branch, const model::Condition& condition) {
+void NoteCondition(TreeNode& branch, const model::Condition& condition) {
   branch.notes.push_back(fmt::format("{}: {}", condition.reason.view(), condition.message.view()));
 }
 
 Explanation Explain(const Subject& subject, const model::ObjectKey& object, bool fold) {
-  Grower grower(subject, fold);
-  Branch root = Grow(grower, object);
-  return std::move(grower).Finish(object, std::move(root));
+  TreeBuilder builder(subject, fold);
+  TreeNode root = BuildTree(builder, object);
+  return std::move(builder).Finish(object, std::move(root));
 }
 
-void Walk(const Branch& branch, const std::function<void(const Branch&)>& visit) {
+void Walk(const TreeNode& branch, const std::function<void(const TreeNode&)>& visit) {
   visit(branch);
-  for (const Branch& child : branch.children) Walk(child, visit);
+  for (const TreeNode& child : branch.children) Walk(child, visit);
 }
 
 }  // namespace truestatus::explain

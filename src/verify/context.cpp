@@ -1,4 +1,4 @@
-#include "verify/circumstances.h"
+#include "verify/context.h"
 
 #include <algorithm>
 #include "status/node.h"
@@ -31,18 +31,18 @@ bool WorksWithoutLease(const model::Cluster& cluster, model::Stamp expiry) {
   return works;
 }
 
-bool HasStopped(const model::Lease& lease, const Circumstances& circumstances) {
-  const model::Cluster& cluster = circumstances.cluster;
+bool HasStopped(const model::Lease& lease, const Context& context) {
+  const model::Cluster& cluster = context.cluster;
   const model::Stamp expiry = LeaseExpiry(lease, cluster);
-  const LeaseReading& read = circumstances.leases_read;
-  return expiry && read.time && expiry <= model::Earliest(circumstances.options.now, read.time) &&
+  const LeaseReading& read = context.leases_read;
+  return expiry && read.time && expiry <= model::Earliest(context.options.now, read.time) &&
          lease.meta.resource_version <= read.alive_after_version &&
          !WorksWithoutLease(cluster, expiry);
 }
 
 }  // namespace
 
-Circumstances::Circumstances(const model::Cluster& judged, const Options& given)
+Context::Context(const model::Cluster& judged, const Options& given)
     : cluster(judged),
       options(given),
       minor(GuessMinor(judged)),
@@ -59,11 +59,11 @@ Circumstances::Circumstances(const model::Cluster& judged, const Options& given)
   if (!options.watched) fresh_writes_ = FreshWrites(cluster, options.now - options.grace);
 }
 
-model::Stamp Circumstances::LastWrite(const model::Meta& meta) const {
+model::Stamp Context::LastWrite(const model::Meta& meta) const {
   return std::max({meta.created, meta.touched, meta.deleted, fresh_writes_.NotBefore(meta)});
 }
 
-status::Facts Circumstances::FactsAt(Time time, status::View view) const {
+status::Facts Context::FactsAt(Time time, status::View view) const {
   return {cluster,     time, view, minor, leases_read.time, leases_read.alive_after_version,
           &derivations};
 }

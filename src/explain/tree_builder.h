@@ -8,26 +8,26 @@
 
 namespace truestatus::explain {
 
-// What the branches of one tree are grown from. It asks the Judge once for each unit, and keeps
+// Builds one tree. It asks the Judge once for each unit, and keeps
 // the findings of every object that it hands out, so that folding loses none.
-class Grower {
+class TreeBuilder {
  public:
-  Grower(const Subject& subject, bool fold);
+  TreeBuilder(const Subject& subject, bool fold);
 
   // A branch for the object, with its label and its judgement.
-  Branch Start(const model::ObjectKey& key);
+  TreeNode Start(const model::ObjectKey& key);
   // All that was judged together with `unit`: for a Service, its Endpoints and slices.
   const std::vector<verify::Judgement>& JudgementsOf(const model::ObjectKey& unit);
 
   // Fills `actual`, once the children are there. Where the Judge found nothing here or below, what
   // is reported is true. Otherwise `recounted` is.
-  static void Settle(Branch& branch, std::string recounted);
+  static void Settle(TreeNode& branch, std::string recounted);
 
   const model::Cluster& cluster() const { return facts_.cluster; }
   const status::Facts& facts() const { return facts_; }  // As corrected.
   bool folds() const { return fold_; }
 
-  Explanation Finish(const model::ObjectKey& object, Branch root) &&;
+  Explanation Finish(const model::ObjectKey& object, TreeNode root) &&;
 
  private:
   verify::Options options_;
@@ -40,12 +40,12 @@ class Grower {
 };
 
 // By the Descriptor of its kind. The object must exist.
-Branch Grow(Grower& grower, const model::ObjectKey& key);
-Branch GrowNode(Grower& grower, const model::Node& node);
-Branch GrowPod(Grower& grower, const model::Pod& pod);
+TreeNode BuildTree(TreeBuilder& builder, const model::ObjectKey& key);
+TreeNode ExplainNode(TreeBuilder& builder, const model::Node& node);
+TreeNode ExplainPod(TreeBuilder& builder, const model::Pod& pod);
 
 // Adds its reason and message as a note.
-void NoteCondition(Branch& branch, const model::Condition& condition);
+void NoteCondition(TreeNode& branch, const model::Condition& condition);
 
 struct PodListing {
   bool has_revisions = false;   // A pod that is not counted as updated may be outdated.
@@ -54,7 +54,7 @@ struct PodListing {
 };
 
 // Adds the pods to the branch, those in trouble first, and folds those that are alike.
-void AddPods(Grower& grower, Branch& parent, std::span<const status::Share> shares,
+void AddPods(TreeBuilder& builder, TreeNode& parent, std::span<const status::Share> shares,
              PodListing listing = {});
 
 }  // namespace truestatus::explain
