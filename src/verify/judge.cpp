@@ -2,6 +2,7 @@
 
 #include <array>
 #include "model/descriptor.h"
+#include "verify/chain.h"
 
 namespace truestatus::verify {
 
@@ -16,7 +17,9 @@ Judge::Judge(const model::Cluster& cluster, const Options& options, Sightings* s
 UnitResult Judge::operator()(const model::ObjectKey& unit) const {
   if (!context_->options.keep_derivations) context_->derivations.Clear();
   Inquiry inquiry(*context_);
-  if (unit.kind->judged) model::DescriptorOf(unit.kind).judge(unit, inquiry);
+  if (unit.kind->judged && UnitOf(context_->cluster, unit) == unit) {
+    model::DescriptorOf(unit.kind).judge(unit, inquiry);
+  }
   return std::move(inquiry).Close(unit, sightings_);
 }
 

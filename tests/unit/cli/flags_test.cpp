@@ -72,7 +72,8 @@ TEST(ScopeFlagsTest, TakesKubectlsFormsInTheOrderGiven) {
       {{.arguments = {"ds/b", "Deployment/a"}}, "home: DaemonSet/b Deployment/a"},
   };
   for (const auto& [flags, want] : cases) EXPECT_EQ(TargetsText(flags), want);
-  EXPECT_THAT(TargetsText({.arguments = {"all"}}), HasSubstr("Service/ DaemonSet/ Deployment/"));
+  EXPECT_THAT(TargetsText({.arguments = {"all"}}),
+              HasSubstr("Deployment/ DaemonSet/ StatefulSet/"));
 }
 
 TEST(ScopeFlagsTest, SaysWhatWasProbablyMeant) {

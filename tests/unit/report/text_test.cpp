@@ -48,15 +48,15 @@ TEST(TextTest, AnOutageIsNeverReadAsHealthy) {
   verify::Report report = ReportOf({});
   report.incidents = {
       {"controller-manager-stopped", {"kube-controller-manager"}, "it is gone", "Start it."}};
-  report.gaps = {{"CronJob.batch", "a", "not-judged", "", 1},
-                 {"CronJob.batch", "b", "not-judged", "", 2},
+  report.gaps = {{"Rollout.argoproj.io", "a", "not-judged", "", 1},
+                 {"Rollout.argoproj.io", "b", "not-judged", "", 2},
                  {"Cluster.example.com", "a", "not-judged", "", 1}};
   EXPECT_EQ(TextOf(report), R"(OUTAGE   it is gone
          blame    the kube-controller-manager
          advice   Start it.
 
 No controller manager is at work: 35 ok.
-Not checked: no rule judges the status of 3 CronJob.batch and 1 Cluster.example.com.
+Not checked: no rule judges the status of 3 Rollout.argoproj.io and 1 Cluster.example.com.
 )");
 }
 

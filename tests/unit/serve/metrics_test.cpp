@@ -16,7 +16,7 @@ TEST(MetricsTest, CountsFindingsAndBoundsTheirNamespaces) {
   for (const std::string_view ns : {"a", "a", "b", "c"}) {
     report.findings.push_back({.rule = "r",
                                .verdict = verify::Verdict::kWrong,
-                               .object = {.key = {.ns = model::Symbol(ns)}}});
+                               .object = {.key = {model::Pod::kKind, model::Symbol(ns)}}});
   }
   Metrics metrics;
   metrics.AddReport(report, 1);

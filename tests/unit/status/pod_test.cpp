@@ -100,7 +100,10 @@ TEST(ReadinessTest, OnlyALiveKubeletVouchesForAMarkedPod) {
   model::Pod pod = ReadyPod("web");
   pod.ready.status = Truth::kFalse;
   const auto corrected = [&](const model::Cluster& cluster) {
-    return ReadinessOf(pod, {cluster, kNow, View::kCorrected}).ready;
+    return ReadinessOf(
+               pod,
+               {.cluster = cluster, .now = kNow, .view = View::kCorrected, .leases_read = kNow})
+        .ready;
   };
   model::Node lost = ReadyNode("node-1");
   lost.ready.status = Truth::kUnknown;

@@ -80,8 +80,8 @@ TEST(ReportTest, WhatHasNoRuleIsCountedByKindWithinTheScope) {
   World world;
   world.more.emplace_back(model::ResourceQuota{MetaNamed("small")});
   model::Cluster cluster = world.Build();
-  cluster.coverage.PassedOver({"CronJob.batch", "shop", "a", {{"app", "web"}}});
-  cluster.coverage.PassedOver({"CronJob.batch", "shop", "b"});
+  cluster.coverage.PassedOver({"Backup.velero.io", "shop", "a", {{"app", "web"}}});
+  cluster.coverage.PassedOver({"Backup.velero.io", "shop", "b"});
   cluster.coverage.PassedOver({"PersistentVolume", "", "c"});
   const auto unjudged = [&](const Scope& scope) {
     const Report report = JudgeAll(cluster, scope, world.options);
@@ -91,9 +91,9 @@ TEST(ReportTest, WhatHasNoRuleIsCountedByKindWithinTheScope) {
     }
     return text;
   };
-  EXPECT_EQ(unjudged({}), "4: 2 CronJob.batch 1 PersistentVolume 1 ResourceQuota");
-  EXPECT_EQ(unjudged({.ns = "shop"}), "3: 2 CronJob.batch 1 ResourceQuota");
-  EXPECT_EQ(unjudged({.selector = world.set.selector}), "1: 1 CronJob.batch");
+  EXPECT_EQ(unjudged({}), "4: 2 Backup.velero.io 1 PersistentVolume 1 ResourceQuota");
+  EXPECT_EQ(unjudged({.ns = "shop"}), "3: 2 Backup.velero.io 1 ResourceQuota");
+  EXPECT_EQ(unjudged({.selector = world.set.selector}), "1: 1 Backup.velero.io");
   EXPECT_EQ(unjudged({.targets = {{kinds::Deployment::kKind, "web"}}}), "0:");
   EXPECT_EQ(unjudged({.targets = {{kinds::Deployment::kKind, "web"}},
                       .unjudged = {{"Ingress", "", "d"}}}),
