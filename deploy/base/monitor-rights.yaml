@@ -17,7 +17,7 @@ rules:
 - apiGroups: [apps]
   resources: [replicasets, deployments, daemonsets, statefulsets, controllerrevisions]
   verbs: [get, list, watch]
-- {apiGroups: [batch], resources: [jobs], verbs: [get, list, watch]}
+- {apiGroups: [batch], resources: [jobs, cronjobs], verbs: [get, list, watch]}
 - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [get, list, watch]}
 - {apiGroups: [autoscaling], resources: [horizontalpodautoscalers], verbs: [get, list, watch]}
 - {apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [get, list, watch]}

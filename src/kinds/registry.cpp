@@ -12,6 +12,7 @@
   KIND(DaemonSet)               \
   KIND(StatefulSet)             \
   KIND(Job)                     \
+  KIND(CronJob)                 \
   KIND(PodDisruptionBudget)     \
   KIND(HorizontalPodAutoscaler) \
   KIND(Service)                 \

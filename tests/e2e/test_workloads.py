@@ -1,5 +1,6 @@
 """Workload rules against the real controllers."""
 
+from k8slab.namespace import pod_template
 from monitoring import monitor
 from rig import wait_until
 
@@ -113,3 +114,37 @@ def test_a_missing_mirror_is_found(lab, namespace):
         assert checked.named() == {f"Service/{namespace.name}/db"}, checked
     wait_until(slices)
     assert check(lab, namespace).returncode == 0
+
+
+def test_a_cron_job_is_judged_explained_captured_and_monitored(lab, namespace, tmp_path):
+    """Its controller keeps an entry with a foreign UID for as long as a Job has that name."""
+    template = pod_template("poll", {"restartPolicy": "Never"},
+                            {"command": ["true"], "readinessProbe": None})
+    namespace.apply({"kind": "CronJob", "metadata": {"name": "poll"},
+                     "spec": {"schedule": "0 0 1 1 *", "concurrencyPolicy": "Forbid",
+                              "jobTemplate": {"spec": {"template": template}}}})
+    namespace.kubectl("create", "job", "by-hand", "--from=cronjob/poll")
+    wait_until(lambda: namespace.get("CronJob", "poll")["status"].get("lastSuccessfulTime"),
+               "the Job to succeed")
+    assert check(lab, namespace, "--strict").returncode == 0
+
+    with monitor(lab, "-n", namespace.name, "--grace", "1s") as watch:
+        entry = {"kind": "Job", "namespace": namespace.name, "name": "by-hand", "uid": "other"}
+        namespace.patch("CronJob", "poll", {"status": {"active": [entry]}}, "status")
+        watch.until("findings", kind="CronJob", verdict="wrong")
+    wrong = {f"CronJob/{namespace.name}/poll"}
+    assert check(lab, namespace, "-o", "json").named() == wrong
+    tree = lab.truestatus("explain", "cj/poll", "-n", namespace.name, "--grace", "1s")
+    assert tree.returncode == 1 and "job/by-hand" in tree.stdout, tree
+    lab.truestatus("capture", tmp_path / "cron.gz", "-n", namespace.name, "--grace", "1s")
+    assert lab.truestatus("check", "--from", tmp_path / "cron.gz", "-o", "json").named() == wrong
+    repair = lab.truestatus("repair", "--apply", "-n", namespace.name, "--grace", "1s", "-ojson")
+    assert [entry["outcome"] for entry in repair.json()["repairs"]] == ["advice-only"], repair
+
+    earlier_role = lab.user([
+        {"apiGroups": ["", "apps", "policy", "autoscaling", "discovery.k8s.io",
+                       "coordination.k8s.io"], "resources": ["*"], "verbs": ["get", "list"]},
+        {"apiGroups": ["batch"], "resources": ["jobs"], "verbs": ["get", "list"]}])
+    unasked = check(lab, namespace, "--strict", "--kubeconfig", earlier_role)
+    assert unasked.returncode == 0 and "cronjobs, which could not be" in unasked.stdout, unasked
+    assert check(lab, namespace, "cj,job", "--strict", "--kubeconfig", earlier_role).returncode == 3
