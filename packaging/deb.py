@@ -3,8 +3,10 @@
 import textwrap
 from pathlib import Path
 
-from staging import (DESCRIPTION, LOADED_LATE_PACKAGE, SUMMARY, Program, compressed, copy_licences,
-                     install, output_of)
+from staging import DESCRIPTION, SUMMARY, Program, compressed, copy_licences, install, output_of
+
+# dpkg-shlibdeps goes by functions, and cannot see that we set options of this release.
+LIBCURL = "libcurl4 (>= 7.85.0)"
 
 
 def build(program: Program, scratch: Path, dist: Path, maintainer: str) -> Path:
@@ -34,5 +36,5 @@ def _dependencies(binary: Path, scratch: Path) -> str:
     # dpkg-shlibdeps wants to be in a source package.
     (scratch / "debian").mkdir()
     (scratch / "debian/control").touch()
-    found = output_of("dpkg-shlibdeps", "-O", "--warnings=0", binary, cwd=scratch)
-    return f"{found.strip().removeprefix('shlibs:Depends=')}, {LOADED_LATE_PACKAGE}"
+    found = output_of("dpkg-shlibdeps", "-O", "--warnings=0", "-xlibcurl4", binary, cwd=scratch)
+    return f"{found.strip().removeprefix('shlibs:Depends=')}, {LIBCURL}"

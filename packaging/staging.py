@@ -19,9 +19,6 @@ It reads a live cluster or a dump, and writes only when told to."""
 # These are compiled into the program, so the loader does not name them.
 COMPILED_IN = ("libarchive-dev", "libcli11-dev", "libexpected-dev", "libprotozero-dev",
                "nlohmann-json3-dev")
-# The program loads this itself, when it first needs it.
-LOADED_LATE = "libcurl.so.4"
-LOADED_LATE_PACKAGE = "libcurl4 (>= 7.85.0)"
 
 
 @dataclass(frozen=True)
@@ -35,7 +32,7 @@ class Program:
 
     @staticmethod
     def at(path: Path) -> "Program":
-        linked = output_of("ldd", path, env={"LD_PRELOAD": LOADED_LATE})
+        linked = output_of("ldd", path)
         return Program(path, output_of(path, "--version").split()[-1],
                        output_of("dpkg", "--print-architecture").strip(),
                        Path(re.findall(r"(?m)^\s*(/\S+) \(", linked)[0]),

@@ -10,7 +10,6 @@
 #include "cli/completion.h"
 #include "cli/help.h"
 #include "cli/parser.h"
-#include "kube/libcurl.h"
 
 namespace truestatus::cli {
 namespace {
@@ -87,9 +86,6 @@ Result<ExitCode> RunVerb(const Invocation& invocation, std::ostream& out) {
   RETURN_IF_ERROR(SetFlags(*command, line));
   try {
     return command->run();
-  } catch (const kube::NoLibcurl& failure) {
-    return Fail({ErrorCode::kIo, "cannot load libcurl, which is needed to reach a server",
-                 failure.what(), "install it (libcurl4 on Debian), or use the tarball"});
   } catch (const std::exception& failure) {
     // Our code throws nothing else, but the standard library does when memory or threads run out.
     return Fail({ErrorCode::kIo, fmt::format("'{}' could not finish", command->name),

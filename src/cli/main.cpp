@@ -1,3 +1,5 @@
+#include <curl/curl.h>
+
 #include <cstdio>
 #include <cstdlib>
 #include <iostream>
@@ -10,6 +12,7 @@
 int main(int argc, char** argv) {
   namespace cli = truestatus::cli;
   if (argc < 1) return static_cast<int>(cli::ExitCode::kCannotRun);
+  curl_global_init(CURL_GLOBAL_DEFAULT);
   cli::SetProgramName(argv[0]);
   const std::vector<std::string> arguments(argv + 1, argv + argc);
   const cli::ExitCode code = cli::Dispatch(cli::AllCommands(), arguments, std::cout, std::cerr);

@@ -16,13 +16,13 @@ constexpr size_t kLargestRefusal = size_t{1} << 20;
 
 CurlList ListOf(const std::vector<std::string>& lines) {
   curl_slist* list = nullptr;
-  for (const std::string& line : lines) list = Curl().slist_append(list, line.c_str());
-  return {list, Curl().slist_free_all};
+  for (const std::string& line : lines) list = curl_slist_append(list, line.c_str());
+  return {list, curl_slist_free_all};
 }
 
 CurlLong NumberInfo(CURL* easy, CURLINFO info) {
   CurlLong number = 0;
-  Curl().easy_getinfo(easy, info, &number);
+  curl_easy_getinfo(easy, info, &number);
   return number;
 }
 
@@ -43,7 +43,7 @@ size_t OnHeader(char* bytes, size_t /*one*/, size_t size, void* context) {
   const std::string name = Lowercase(line.substr(0, colon));
   const std::string value(Trim(line.substr(colon + 1)));
   if (name == "date") {
-    const time_t date = Curl().getdate(value.c_str(), nullptr);
+    const time_t date = curl_getdate(value.c_str(), nullptr);
     if (date > 0) reception.transfer.on_date(Time{Seconds{date}});
   } else if (name == "retry-after") {
     reception.outcome.response.retry_after =
@@ -74,28 +74,28 @@ size_t OnBody(char* bytes, size_t /*one*/, size_t size, void* context) {
 
 void SetBlob(CURL* easy, CURLoption option, std::string bytes) {
   curl_blob blob{.data = bytes.data(), .len = bytes.size(), .flags = CURL_BLOB_COPY};
-  Curl().easy_setopt(easy, option, &blob);
+  curl_easy_setopt(easy, option, &blob);
 }
 
 // libcurl reuses a connection only for the same certificates, so a new one takes effect at once.
 void SetTls(CURL* easy, const Transfer& transfer) {
   const Server& server = transfer.server;
   const Credential& credential = transfer.credential;
-  Curl().easy_setopt(easy, CURLOPT_SSLVERSION, CurlLong{CURL_SSLVERSION_TLSv1_2});
+  curl_easy_setopt(easy, CURLOPT_SSLVERSION, CurlLong{CURL_SSLVERSION_TLSv1_2});
   if (server.insecure) {
-    Curl().easy_setopt(easy, CURLOPT_SSL_VERIFYPEER, 0L);
-    Curl().easy_setopt(easy, CURLOPT_SSL_VERIFYHOST, 0L);
+    curl_easy_setopt(easy, CURLOPT_SSL_VERIFYPEER, 0L);
+    curl_easy_setopt(easy, CURLOPT_SSL_VERIFYHOST, 0L);
   }
   if (server.insecure || !transfer.ca_pem.empty()) {
     // Else the system's roots would be trusted beside the cluster's.
-    Curl().easy_setopt(easy, CURLOPT_CAINFO, nullptr);
-    Curl().easy_setopt(easy, CURLOPT_CAPATH, nullptr);
+    curl_easy_setopt(easy, CURLOPT_CAINFO, nullptr);
+    curl_easy_setopt(easy, CURLOPT_CAPATH, nullptr);
   }
   if (!transfer.ca_pem.empty()) SetBlob(easy, CURLOPT_CAINFO_BLOB, transfer.ca_pem);
   if (!credential.certificate_pem.empty()) {
     SetBlob(easy, CURLOPT_SSLCERT_BLOB, credential.certificate_pem);
     SetBlob(easy, CURLOPT_SSLKEY_BLOB, credential.key_pem);
-    Curl().easy_setopt(easy, CURLOPT_KEYPASSWD, "");  // Fail on an encrypted key, and never prompt.
+    curl_easy_setopt(easy, CURLOPT_KEYPASSWD, "");  // Fail on an encrypted key, and never prompt.
   }
 }
 
@@ -103,35 +103,34 @@ void SetProxy(CURL* easy, std::string proxy_url) {
   // As in Go, the proxy resolves the server's name.
   if (proxy_url.starts_with("socks5:")) proxy_url.insert(proxy_url.find(':'), "h");
   // Both are set even when empty, or libcurl would apply the environment by rules of its own.
-  Curl().easy_setopt(easy, CURLOPT_PROXY, proxy_url.c_str());
-  Curl().easy_setopt(easy, CURLOPT_NOPROXY, "");
-  Curl().easy_setopt(easy, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
+  curl_easy_setopt(easy, CURLOPT_PROXY, proxy_url.c_str());
+  curl_easy_setopt(easy, CURLOPT_NOPROXY, "");
+  curl_easy_setopt(easy, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
 }
 
 void SetRequest(CURL* easy, const Transfer& transfer) {
   const Request& request = transfer.request;
-  Curl().easy_setopt(easy, CURLOPT_URL, transfer.url.c_str());
-  Curl().easy_setopt(easy, CURLOPT_PATH_AS_IS, 1L);
-  Curl().easy_setopt(easy, CURLOPT_PROTOCOLS_STR, "http,https");
+  curl_easy_setopt(easy, CURLOPT_URL, transfer.url.c_str());
+  curl_easy_setopt(easy, CURLOPT_PATH_AS_IS, 1L);
+  curl_easy_setopt(easy, CURLOPT_PROTOCOLS_STR, "http,https");
   // A connection carries one request at a time, so HTTP/2 would only add its framing.
-  Curl().easy_setopt(easy, CURLOPT_HTTP_VERSION, CurlLong{CURL_HTTP_VERSION_1_1});
-  Curl().easy_setopt(easy, CURLOPT_USERAGENT, "truestatus/" TRUESTATUS_VERSION);
-  Curl().easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
-  Curl().easy_setopt(easy, CURLOPT_TCP_KEEPALIVE, 1L);
-  Curl().easy_setopt(easy, CURLOPT_CONNECTTIMEOUT_MS, CurlLong{transfer.connect_timeout.count()});
-  if (!transfer.server.disable_compression)
-    Curl().easy_setopt(easy, CURLOPT_ACCEPT_ENCODING, "gzip");
+  curl_easy_setopt(easy, CURLOPT_HTTP_VERSION, CurlLong{CURL_HTTP_VERSION_1_1});
+  curl_easy_setopt(easy, CURLOPT_USERAGENT, "truestatus/" TRUESTATUS_VERSION);
+  curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
+  curl_easy_setopt(easy, CURLOPT_TCP_KEEPALIVE, 1L);
+  curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT_MS, CurlLong{transfer.connect_timeout.count()});
+  if (!transfer.server.disable_compression) curl_easy_setopt(easy, CURLOPT_ACCEPT_ENCODING, "gzip");
   if (request.method != "GET") {
-    Curl().easy_setopt(easy, CURLOPT_CUSTOMREQUEST, request.method.c_str());
+    curl_easy_setopt(easy, CURLOPT_CUSTOMREQUEST, request.method.c_str());
     // If a reused connection dies before the reply, libcurl sends the request again, whatever its
     // method, and has no option against that. On a connection of its own, a write goes out once.
-    Curl().easy_setopt(easy, CURLOPT_FRESH_CONNECT, 1L);
-    Curl().easy_setopt(easy, CURLOPT_FORBID_REUSE, 1L);
+    curl_easy_setopt(easy, CURLOPT_FRESH_CONNECT, 1L);
+    curl_easy_setopt(easy, CURLOPT_FORBID_REUSE, 1L);
   }
   if (!request.body.empty()) {
-    Curl().easy_setopt(easy, CURLOPT_POSTFIELDSIZE_LARGE,
-                       static_cast<curl_off_t>(request.body.size()));
-    Curl().easy_setopt(easy, CURLOPT_POSTFIELDS, request.body.data());
+    curl_easy_setopt(easy, CURLOPT_POSTFIELDSIZE_LARGE,
+                     static_cast<curl_off_t>(request.body.size()));
+    curl_easy_setopt(easy, CURLOPT_POSTFIELDS, request.body.data());
   }
 }
 
@@ -171,15 +170,15 @@ Mishap MishapOf(CURLcode code, CURL* easy, bool proxied) {
 CURLcode Drive(CURLM* multi, Reception& reception, const std::stop_token& stop) {
   using Clock = std::chrono::steady_clock;
   const Transfer& transfer = reception.transfer;
-  const std::stop_callback interrupt(stop, [multi] { Curl().multi_wakeup(multi); });
+  const std::stop_callback interrupt(stop, [multi] { curl_multi_wakeup(multi); });
   const Clock::time_point deadline = transfer.timeout > Duration::zero()
                                          ? Clock::now() + transfer.timeout
                                          : Clock::time_point::max();
   Mishap& mishap = reception.outcome.mishap;
   while (mishap == Mishap::kNone) {
     int running = 0;
-    if (Curl().multi_perform(multi, &running) != CURLM_OK) return CURLE_FAILED_INIT;
-    if (const CURLMsg* done = Curl().multi_info_read(multi, &running)) return done->data.result;
+    if (curl_multi_perform(multi, &running) != CURLM_OK) return CURLE_FAILED_INIT;
+    if (const CURLMsg* done = curl_multi_info_read(multi, &running)) return done->data.result;
     const Clock::time_point now = Clock::now();
     const Clock::time_point silent_at = reception.last_heard + transfer.idle_timeout;
     if (stop.stop_requested()) {
@@ -190,8 +189,8 @@ CURLcode Drive(CURLM* multi, Reception& reception, const std::stop_token& stop) 
       mishap = Mishap::kSilent;
     } else {
       const auto wait = std::chrono::ceil<Duration>(std::min(deadline, silent_at) - now);
-      Curl().multi_poll(multi, nullptr, 0,
-                        static_cast<int>(std::min(wait, Duration{60000}).count()), nullptr);
+      curl_multi_poll(multi, nullptr, 0, static_cast<int>(std::min(wait, Duration{60000}).count()),
+                      nullptr);
     }
   }
   return CURLE_ABORTED_BY_CALLBACK;
@@ -200,8 +199,7 @@ CURLcode Drive(CURLM* multi, Reception& reception, const std::stop_token& stop) 
 }  // namespace
 
 Connection::Connection()
-    : multi_(Curl().multi_init(), Curl().multi_cleanup),
-      easy_(Curl().easy_init(), Curl().easy_cleanup) {}
+    : multi_(curl_multi_init(), curl_multi_cleanup), easy_(curl_easy_init(), curl_easy_cleanup) {}
 
 Outcome Connection::Perform(const Transfer& transfer, const std::stop_token& stop) {
   if (stop.stop_requested()) return {.mishap = Mishap::kCancelled};
@@ -214,26 +212,26 @@ Outcome Connection::Perform(const Transfer& transfer, const std::stop_token& sto
   SetRequest(easy, transfer);
   SetTls(easy, transfer);
   SetProxy(easy, transfer.server.proxy_url);
-  Curl().easy_setopt(easy, CURLOPT_HTTPHEADER, headers.get());
-  if (!transfer.address.empty()) Curl().easy_setopt(easy, CURLOPT_CONNECT_TO, route.get());
-  Curl().easy_setopt(easy, CURLOPT_ERRORBUFFER, words.data());
-  Curl().easy_setopt(easy, CURLOPT_HEADERFUNCTION, OnHeader);
-  Curl().easy_setopt(easy, CURLOPT_HEADERDATA, &reception);
-  Curl().easy_setopt(easy, CURLOPT_WRITEFUNCTION, OnBody);
-  Curl().easy_setopt(easy, CURLOPT_WRITEDATA, &reception);
+  curl_easy_setopt(easy, CURLOPT_HTTPHEADER, headers.get());
+  if (!transfer.address.empty()) curl_easy_setopt(easy, CURLOPT_CONNECT_TO, route.get());
+  curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, words.data());
+  curl_easy_setopt(easy, CURLOPT_HEADERFUNCTION, OnHeader);
+  curl_easy_setopt(easy, CURLOPT_HEADERDATA, &reception);
+  curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, OnBody);
+  curl_easy_setopt(easy, CURLOPT_WRITEDATA, &reception);
 
-  Curl().multi_add_handle(multi_.get(), easy);
+  curl_multi_add_handle(multi_.get(), easy);
   const CURLcode code = Drive(multi_.get(), reception, stop);
-  Curl().multi_remove_handle(multi_.get(), easy);
+  curl_multi_remove_handle(multi_.get(), easy);
 
   Outcome outcome = std::move(reception.outcome);
   outcome.response.status = static_cast<int>(NumberInfo(easy, CURLINFO_RESPONSE_CODE));
   const bool refusal_cut_short = outcome.response.body.size() > kLargestRefusal;
   if (outcome.mishap == Mishap::kNone && !refusal_cut_short) {
     outcome.mishap = MishapOf(code, easy, !transfer.server.proxy_url.empty());
-    outcome.detail = words[0] != '\0' ? words.data() : Curl().easy_strerror(code);
+    outcome.detail = words[0] != '\0' ? words.data() : curl_easy_strerror(code);
   }
-  Curl().easy_reset(easy);  // It points at this call's locals.
+  curl_easy_reset(easy);  // It points at this call's locals.
   return outcome;
 }
 

@@ -1,22 +1,22 @@
 #include "kube/url.h"
 
 #include <arpa/inet.h>
+#include <curl/curl.h>
 
 #include <algorithm>
 #include <array>
 #include <memory>
 
 #include "base/text.h"
-#include "kube/libcurl.h"
 
 namespace truestatus::kube {
 namespace {
 
 std::string UrlPart(CURLU* url, CURLUPart part) {
   char* text = nullptr;
-  if (Curl().url_get(url, part, &text, 0) != CURLUE_OK) return "";
+  if (curl_url_get(url, part, &text, 0) != CURLUE_OK) return "";
   std::string copy = text;
-  Curl().free(text);
+  curl_free(text);
   return copy;
 }
 
@@ -84,10 +84,9 @@ std::string Url::Address() const {
 std::optional<Url> ParseUrl(const std::string& text, const std::string& default_scheme) {
   const std::string whole =
       text.find("://") == std::string::npos ? default_scheme + "://" + text : text;
-  const std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> parsed(Curl().url(),
-                                                                   Curl().url_cleanup);
-  if (!parsed || Curl().url_set(parsed.get(), CURLUPART_URL, whole.c_str(),
-                                CURLU_NON_SUPPORT_SCHEME) != CURLUE_OK) {
+  const std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> parsed(curl_url(), curl_url_cleanup);
+  if (!parsed || curl_url_set(parsed.get(), CURLUPART_URL, whole.c_str(),
+                              CURLU_NON_SUPPORT_SCHEME) != CURLUE_OK) {
     return std::nullopt;
   }
   Url url{.scheme = Lowercase(UrlPart(parsed.get(), CURLUPART_SCHEME)),

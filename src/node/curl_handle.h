@@ -22,18 +22,18 @@ class CurlHandle {
 
   template <typename Value>
   void Set(CURLoption option, Value value) {
-    kube::Curl().easy_setopt(get(), option, value);
+    curl_easy_setopt(get(), option, value);
   }
 
   template <typename Value>
   Value Get(CURLINFO info) const {
     Value value{};
-    kube::Curl().easy_getinfo(get(), info, &value);
+    curl_easy_getinfo(get(), info, &value);
     return value;
   }
 
   void AddHeader(const std::string& line) {
-    headers_.reset(kube::Curl().slist_append(headers_.release(), line.c_str()));
+    headers_.reset(curl_slist_append(headers_.release(), line.c_str()));
     Set(CURLOPT_HTTPHEADER, headers_.get());
   }
 
@@ -41,9 +41,8 @@ class CurlHandle {
 
  private:
   std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> headers_{nullptr,
-                                                                       kube::Curl().slist_free_all};
-  std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> easy_{kube::Curl().easy_init(),
-                                                            kube::Curl().easy_cleanup};
+                                                                       curl_slist_free_all};
+  std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> easy_{curl_easy_init(), curl_easy_cleanup};
 };
 
 using kube::CurlLong;

@@ -51,7 +51,7 @@ Error TransportError(const std::string& socket, CURLcode code, int system_error)
       }
       return RuntimeError(socket, ErrorCode::kUnreachable,
                           system_error != 0 ? std::generic_category().message(system_error)
-                                            : kube::Curl().easy_strerror(code));
+                                            : curl_easy_strerror(code));
     case CURLE_OPERATION_TIMEDOUT:
       return RuntimeError(socket, ErrorCode::kUnreachable,
                           "it gave no answer in " + FormatAge(kCallTimeout));
@@ -59,9 +59,8 @@ Error TransportError(const std::string& socket, CURLcode code, int system_error)
       return RuntimeError(socket, ErrorCode::kBadInput,
                           fmt::format("its reply is larger than {} MiB", kLargestMessage >> 20U));
     default:
-      return RuntimeError(
-          socket, ErrorCode::kUnreachable,
-          fmt::format("it does not answer in gRPC ({})", kube::Curl().easy_strerror(code)));
+      return RuntimeError(socket, ErrorCode::kUnreachable,
+                          fmt::format("it does not answer in gRPC ({})", curl_easy_strerror(code)));
   }
 }
 
@@ -86,7 +85,7 @@ Exchange CallOnce(const std::string& socket, std::string_view method, const std:
   call.Set(CURLOPT_WRITEDATA, &exchange.reply);
   call.Set(CURLOPT_HEADERFUNCTION, TakeHeader);
   call.Set(CURLOPT_HEADERDATA, &exchange.reply);
-  exchange.code = kube::Curl().easy_perform(call.get());
+  exchange.code = curl_easy_perform(call.get());
   exchange.system_error = static_cast<int>(call.Get<CurlLong>(CURLINFO_OS_ERRNO));
   return exchange;
 }

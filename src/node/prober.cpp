@@ -49,7 +49,7 @@ Truth OutcomeOf(const Attempt& attempt, CURLcode code) {
 }  // namespace
 
 struct Prober::State {
-  CURLM* multi = kube::Curl().multi_init();
+  CURLM* multi = curl_multi_init();
   std::map<CURL*, std::unique_ptr<Attempt>> attempts;
 };
 
@@ -57,8 +57,8 @@ Prober::Prober() : state_(std::make_unique<State>()) {}
 
 Prober::~Prober() {
   for (const auto& [easy, attempt] : state_->attempts)
-    kube::Curl().multi_remove_handle(state_->multi, easy);
-  kube::Curl().multi_cleanup(state_->multi);
+    curl_multi_remove_handle(state_->multi, easy);
+  curl_multi_cleanup(state_->multi);
 }
 
 void Prober::Start(const ProbeOrder& order) {
@@ -73,19 +73,19 @@ void Prober::Start(const ProbeOrder& order) {
   handle.Set(CURLOPT_WRITEFUNCTION, DiscardBody);
   handle.Set(CURLOPT_WRITEDATA, attempt.get());
   for (const std::string& header : order.target.headers) handle.AddHeader(header);
-  kube::Curl().multi_add_handle(state_->multi, handle.get());
+  curl_multi_add_handle(state_->multi, handle.get());
   state_->attempts[handle.get()] = std::move(attempt);
 }
 
 std::vector<ProbeOutcome> Prober::Collect(Duration wait) {
   int remaining = 0;
-  kube::Curl().multi_poll(state_->multi, nullptr, 0, static_cast<int>(wait.count()), nullptr);
-  kube::Curl().multi_perform(state_->multi, &remaining);
+  curl_multi_poll(state_->multi, nullptr, 0, static_cast<int>(wait.count()), nullptr);
+  curl_multi_perform(state_->multi, &remaining);
   std::vector<ProbeOutcome> outcomes;
-  while (const CURLMsg* ended = kube::Curl().multi_info_read(state_->multi, &remaining)) {
+  while (const CURLMsg* ended = curl_multi_info_read(state_->multi, &remaining)) {
     const auto attempt = state_->attempts.extract(ended->easy_handle);
     outcomes.push_back({attempt.mapped()->id, OutcomeOf(*attempt.mapped(), ended->data.result)});
-    kube::Curl().multi_remove_handle(state_->multi, attempt.key());
+    curl_multi_remove_handle(state_->multi, attempt.key());
   }
   return outcomes;
 }

@@ -63,19 +63,12 @@ def test_the_tarball_needs_nothing_else_on_the_machine(host, prefixes):
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="chroot needs root")
-def test_libcurl_is_loaded_only_to_reach_a_server(host, prefixes, tmp_path):
-    root = shutil.copytree(prefixes["tarball"], tmp_path / "root", symlinks=True)
-    check = (shutil.which("chroot"), root, "/bin/truestatus", "check")
+def test_the_tarball_brings_what_it_needs_to_reach_a_server(host, prefixes):
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
-        server = f"--server=http://127.0.0.1:{deaf.getsockname()[1]}"
-        with_curl = host.run(*check, server)
-        (root / "lib/truestatus/libcurl.so.4").unlink()
-        without = host.run(*check, server)
-
-    assert with_curl.returncode == 2 and "refused" in with_curl.stderr, with_curl
-    assert without.returncode == 2 and "cannot load libcurl" in without.stderr, without
-    assert host.run(*check, "--from", "-", "-o", "json", stdin=STUCK.read_text()).named() == {POD}
+        result = host.run(shutil.which("chroot"), prefixes["tarball"], "/bin/truestatus", "check",
+                          f"--server=http://127.0.0.1:{deaf.getsockname()[1]}")
+    assert result.returncode == 2 and "refused" in result.stderr, result
 
 
 def test_the_tarball_has_the_licence_of_each_library(prefixes):
