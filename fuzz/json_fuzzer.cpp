@@ -2,7 +2,7 @@
 // decoding of what a server sends.
 #include <string>
 
-#include "decode/brackets.h"
+#include "decode/json_cutter.h"
 #include "decode/list_splitter.h"
 #include "model/pod.h"
 #include "require.h"

@@ -1,4 +1,4 @@
-#include "decode/brackets.h"
+#include "decode/json_cutter.h"
 
 #include <bit>
 

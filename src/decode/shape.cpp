@@ -19,8 +19,12 @@ std::string_view MissingEndOfPod(const Value& spec, const Value& status) {
   if (!status.Peek("phase")) return "status.phase";
   if (started && !status.Peek("startTime")) return "status.startTime";
   // What has no scheduler was trimmed by hand, and a kubelet drops the class of a pod it rejects.
-  const bool classed = spec.Peek("schedulerName") && !status.Peek("reason");
-  return classed && !status.Peek("qosClass") ? "status.qosClass" : "";
+  if (!spec.Peek("schedulerName") || status.Peek("reason") || status.Peek("qosClass")) return "";
+  std::string_view first;
+  status.ForEachMember([&](std::string_view key, const Value& /*member*/) {
+    if (first.empty()) first = key;
+  });
+  return first == "conditions" ? "" : "status.qosClass";
 }
 
 // Of a list on the way, it takes the last element.

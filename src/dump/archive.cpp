@@ -194,12 +194,11 @@ void Expansion::Count(size_t bytes) {
   const uint64_t earned = kFactor * file_.taken();
   const bool too_much_text = parsed_ > kParsedAllowance + earned;
   if (!too_much_text && expanded_ <= kAllowance + earned) return;
-  status_ =
-      Fail({.cause = fmt::format("by byte {} it expands past the limit of {} MiB plus {} times "
-                                 "its own size",
-                                 file_.taken(),
-                                 (too_much_text ? kParsedAllowance : kAllowance) >> 20U, kFactor),
-            .next_step = "if you trust it, unpack it and check the result"});
+  const uint64_t mebibytes = (too_much_text ? kParsedAllowance : kAllowance) >> 20U;
+  status_ = Fail({.cause = fmt::format(
+                      "by byte {} it expands past the limit of {} MiB plus {} times its own size",
+                      file_.taken(), mebibytes, kFactor),
+                  .next_step = "if you trust it, unpack it and check the result"});
 }
 
 Source Decompressed(Input& input, Packing packing, Expansion& expansion) {

@@ -76,9 +76,8 @@ class Walk {
       entries.push_back(*at);
     }
     if (code && given) return Naming(shown, SystemFailure(code));
-    if (code) reader_.NoteUnreadable(shown, code.message());
-    std::ranges::sort(
-        entries, {}, [](const auto& entry) -> auto& { return entry.path().native(); });
+    if (code) reader_.PassOver({shown}, code.message(), true);
+    std::ranges::sort(entries);
     for (const fs::directory_entry& entry : entries) {
       RETURN_IF_ERROR(ReadEntry(shown / entry.path().filename(), entry));
     }
@@ -101,16 +100,13 @@ class Walk {
     }
     if (!entry.is_regular_file(code)) return {};
     if (const File file = OpenFile(name.path)) return ReadOpened(name, fileno(file.get()));
-    reader_.NoteUnreadable(name.shown, SystemFailure().value().cause);
+    reader_.PassOver(name, SystemFailure().value().cause, true);
     return {};
   }
 
   Result<> ReadOpened(const FileName& name, int descriptor) {
     return Naming(name.shown, reader_.Read(name, [&](std::span<char> buffer) -> Result<size_t> {
-      ssize_t bytes = 0;
-      do {
-        bytes = read(descriptor, buffer.data(), buffer.size());
-      } while (bytes < 0 && errno == EINTR);
+      const ssize_t bytes = TEMP_FAILURE_RETRY(read(descriptor, buffer.data(), buffer.size()));
       if (bytes < 0) return SystemFailure();
       const uint64_t before = std::exchange(bytes_, bytes_ + bytes) / kMegabyte;
       if (const uint64_t now = bytes_ / kMegabyte; now != before) {

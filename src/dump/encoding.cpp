@@ -36,12 +36,12 @@ class TextSource {
 
   size_t Convert(std::span<char> buffer) {
     constexpr std::string_view kReplacement = "\uFFFD";
-    // No byte becomes more than three, so the buffer cannot fill up.
-    const std::string_view bytes = bytes_.Peek(4).substr(0, buffer.size() / 3);
+    std::string_view bytes = bytes_.Peek(4).substr(0, buffer.size());
     if (unit_ == 1 && simdjson::validate_utf8(bytes)) {  // iconv would double the time for JSON.
       bytes_.Take(bytes.size());
       return bytes.copy(buffer.data(), bytes.size());
     }
+    bytes = bytes.substr(0, buffer.size() / 3);  // No byte becomes more than three.
     char* from = const_cast<char*>(bytes.data());
     char* to = buffer.data();
     size_t left = bytes.size();

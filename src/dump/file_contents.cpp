@@ -18,10 +18,6 @@ bool IsCompleteRawList(const decode::FoundList& list) {
   return !list.resource_version.empty() && !list.continues && !list.foreign;
 }
 
-void Remember(std::set<std::string, std::less<>>& names, std::string_view name) {
-  if (!names.contains(name)) names.emplace(name);
-}
-
 }  // namespace
 
 void FileContents::OnObject(decode::FoundObject found) {
@@ -33,8 +29,8 @@ void FileContents::OnObject(decode::FoundObject found) {
   if (!assembly_.Add(std::move(found), slot_.purpose == Purpose::kSecondCopy)) return;
   // Having no namespace must not read as covering them all.
   if (ns.empty() && kind->namespaced) return;
-  Remember(seen_[kind], ns.view());
-  Remember(open_list_.namespaces, ns.view());
+  seen_[kind].insert(ns.str());
+  open_list_.namespaces.insert(ns.str());
   open_list_is_mixed_ |= open_list_.kind.value_or(kind) != kind;
   open_list_.kind = kind;
 }

@@ -64,28 +64,21 @@ Result<> Origins::Check() const {
   for (const auto& [pair, difference] : differences_) {
     const Origin& one = origins_[pair.first];
     const Origin& other = origins_[pair.second];
-    const auto [earlier, later] = std::minmax(one.newest, other.newest);
-    const auto long_ago = [&, later = later](model::Stamp time) {
-      return pair.first != pair.second && !one.recording && !other.recording && time &&
-             time.After(kLongestDump) < later;
-    };
     // A pod that was made anew a moment ago may be all that tells two quiet lists apart.
-    if (!difference.rivals && !long_ago(difference.recreated ? difference.recreated : earlier)) {
-      continue;
-    }
-    return Fail(
-        {.what = one.name == other.name
-                     ? fmt::format("cannot read {} as one dump", one.name)
-                     : fmt::format("cannot read {} and {} as one dump", one.name, other.name),
-         .cause = difference.rivals || difference.recreated
-                      ? fmt::format("{} is there with two UIDs, so the objects are of two clusters "
-                                    "or two times",
-                                    difference.object)
-                      : fmt::format("{} is there in two versions, in lists whose newest events are "
-                                    "of {} and {}",
-                                    difference.object, FormatTime(one.newest.time()),
-                                    FormatTime(other.newest.time())),
-         .next_step = "check each dump in a run of its own"});
+    const model::Stamp since =
+        difference.recreated ? difference.recreated : std::min(one.newest, other.newest);
+    const bool apart = pair.first != pair.second && !one.recording && !other.recording && since &&
+                       since.After(kLongestDump) < std::max(one.newest, other.newest);
+    if (!difference.rivals && !apart) continue;
+    const std::string files = one.name + (one.name == other.name ? "" : " and " + other.name);
+    const std::string how =
+        difference.rivals || difference.recreated
+            ? "with two UIDs, so these are two clusters or two times"
+            : fmt::format("in two versions, among events up to {} and up to {}",
+                          FormatTime(one.newest.time()), FormatTime(other.newest.time()));
+    return Fail({.what = "cannot read " + files + " as one dump",
+                 .cause = difference.object + " is there " + how,
+                 .next_step = "check each dump in a run of its own"});
   }
   return {};
 }

@@ -51,14 +51,9 @@ Result<> Reader::Read(const FileName& name, Source source) {
   return expansion.status();
 }
 
-void Reader::PassOver(const FileName& name, const std::string& cause) {
+void Reader::PassOver(const FileName& name, const std::string& cause, bool may_hold_anything) {
   FileContents contents(name.shown, "", SlotOf(name.path), assembly_);
-  if (contents.expected_objects()) latest_fault_ = contents.Reject(cause);
-}
-
-void Reader::NoteUnreadable(const std::string& shown, const std::string& cause) {
-  latest_fault_ = shown + ": " + cause;
-  assembly_.coverage().Note({"", "", "unreadable", latest_fault_});
+  if (may_hold_anything || contents.expected_objects()) latest_fault_ = contents.Reject(cause);
 }
 
 Result<> Reader::Unpack(const FileName& name, Input& input, Wrapping wrapping) {

@@ -28,9 +28,7 @@ class Reader {
 
   Result<> Read(const FileName& name, Source source);
   // For a file that is not read, such as a link: a gap, if objects were meant to be in it.
-  void PassOver(const FileName& name, const std::string& cause);
-  // For a file or folder that cannot be opened, and so may hold anything.
-  void NoteUnreadable(const std::string& shown, const std::string& cause);
+  void PassOver(const FileName& name, const std::string& cause, bool may_hold_anything = false);
 
   // How many files have held something of Kubernetes'.
   size_t useful_files() const { return useful_files_; }

@@ -5,7 +5,6 @@
 #include <string>
 #include <vector>
 
-#include "decode/brackets.h"
 #include "decode/json_cutter.h"
 #include "decode/list_splitter.h"
 #include "decode/yaml.h"
