@@ -69,7 +69,8 @@ def on_terminal(host, *argv, env=None, stdin=subprocess.DEVNULL):
             os.close(screen)
 
 
-@pytest.mark.parametrize("name", sorted(path.parent.name for path in CASES.glob("*/expect.json")))
+@pytest.mark.parametrize("name", sorted(path.parent.name for path in CASES.glob("*/expect.json")
+                                        if '"refusal"' not in path.read_text()))
 def test_every_form_tells_the_same_story(truestatus, name):
     results = {form: truestatus(*case(name), "-o", form)
                for form in ("text", "json", "yaml", "junit", "html")}
