@@ -9,7 +9,6 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "decode/fields.h"
-#include "kinds/service/service.h"
 
 namespace truestatus::decode {
 namespace {
@@ -159,7 +158,7 @@ class Examiner final : public DocumentReader {
       kind = KindByShape(value);
       // An Endpoints with no addresses has no shape at all.
       const bool bare = value.size() == 1 && value.Peek("metadata").Peek("uid");
-      if (!kind && bare && hint_ == kinds::Endpoints::kKind) kind = hint_;
+      if (!kind && bare && hint_ == model::KindOf("Endpoints")) kind = hint_;
     }
     if (!kind) {
       if (event_type != "DELETED") NoteUnjudged(value, list);

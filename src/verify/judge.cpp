@@ -3,6 +3,7 @@
 #include <array>
 #include "model/descriptor.h"
 #include "verify/chain.h"
+#include "verify/inquiry.h"
 
 namespace truestatus::verify {
 

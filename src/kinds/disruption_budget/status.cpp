@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_set>
 #include "kinds/replica_set.h"
+#include "status/counting.h"
 
 namespace truestatus::kinds {
 namespace {

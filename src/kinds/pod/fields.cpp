@@ -64,15 +64,16 @@ model::PodSpec ReadPodSpec(const Value& spec) {
 
 // The DaemonSet controller pins a pod to its node with a term on metadata.name.
 model::Symbol WantedNode(const Value& spec) {
-  const Placement placement = ReadPlacement(spec);
-  if (!placement.required_affinity) return {};
-  for (const NodeSelectorTerm& term : *placement.required_affinity) {
-    for (const model::Requirement& field : term.fields) {
-      if (field.key != "metadata.name" || field.op != model::Operator::kIn) continue;
-      return field.values.size() == 1 ? field.values.front() : model::Symbol();
-    }
-  }
-  return {};
+  const Value affinity = spec["affinity"]["nodeAffinity"];
+  std::optional<model::Symbol> wanted;
+  affinity["requiredDuringSchedulingIgnoredDuringExecution"]["nodeSelectorTerms"].ForEach(
+      [&](const Value& term) {
+        for (const model::Requirement& field : term["matchFields"].Map(decode::ReadRequirement)) {
+          if (wanted || field.key != "metadata.name" || field.op != model::Operator::kIn) continue;
+          wanted = field.values.size() == 1 ? field.values.front() : model::Symbol();
+        }
+      });
+  return wanted.value_or(model::Symbol());
 }
 
 model::ContainerStatus ReadContainerStatus(const Value& container) {
