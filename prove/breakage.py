@@ -29,14 +29,15 @@ class Breakage:
 
 
 BREAKAGES = (
-    Breakage("a ReplicaSet counts terminating pods", "src/status/replica_set.cpp",
+    Breakage("a ReplicaSet counts terminating pods", "src/kinds/replica_set.cpp",
              "recount.pods.push_back(share);",
-             "if (share.in(kTerminating)) share.counters |= kTotal;"
+             "if (share.in(status::kTerminating)) share.counters |= status::kTotal;"
              "recount.pods.push_back(share);"),
-    Breakage("a budget rounds maxUnavailable down", "src/status/budget.cpp",
+    Breakage("a budget rounds maxUnavailable down", "src/kinds/disruption_budget/status.cpp",
              "max_unavailable, status.expected, Rounding::kUp",
              "max_unavailable, status.expected, Rounding::kDown"),
-    Breakage("a DaemonSet's numberAvailable is taken on trust", "src/verify/daemon_set_rules.cpp",
+    Breakage("a DaemonSet's numberAvailable is taken on trust",
+             "src/kinds/daemon_set/rules.cpp",
              "said.available, actual.available", "said.available, said.available"),
 )
 
