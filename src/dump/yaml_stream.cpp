@@ -52,7 +52,7 @@ class Pipeline {
   explicit Pipeline(const decode::PieceSink& sink) : sink_(sink) {}
 
   Result<> Add(Batch batch) {
-    static const size_t kMostPending = std::clamp(std::thread::hardware_concurrency() + 1, 2U, 5U);
+    static const size_t kMostPending = std::clamp(2 * std::thread::hardware_concurrency(), 2U, 6U);
     // Only one batch of great size is held at a time.
     if (batch.text.size() > 4 * decode::kMebibyte) return Drain(std::move(batch), false);
     if (pending_.size() == kMostPending) RETURN_IF_ERROR(DeliverOldest());

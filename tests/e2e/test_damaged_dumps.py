@@ -159,8 +159,9 @@ MIXED = {
     "two clusters": ({"a.json": FAULTY, "b.json": STAGING}, r"a\.json and .*b\.json.*two UIDs"),
     "only their pods": ({"a.json": FAULTY[1:], "b.json": STAGING[1:]}, "pod/web in shop"),
     "two days": ({"a.json": SOUND, "b.json": later(SOUND, days=1)}, r"a\.json and .*b\.json"),
-    "two days, appended": ({"a.yaml": as_yaml(listed(SOUND)) + as_yaml(listed(later(SOUND, days=1)))},
-                           r"a\.yaml as one dump"),
+    "two days, appended": (
+        {"a.yaml": as_yaml(listed(SOUND)) + as_yaml(listed(later(SOUND, days=1)))},
+        r"a\.yaml as one dump"),
     "two bundles": (bundle("a", SOUND) | bundle("b", later(SOUND, hours=1)), "/a/ and .*/b/"),
 }
 

@@ -173,7 +173,7 @@ SAVED = {
     "utf-16 json": lambda: CLUSTER.json.encode("utf-16"),
     "utf-16 yaml": lambda: ("\ufeff" + CLUSTER.yaml).encode("utf-16-be"),
     "utf-32": lambda: CLUSTER.json.encode("utf-32"),
-    "coloured json": lambda: subprocess.check_output(["jq", "-C", "."], input=CLUSTER.json.encode()),
+    "coloured json": lambda: subprocess.check_output(["jq", "-C"], input=CLUSTER.json.encode()),
     "coloured yaml": lambda: re.sub(r"(\w+):", "\x1b[33m\\1\x1b[0m:", CLUSTER.yaml),
     "ansible": lambda: "ok: [localhost] => " + json.dumps({"found": {"resources": CLUSTER.items}}),
     "ansible yaml": lambda: as_yaml({"changed": False, "resources": CLUSTER.items}),
