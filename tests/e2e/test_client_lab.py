@@ -56,6 +56,7 @@ def test_the_report_is_for_loopback_unless_made_public(lab, namespace, flags, fr
 
 @pytest.mark.slow
 def test_the_monitor_is_blind_within_10_s_of_etcd_stopping(lab, namespace):
+    lab.spoiled = True  # Without etcd, the controller manager may lose its Lease and exit.
     with monitor(lab, "-n", namespace.name, "--events=false") as running:
         with lab.stopped("etcd"):
             began = time.monotonic()

@@ -50,7 +50,7 @@ SHAPES = {
 }
 STATIC = f"static-{NODE}"
 STALE = "container-state-stale"
-AS_DEPLOYED = ("--listen", ":0", "--tls-self-signed", "--evidence-by-uid")
+OPEN_BY_UID = ("--listen", ":0", "--tls-self-signed", "--evidence-by-uid")
 
 
 @pytest.fixture(scope="module")
@@ -103,7 +103,7 @@ def test_a_list_that_says_pending_is_served_in_full(lab, shapes, namespace):
         return {name: pod for name, pod in pods.items() if name != "by-command"}
 
     with scripted_kubelet(without_status(lab.kubelet_pods(NODE)), on=NODE) as old:
-        with lab_agent(lab, NODE, *AS_DEPLOYED, "--grace", "1s", kubelet=old.url) as agent:
+        with lab_agent(lab, NODE, *OPEN_BY_UID, "--grace", "1s", kubelet=old.url) as agent:
             wait_for_agreement(lambda: verifiable(agent.pods(shapes.name)),
                                lambda: verifiable(kubelet_pods(lab, shapes)))
             pods = agent.pods(shapes.name)
@@ -151,7 +151,7 @@ def test_an_exit_that_the_kubelet_does_not_report(lab, namespace):
     assert through_kubelet.named() == {f"Pod/{namespace.name}/gateway"}
     assert f"the kubelet on {NODE}" in through_kubelet.stdout
 
-    with lab_agent(lab, NODE, *AS_DEPLOYED) as agent:
+    with lab_agent(lab, NODE, *OPEN_BY_UID) as agent:
         stand_in_for(agent, namespace)
         through_agent = lab.truestatus(*check, "--nodes")
         assert https_get(agent, "/evidence")[0] == 401
