@@ -1,6 +1,6 @@
 // bin/truestatus in the tarball. It is linked statically, and starts the real program with the
-// loader and the libraries that came with it. It sets no variable, so a credential plugin that the
-// program starts still gets the machine's own libraries.
+// loader and the libraries that came with it. It does not set LD_LIBRARY_PATH, so a credential
+// plugin that the program starts still gets the machine's own libraries.
 
 #include <sys/auxv.h>
 #include <unistd.h>
@@ -24,6 +24,8 @@ int main(int argc, char** argv) {
   }
   std::string libraries = self.data();
   libraries.replace(libraries.rfind('/'), std::string::npos, "/../lib/truestatus");
+  // Only a variable can tell iconv where its modules are.
+  setenv("GCONV_PATH", (libraries + "/gconv").c_str(), 1);
   const std::string loader = libraries + "/truestatus-ld";
   const std::string program = libraries + "/truestatus";
 

@@ -4,7 +4,8 @@ import hashlib
 import json
 from pathlib import Path
 
-from staging import HERE, SUMMARY, Program, compressed, copy, copy_licences, output_of, write_tar
+from staging import (HERE, SUMMARY, Program, compressed, converters_folder, copy, copy_converters,
+                     copy_licences, output_of, write_tar)
 
 MEDIA = "application/vnd.oci.image"
 Descriptor = dict[str, object]
@@ -42,6 +43,7 @@ def _root_file_system(program: Program, scratch: Path) -> bytes:
     root = scratch / "image"
     for library in (program.loader, *program.libraries):
         copy(library, root / library.relative_to("/"))
+    copy_converters(program, root / converters_folder(program).relative_to("/"))
     copy(program.path, root / "usr/bin/truestatus")
     output_of("strip", root / "usr/bin/truestatus")
     copy(HERE.parent / "LICENSE", root / "usr/share/doc/truestatus/copyright")

@@ -56,6 +56,20 @@ def copy(source: Path, target: Path) -> None:
     shutil.copy(source, target)
 
 
+def converters_folder(program: Program) -> Path:
+    """Where the C library looks for iconv's modules."""
+    return Path("/usr/lib") / program.loader.resolve().parent.name / "gconv"
+
+
+def copy_converters(program: Program, folder: Path) -> None:
+    """iconv loads these to read a dump in UTF-16 or UTF-32."""
+    names = ("UTF-16", "UTF-32")
+    for name in names:
+        copy(converters_folder(program) / f"{name}.so", folder / f"{name}.so")
+    (folder / "gconv-modules").write_text(
+        "".join(f"module {name}// INTERNAL {name} 1\n" for name in names))
+
+
 def copy_licences(libraries: tuple[Path, ...], folder: Path) -> None:
     """Also lists the Debian source package of each, from which its source code can be had."""
     patterns = [f"*/{library.parent.name}/{library.name}" for library in libraries]

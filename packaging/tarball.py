@@ -4,8 +4,8 @@ import hashlib
 import textwrap
 from pathlib import Path
 
-from staging import (DESCRIPTION, HERE, SUMMARY, Program, copy, copy_licences, install, output_of,
-                     write_tar)
+from staging import (DESCRIPTION, HERE, SUMMARY, Program, copy, copy_converters, copy_licences,
+                     install, output_of, write_tar)
 
 
 def build(program: Program, scratch: Path, dist: Path) -> Path:
@@ -16,6 +16,7 @@ def build(program: Program, scratch: Path, dist: Path) -> Path:
     for library in program.libraries:
         copy(library, bundle / library.name)
     copy(program.loader, bundle / "truestatus-ld")
+    copy_converters(program, bundle / "gconv")
     (home / "bin/truestatus").rename(bundle / "truestatus")
     output_of("g++", "-std=c++20", "-Os", "-static", "-s", "-Wl,--gc-sections",
               HERE / "launcher.cpp", "-o", home / "bin/truestatus")

@@ -56,9 +56,11 @@ def test_finds_the_stuck_pod_in_the_lab_as_a_kubectl_plugin(lab, fault, prefixes
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="chroot needs root")
-def test_the_tarball_needs_nothing_else_on_the_machine(host, prefixes):
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-32"])
+def test_the_tarball_needs_nothing_else_on_the_machine(host, prefixes, encoding):
+    (prefixes["tarball"] / "dump.json").write_text(STUCK.read_text(), encoding)
     result = host.run(shutil.which("chroot"), prefixes["tarball"], "/bin/truestatus", "check",
-                      "--from", "-", "-o", "json", stdin=STUCK.read_text())
+                      "--from", "/dump.json", "-o", "json")
     assert result.named() == {POD}
 
 
