@@ -17,8 +17,8 @@ is wrong and whose fault that is, and can put it right without a restart.
 It reads a live cluster or a dump, and writes only when told to."""
 
 # These are compiled into the program, so the loader does not name them.
-COMPILED_IN = ("libarchive-dev", "libcli11-dev", "libexpected-dev", "libprotozero-dev",
-               "nlohmann-json3-dev")
+COMPILED_IN = ("libarchive-dev", "libboost1.81-dev", "libcli11-dev", "libexpected-dev",
+               "libprotozero-dev", "nlohmann-json3-dev")
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 # The Debian packages that each of ./dev's jobs needs.
 
 declare -rA packages=(
-  [build]="g++ cmake ninja-build ccache pkg-config libarchive-dev libcli11-dev libcpp-httplib-dev
+  [build]="g++ cmake ninja-build ccache pkg-config libarchive-dev libboost1.81-dev libcli11-dev
     libcurl4-openssl-dev libexpected-dev libfmt-dev libprotozero-dev libsimdjson-dev libssl-dev
     libyaml-dev nlohmann-json3-dev prometheus-cpp-dev
     libbz2-dev liblzma-dev libzstd-dev nettle-dev zlib1g-dev"

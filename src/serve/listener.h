@@ -2,34 +2,41 @@
 
 #include <sys/types.h>
 
+#include <boost/asio/basic_socket_acceptor.hpp>
+#include <boost/asio/generic/stream_protocol.hpp>
+#include <boost/asio/io_context.hpp>
+
 #include "base/error.h"
 #include "serve/address.h"
-#include "serve/descriptor.h"
 
+// For this layer's source files only: it brings in Boost.
 namespace truestatus::serve {
 
-// A listening socket that never blocks.
-class Listener {
- public:
-  Listener() = default;
-  Listener(const Listener&) = delete;
-  Listener& operator=(const Listener&) = delete;
+namespace asio = boost::asio;
+using Protocol = asio::generic::stream_protocol;  // TCP or a Unix socket.
+using Executor = asio::io_context::executor_type;
+using Socket = asio::basic_stream_socket<Protocol, Executor>;
+
+// A listening socket, with its file if it has one.
+struct Listener {
+  Listener(const Executor& executor, Address at) : address(std::move(at)), acceptor(executor) {}
   ~Listener();
 
-  Result<> Open(const Address& address);
-  // Empty if no client waits.
-  Descriptor Accept() const;
+  // Also puts the port that was chosen in `address`.
+  Result<> Open();
 
-  int fd() const { return socket_.get(); }
-  const Address& address() const { return address_; }
+  Address address;
+  asio::basic_socket_acceptor<Protocol, Executor> acceptor;
 
  private:
+  // These two throw Asio's errors.
   Result<> OpenUnix();
-  Result<> OpenTcp();
+  void OpenTcp();
 
-  Address address_;
-  Descriptor socket_;
   ino_t inode_ = 0;  // Of the socket file that we made, which is the only one that we remove.
 };
+
+// Whether both ends are loopback addresses, or it is a Unix socket.
+bool OnLoopback(const Socket& socket);
 
 }  // namespace truestatus::serve

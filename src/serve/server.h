@@ -5,13 +5,21 @@
 #include <vector>
 
 #include "base/error.h"
+#include "base/time.h"
 #include "serve/address.h"
-#include "serve/exchange.h"
 #include "serve/http.h"
 #include "serve/log.h"
+#include "serve/refusals.h"
 #include "serve/tls.h"
 
 namespace truestatus::serve {
+
+struct Limits {
+  size_t connections = 64;
+  size_t head_bytes = 16384;   // The request line and the headers together.
+  Duration read_time{5000};    // For a whole request to arrive.
+  Duration write_time{30000};  // For a whole reply to be taken.
+};
 
 struct ServerOptions {
   std::vector<Address> addresses;  // A Unix socket is made for its owner only.

@@ -80,6 +80,8 @@ std::vector<std::string> NameEntries(const X509_NAME* name, int nid) {
 
 }  // namespace
 
+void FreeSession::operator()(SSL* session) const { SSL_free(session); }
+
 Result<> Tls::Load() {
   loaded_times_ = FileTimes();
   const std::shared_ptr<SSL_CTX> context(SSL_CTX_new(TLS_server_method()), SSL_CTX_free);
@@ -106,7 +108,7 @@ Session Tls::NewSession(Log& log) {
       log.Warn("keeping the old TLS files", loaded.error());
     }
   }
-  return std::shared_ptr<SSL>(SSL_new(context_.get()), SSL_free);
+  return Session(SSL_new(context_.get()));
 }
 
 std::vector<std::filesystem::file_time_type> Tls::FileTimes() const {

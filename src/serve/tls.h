@@ -20,8 +20,10 @@ struct TlsOptions {
   std::string client_ca_file;  // Empty if no client certificate is asked for.
 };
 
-// Empty for plain HTTP. It holds null if OpenSSL could not make one.
-using Session = std::optional<std::shared_ptr<SSL>>;
+struct FreeSession {
+  void operator()(SSL* session) const;
+};
+using Session = std::unique_ptr<SSL, FreeSession>;
 
 // A server's certificates. For one thread.
 class Tls {
@@ -29,7 +31,8 @@ class Tls {
   explicit Tls(TlsOptions options) : options_(std::move(options)) {}
 
   Result<> Load();
-  // Loads the files again if they have changed, since certificates are rotated.
+  // Loads the files again if they have changed, since certificates are rotated. Null if OpenSSL
+  // cannot make one.
   Session NewSession(Log& log);
 
  private:

@@ -2,12 +2,14 @@
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
+#include <poll.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 
 #include <array>
 #include <filesystem>
 #include <fstream>
+#include <latch>
 
 #include "serve/descriptor.h"
 
@@ -18,6 +20,8 @@ using ::testing::EndsWith;
 using ::testing::HasSubstr;
 using ::testing::StartsWith;
 
+constexpr size_t kLarge = size_t{4} << 20U;  // More than a socket holds.
+
 class ServerTest : public ::testing::Test {
  protected:
   ServerTest() { path_ = std::string(mkdtemp(folder_.data())) + "/socket"; }
@@ -27,6 +31,19 @@ class ServerTest : public ::testing::Test {
     const Routes routes = {
         {"/hello", [](const Request& request) { return Reply(200, "hi " + request.bearer_token); }},
         {"/below/", [](const Request& request) { return Reply(200, request.path); }},
+        {"/query",
+         [](const Request& request) {
+           std::string pairs;
+           for (const auto& [name, value] : request.query) pairs += "(" + name + "|" + value + ")";
+           return Reply(200, pairs);
+         }},
+        {"/large", [](const Request&) { return Reply(200, std::string(kLarge, 'x') + "end"); }},
+        {"/waits",
+         [this](const Request&) {
+           entered_.count_down();
+           released_.wait();
+           return Reply(200, "at last");
+         }},
         {"/throws", [](const Request&) -> Response { throw std::runtime_error("no"); }}};
     return Server::Start({{Address{.path = path_}}, std::nullopt, routes, limits}, refusals_, log_);
   }
@@ -62,6 +79,8 @@ class ServerTest : public ::testing::Test {
 
   std::string folder_ = ::testing::TempDir() + "serve-XXXXXX";
   std::string path_;
+  std::latch entered_{1};
+  std::latch released_{1};
   Refusals refusals_;
   Log log_{[](const std::string&) {}};
 };
@@ -71,6 +90,11 @@ TEST_F(ServerTest, AnswersOrRefusesEachRequest) {
   ASSERT_TRUE(server);
   std::string many_headers;
   for (int count = 0; count < 5000; ++count) many_headers += "A: b\r\n";
+  // Neither its line nor its header is too long alone.
+  const auto head_of = [](size_t size) {
+    std::string head = "GET /below/" + std::string(size / 2, 'a') + " HTTP/1.1\r\nA: ";
+    return head.append(size - head.size() - 4, 'b') + "\r\n\r\n";
+  };
   const struct {
     std::string_view name;
     std::string request;
@@ -80,6 +104,15 @@ TEST_F(ServerTest, AnswersOrRefusesEachRequest) {
       {"a route", "GET /hello HTTP/1.0\r\n\r\n", "200", "hi "},
       {"a token", "GET /hello HTTP/1.1\r\nauthorization: BEARER t\r\n\r\n", "200", "hi t"},
       {"a path below a route", "GET /below/a%3Ab?c HTTP/1.1\r\n\r\n", "200", "/below/a:b"},
+      {"a query", "GET /query?b=1%2C2+3&a&&b=%26= HTTP/1.1\r\n\r\n", "200", "(a|)(b|1,2 3)(b|&=)"},
+      {"an IPv6 address", "GET /below/[::1]:1/a+b% HTTP/1.1\r\n\r\n", "200", "/[::1]:1/a+b%"},
+      {"a large reply", "GET /large HTTP/1.1\r\n\r\n", "200", "xend"},
+      {"an empty body", "GET /hello HTTP/1.1\r\nContent-Length: 0\r\n\r\n", "200", "hi "},
+      {"a head at the limit", head_of(Limits().head_bytes), "200", "aa"},
+      {"a head one byte over it", head_of(Limits().head_bytes + 1), "431", ""},
+      {"a small body", "GET /hello HTTP/1.1\r\nContent-Length: 2\r\n\r\nhi", "413", "no body\n"},
+      {"a coded body", "GET /hello HTTP/1.1\r\nTransfer-Encoding: gzip\r\n\r\n", "413", ""},
+      {"half a request", "GET /hello HTTP/1.1\r\n", "400", ""},
       {"two requests", "GET /below/1 HTTP/1.1\r\n\r\nGET /below/2 HTTP/1.1\r\n\r\n", "200", "/2"},
       {"HEAD has no body", "HEAD /hello HTTP/1.1\r\n\r\n", "200", "\r\n\r\n"},
       {"ranges are ignored", "GET /hello HTTP/1.1\r\nRange: bytes=0-0,9-99\r\n\r\n", "200", "hi "},
@@ -98,8 +131,8 @@ TEST_F(ServerTest, AnswersOrRefusesEachRequest) {
     EXPECT_THAT(reply, StartsWith("HTTP/1.1 " + want.status));
     EXPECT_THAT(reply, EndsWith(want.ending));
   }
-  EXPECT_EQ(refusals_.count(Refusal::kOversized), 4);
-  EXPECT_EQ(refusals_.count(Refusal::kMalformed), 2);
+  EXPECT_EQ(refusals_.count(Refusal::kOversized), 7);
+  EXPECT_EQ(refusals_.count(Refusal::kMalformed), 3);
 }
 
 TEST_F(ServerTest, StalledClientsMakeWayForANewOne) {
@@ -107,6 +140,36 @@ TEST_F(ServerTest, StalledClientsMakeWayForANewOne) {
   const std::array stalled{Send("GET /"), Send("GET /")};
   EXPECT_THAT(Ask("GET /hello HTTP/1.0\r\n\r\n"), EndsWith("hi "));
   EXPECT_EQ(refusals_.count(Refusal::kBusy), 1);
+}
+
+TEST_F(ServerTest, AHandlerThatWaitsHoldsUpNoOtherAndKeepsItsPlace) {
+  const auto server = Start({.connections = 2, .read_time = std::chrono::hours(1)});
+  const Descriptor patient = Send("GET /waits HTTP/1.0\r\n\r\n");
+  entered_.wait();
+  const Descriptor stalled = Send("GET /");
+  EXPECT_THAT(Ask("GET /hello HTTP/1.0\r\n\r\n"), EndsWith("hi "));
+  EXPECT_EQ(ReadToEnd(stalled), "");
+  released_.count_down();
+  EXPECT_THAT(ReadToEnd(patient), EndsWith("at last"));
+}
+
+TEST_F(ServerTest, TurnsANewClientAwayWhileEveryPlaceIsBeingAnswered) {
+  const auto server = Start({.connections = 1});
+  const Descriptor patient = Send("GET /waits HTTP/1.0\r\n\r\n");
+  entered_.wait();
+  EXPECT_EQ(Ask("GET /hello HTTP/1.0\r\n\r\n"), "");
+  EXPECT_EQ(refusals_.count(Refusal::kBusy), 1);
+  released_.count_down();
+}
+
+TEST_F(ServerTest, DropsAClientThatDoesNotTakeItsReply) {
+  auto server = Start({.write_time = Duration(1)});
+  const Descriptor client = Send("GET /large HTTP/1.1\r\n\r\n");
+  pollfd hung_up{client.get(), POLLRDHUP, 0};
+  ASSERT_EQ(poll(&hung_up, 1, -1), 1);
+  EXPECT_LT(ReadToEnd(client).size(), kLarge);
+  server->reset();
+  EXPECT_EQ(refusals_.count(Refusal::kSlow), 1);
 }
 
 TEST_F(ServerTest, DropsARequestThatNeverEnds) {
