@@ -59,7 +59,9 @@ void ConnectionFlags::AddTo(Command& command) {
 }
 
 Result<kube::Client> ConnectionFlags::Connect() const {
-  return kube::LoadConfig(overrides_).and_then(kube::Client::Create);
+  return kube::LoadConfig(overrides_).and_then([](kube::Config config) {
+    return kube::Client::Create(std::move(config));
+  });
 }
 
 }  // namespace truestatus::cli

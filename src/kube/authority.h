@@ -5,6 +5,7 @@
 #include <mutex>
 #include <string>
 
+#include "base/clock.h"
 #include "kube/config.h"
 
 namespace truestatus::kube {
@@ -13,7 +14,6 @@ namespace truestatus::kube {
 // thread.
 class Authority {
  public:
-  using Instant = std::chrono::steady_clock::time_point;
   using Pem = std::shared_ptr<const std::string>;
 
   explicit Authority(const Server& server)

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <atomic>
-#include <condition_variable>
+
 #include <mutex>
 
 #include "base/json.h"
@@ -12,6 +12,7 @@
 #include "kube/backoff.h"
 #include "kube/connection.h"
 #include "kube/credentials.h"
+#include "kube/date_clock.h"
 #include "kube/failure.h"
 #include "kube/holds.h"
 #include "kube/resource.h"
@@ -28,32 +29,6 @@ constexpr Seconds kSilencePatience{30};
 constexpr const char* kInClusterName = "kubernetes.default.svc";
 
 Time LocalNow() { return std::chrono::floor<Seconds>(std::chrono::system_clock::now()); }
-
-// The server's time, carried on from its latest Date by our monotonic clock.
-class DateClock {
- public:
-  void Heard(Time date) {
-    const std::scoped_lock lock(mutex_);
-    const auto offset = date.time_since_epoch() - Uptime();
-    // A Date is rounded down and arrives late, so the highest offset is the best. One far below it
-    // means that the server's clock was set back.
-    if (!offset_ || offset > *offset_ || offset < *offset_ - Seconds{3}) offset_ = offset;
-  }
-
-  std::optional<Time> Now() const {
-    const std::scoped_lock lock(mutex_);
-    if (!offset_) return std::nullopt;
-    return Time{std::chrono::floor<Seconds>(Uptime() + *offset_)};
-  }
-
- private:
-  static Duration Uptime() {
-    return std::chrono::floor<Duration>(std::chrono::steady_clock::now().time_since_epoch());
-  }
-
-  mutable std::mutex mutex_;
-  std::optional<Duration> offset_;
-};
 
 std::string PathAndQuery(const Request& request) {
   std::string text = request.path;
@@ -87,10 +62,13 @@ std::vector<std::string> HeadersFor(const Request& request, const Url& url,
 }  // namespace
 
 struct Client::Shared {
-  Shared(Config settings, std::shared_ptr<Credentials> source, std::string pin = "")
+  Shared(Config settings, std::shared_ptr<Credentials> source, Transport carrier, Clock& steady,
+         std::string pin = "")
       : config(std::move(settings)),
         url(ParseUrl(config.server.url).value_or(Url{})),
         credentials(std::move(source)),
+        transport(std::move(carrier)),
+        clock(steady),
         pinned_address(std::move(pin)),
         authority(config.server) {}
 
@@ -123,23 +101,38 @@ struct Client::Shared {
                 request.idle_timeout.value_or(std::max<Duration>(kSilencePatience, timeout)),
             .timeout = timeout,
             .sink = sink,
-            .on_date = [this](Time date) { clock.Heard(date); }};
+            .on_date = [this](Time date) { HearDate(date); }};
+  }
+
+  void HearDate(Time date) {
+    const std::scoped_lock lock(mutex);
+    dates.Heard(date, clock.Now());
+  }
+
+  std::optional<Time> ServerTime() {
+    const std::scoped_lock lock(mutex);
+    return dates.At(clock.Now());
+  }
+
+  Outcome Perform(const Transfer& transfer, const std::stop_token& stop) {
+    const std::string asked = transfer.request.method + " " + PathAndQuery(transfer.request);
+    if (std::optional<Response> refusal = holds.On(asked, clock.Now())) {
+      return {.response = std::move(*refusal)};
+    }
+    Outcome outcome = transport ? transport(transfer, stop) : OverNetwork(transfer, stop);
+    holds.Note(asked, outcome.response, clock.Now());
+    return outcome;
   }
 
   // The connection used last is used first, so that one thread stays with one server behind a
   // load balancer.
-  Outcome Perform(const Transfer& transfer, const std::stop_token& stop) {
-    const std::string asked = transfer.request.method + " " + PathAndQuery(transfer.request);
-    if (std::optional<Response> refusal = holds.On(asked, std::chrono::steady_clock::now())) {
-      return {.response = std::move(*refusal)};
-    }
+  Outcome OverNetwork(const Transfer& transfer, const std::stop_token& stop) {
     std::unique_lock lock(mutex);
     if (idle.empty()) idle.emplace_back();
     Connection connection = std::move(idle.back());
     idle.pop_back();
     lock.unlock();
     Outcome outcome = connection.Perform(transfer, stop);
-    holds.Note(asked, outcome.response, std::chrono::steady_clock::now());
     lock.lock();
     idle.push_back(std::move(connection));
     return outcome;
@@ -156,14 +149,14 @@ struct Client::Shared {
 
   // The last reply, after every retry. A 2xx body goes to the sink.
   Result<Response> Send(const Request& request, const ByteSink& sink, const std::stop_token& stop) {
-    const auto began = std::chrono::steady_clock::now();
+    const auto began = clock.Now();
     bool renewed = false;
     bool renamed = false;
     for (int tries = 1;; ++tries) {
       const auto credential = CredentialToSend(stop);
       RETURN_IF_ERROR(credential);
       const bool used_in_cluster_name = by_in_cluster_name;
-      const Authority::Pem ca_pem = authority.Current(std::chrono::steady_clock::now());
+      const Authority::Pem ca_pem = authority.Current(clock.Now());
       const Transfer transfer = Prepare(request, *ca_pem, **credential, sink);
       Outcome outcome = Perform(transfer, stop);
 
@@ -182,8 +175,8 @@ struct Client::Shared {
       std::optional<Duration> delay = RetryDelay(request, outcome, tries);
       if (delay) delay = Jittered(*delay);
       if (delay && (transfer.timeout == Duration::zero() ||
-                    std::chrono::steady_clock::now() + *delay < began + transfer.timeout)) {
-        if (SleepFor(*delay, stop)) continue;
+                    clock.Now() + *delay < began + transfer.timeout)) {
+        if (clock.Sleep(*delay, stop)) continue;
         outcome.mishap = Mishap::kCancelled;
       }
       if (outcome.mishap != Mishap::kNone) {
@@ -199,26 +192,29 @@ struct Client::Shared {
   const Config config;
   const Url url;
   const std::shared_ptr<Credentials> credentials;
+  const Transport transport;
+  Clock& clock;
   const std::string pinned_address;
   std::atomic<bool> by_in_cluster_name = false;
   Authority authority;
   Holds holds;
-  DateClock clock;
 
   std::mutex mutex;  // For all below.
+  DateClock dates;
   std::vector<Connection> idle;
   std::shared_ptr<const Credential> presented = std::make_shared<const Credential>();
   std::string version;
 };
 
-Result<Client> Client::Create(Config config) {
+Result<Client> Client::Create(Config config, Transport transport, Clock& clock) {
   if (!ParseUrl(config.server.url)) {
     return Fail({.code = ErrorCode::kUsage,
                  .what = "the server is not a URL",
                  .next_step = "give it as https://HOST:PORT"});
   }
   auto credentials = std::make_shared<Credentials>(config.identity, config.request_timeout);
-  return Client(std::make_shared<Shared>(std::move(config), std::move(credentials)));
+  return Client(std::make_shared<Shared>(std::move(config), std::move(credentials),
+                                         std::move(transport), clock));
 }
 
 Result<Response> Client::Exchange(const Request& request) const {
@@ -255,7 +251,7 @@ Result<> Client::Stream(const Request& request, const ByteSink& sink) const {
 }
 
 Error Client::Refusal(const Request& request, const Response& response) const {
-  const Time now = shared_->clock.Now().value_or(LocalNow());
+  const Time now = shared_->ServerTime().value_or(LocalNow());
   const std::scoped_lock lock(shared_->mutex);
   return RefusalError(config(), request, response, *shared_->presented, now);
 }
@@ -278,23 +274,25 @@ Result<Client> Client::PinnedTo(std::string address, NamedBy named_by) const {
         "insecure-skip-tls-verify leaves it unverified, so it gets no credential unless "
         "--apiserver names it");
   }
-  return Client(std::make_shared<Shared>(config(), shared_->credentials, std::move(address)))
+  return Client(std::make_shared<Shared>(config(), shared_->credentials, shared_->transport,
+                                         clock(), std::move(address)))
       .Cancellable(stop_);
 }
 
 Client Client::For(Server server) const {
   Config other = config();
   other.server = std::move(server);
-  return Client(std::make_shared<Shared>(std::move(other), shared_->credentials))
+  return Client(std::make_shared<Shared>(std::move(other), shared_->credentials, shared_->transport,
+                                         clock()))
       .Cancellable(stop_);
 }
 
 Result<Time> Client::Now() const {
-  if (const std::optional<Time> now = shared_->clock.Now()) return *now;
+  if (const std::optional<Time> now = shared_->ServerTime()) return *now;
   RETURN_IF_ERROR(Exchange({.path = "/version", .action = "read the server's time"}));
   // Only a proxy that drops the header leaves us with our own clock.
-  if (!shared_->clock.Now()) shared_->clock.Heard(LocalNow());
-  return shared_->clock.Now().value_or(LocalNow());
+  if (!shared_->ServerTime()) shared_->HearDate(LocalNow());
+  return shared_->ServerTime().value_or(LocalNow());
 }
 
 Result<std::string> Client::Version() const {
@@ -313,11 +311,11 @@ Result<std::string> Client::Version() const {
 
 const Config& Client::config() const { return shared_->config; }
 
-bool SleepFor(Duration time, const std::stop_token& stop) {
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  std::condition_variable_any().wait_for(lock, stop, time, [] { return false; });
-  return !stop.stop_requested();
+Clock& Client::clock() const { return shared_->clock; }
+
+Result<> Client::Sleep(Duration time) const {
+  if (clock().Sleep(time, stop_)) return {};
+  return Fail({ErrorCode::kCancelled, "it was stopped"});
 }
 
 }  // namespace truestatus::kube

@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "base/time.h"
 #include "kube/config.h"
@@ -50,14 +51,20 @@ using ByteSink = std::function<Result<>(std::string_view bytes)>;
 
 enum class NamedBy : uint8_t { kUser, kCluster };
 
+// Makes one try of one request; see connection.h.
+struct Transfer;
+struct Outcome;
+using Transport = std::function<Outcome(const Transfer&, const std::stop_token&)>;
+
 // HTTP to one server as one user.
 //
 // A Client is a cheap handle, and any number of threads may use it or its copies at once: each
 // request borrows a connection from a pool that the copies share. A sink may make requests too.
 class Client {
  public:
-  // It does not connect yet.
-  static Result<Client> Create(Config config);
+  // It does not connect yet. Without a transport it uses the network.
+  static Result<Client> Create(Config config, Transport transport = {},
+                               Clock& clock = Clock::Real());
 
   // The body of a 2xx reply. Any other is an Error with the code that base/error.h gives it.
   Result<std::string> Fetch(const Request& request) const;
@@ -85,7 +92,12 @@ class Client {
   // "v1.34.3". It is asked once.
   Result<std::string> Version() const;
 
+  // Fails with kCancelled once a stop is requested.
+  Result<> Sleep(Duration time) const;
+
   const Config& config() const;
+  Clock& clock() const;
+  const std::stop_token& stop() const { return stop_; }
 
  private:
   struct Shared;
@@ -95,8 +107,5 @@ class Client {
   std::shared_ptr<Shared> shared_;
   std::stop_token stop_;
 };
-
-// False if a stop was requested before the time was up.
-bool SleepFor(Duration time, const std::stop_token& stop = {});
 
 }  // namespace truestatus::kube

@@ -14,8 +14,6 @@ namespace truestatus::kube {
 // from here, so no caller's loop can ask sooner. For any thread.
 class Holds {
  public:
-  using Instant = std::chrono::steady_clock::time_point;
-
   // One wild header must not blind a monitor for good.
   static constexpr Seconds kLongest{300};
 

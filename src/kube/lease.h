@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
+#include "base/clock.h"
 #include "base/json_fwd.h"
-#include "base/time.h"
 
 namespace truestatus::kube {
 
@@ -16,8 +16,6 @@ namespace truestatus::kube {
 // however the machines' clocks are set.
 class Candidate {
  public:
-  using Instant = std::chrono::steady_clock::time_point;
-
   static constexpr Seconds kLeaseDuration{15};
   static constexpr Seconds kTermLength{10};
 

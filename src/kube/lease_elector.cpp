@@ -22,7 +22,7 @@ constexpr Seconds kLeaseRequestTimeout = Candidate::kTermLength / 2;
 constexpr Seconds kFollowTermEvery{1};
 static_assert(2 * kFollowTermEvery < Candidate::kLeaseDuration - Candidate::kTermLength);
 
-Candidate::Instant SteadyNow() { return std::chrono::steady_clock::now(); }
+Instant SteadyNow() { return std::chrono::steady_clock::now(); }
 
 Request LeaseRequest(const ElectionOptions& options, std::string method) {
   const bool creates = method == "POST";
@@ -51,12 +51,12 @@ std::optional<std::stop_token> Elector::Term() const {
 void Elector::Run(const std::stop_token& stop) {
   // A term must end on time, however long a request or a credential plugin takes.
   const std::jthread timekeeper([this](const std::stop_token& done) {
-    while (SleepFor(kFollowTermEvery, done)) FollowTerm();
+    while (Clock::Real().Sleep(kFollowTermEvery, done)) FollowTerm();
   });
   bool answered = false;
   Duration rest{};
   do {
-    const Candidate::Instant began = SteadyNow();
+    const Instant began = SteadyNow();
     const Result<> round = Campaign(options_.client().Cancellable(stop));
     answered = answered || round.has_value();
     // A conflict is only a race that another candidate has won.
@@ -65,7 +65,7 @@ void Elector::Run(const std::stop_token& stop) {
     }
     FollowTerm();
     rest = std::chrono::ceil<Duration>(began + kCampaignEvery - SteadyNow());
-  } while (SleepFor(std::max(rest, kLeastCampaignRest), stop));
+  } while (Clock::Real().Sleep(std::max(rest, kLeastCampaignRest), stop));
 
   if (!answered) return;
   if (const Result<> resigned = Resign(options_.client()); !resigned) {
@@ -89,7 +89,7 @@ Result<> Elector::Stand(const Client& client, const Json& lease) {
   const Result<Time> server_time = client.Now();
   RETURN_IF_ERROR(server_time);
 
-  const Candidate::Instant now = SteadyNow();
+  const Instant now = SteadyNow();
   std::unique_lock lock(mutex_);
   const std::optional<Json> claim = candidate_.Claim(lease, now, *server_time);
   lock.unlock();

@@ -67,7 +67,7 @@ Result<> Watch::Follow(const Client& client, WatchSink& sink) {
   Request request = WatchRequest(kWatchLength);
   request.query.emplace_back("resourceVersion", reader_.version());
   reader_.Begin(reader_.version());
-  const auto began = std::chrono::steady_clock::now();
+  const Instant began = client.clock().Now();
   bool heard = false;
   const Result<Response> reply = client.Exchange(request, [&](std::string_view bytes) {
     heard = true;
@@ -80,7 +80,7 @@ Result<> Watch::Follow(const Client& client, WatchSink& sink) {
     retry_after_ = std::min(reply->retry_after.value_or(Seconds{0}), Holds::kLongest);
     return Fail(client.Refusal(request, *reply));
   }
-  if (heard || std::chrono::steady_clock::now() - began >= kShortestWatch) return {};
+  if (heard || client.clock().Since(began) >= kShortestWatch) return {};
   state_ = State::kListing;
   return Fail({ErrorCode::kServer, "cannot " + request.action, "it ended at once, with no event",
                "check whether a proxy in front of the API server lets watches through"});

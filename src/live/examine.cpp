@@ -6,11 +6,13 @@
 #include <chrono>
 #include <set>
 
+#include "base/task.h"
 #include "base/text.h"
 #include "kinds/daemon_set/daemon_set.h"
 #include "kinds/stateful_set/stateful_set.h"
 #include "live/first_look.h"
-#include "live/inquiry.h"
+#include "live/leads.h"
+
 #include "live/next_look.h"
 #include "live/restore.h"
 #include "verify/causes.h"
@@ -52,9 +54,9 @@ class Examiner {
   Examiner(const kube::Client& client, const Request& request, verify::Examination& result)
       : request_(request),
         result_(result),
+        clock_(client.clock()),
         reader_(client, result.cluster, request.journal, request.progress),
-        inquiry_(client, request.api_servers,
-                 std::clamp(request.grace, kLeastPatience, ProbeOptions().patience)) {}
+        early_probe_(clock_) {}
 
   Result<> Run() {
     request_.progress("listing");
@@ -72,8 +74,6 @@ class Examiner {
   }
 
  private:
-  using Clock = std::chrono::steady_clock;
-
   // The units that have a finding with one of those verdicts.
   Units With(std::initializer_list<Verdict> verdicts) const {
     Units units;
@@ -110,8 +110,8 @@ class Examiner {
 
   // A Lease that is late by the clock is alive all the same if it advances.
   Result<> HearLateLeases() {
-    const Clock::time_point deadline = Clock::now() + kLongestLeaseWait;
-    while (Clock::now() < deadline) {
+    const Instant deadline = clock_.Now() + kLongestLeaseWait;
+    while (clock_.Now() < deadline) {
       const std::vector<ObjectKey> late = verify::LateLeases(result_.cluster, result_.options.now);
       if (late.empty()) break;
       request_.progress(
@@ -134,11 +134,7 @@ class Examiner {
     return Judge(keys);
   }
 
-  Result<> Pause(Clock::duration time) const {
-    kube::SleepFor(std::chrono::ceil<Duration>(time), request_.stop);
-    if (!request_.stop.stop_requested()) return {};
-    return Fail({ErrorCode::kCancelled, "the check was stopped"});
-  }
+  Result<> Pause(Duration time) const { return reader_.client().Sleep(time); }
 
   bool Restored() const { return model::FindAhead(result_.cluster.stale_caches) != nullptr; }
 
@@ -147,7 +143,7 @@ class Examiner {
     // After a restore nothing settles, and the cause of everything is known.
     if (Restored()) return Confirm();
     if (!request_.one_look) RETURN_IF_ERROR(WaitOut());
-    inquiry_.Begin(LeadsFrom(With({Verdict::kWrong})));
+    BeginProbe(LeadsFrom(With({Verdict::kWrong})));
     if (!request_.one_look) RETURN_IF_ERROR(WaitForLease());
     return Confirm();
   }
@@ -169,27 +165,27 @@ class Examiner {
   // Looks until each disagreement that it began with has ended or is wrong. One that begins
   // meanwhile is not waited for, or a busy cluster would never be answered.
   Result<> WaitOut() {
-    const Clock::time_point start = Clock::now();
+    const Instant start = clock_.Now();
     const Time first_look = result_.options.now;
     const Time latest = first_look + kSameDisagreement;
     const Seconds wait = request_.grace + kLongestAllowance;
     const auto deadline = [&] {
       return start + wait + result_.sightings.TakeoverDelay(first_look, wait);
     };
-    Clock::duration pause = kFirstPause;
-    for (Units open = Undecided(); !open.empty() && Clock::now() < deadline();
+    Duration pause = kFirstPause;
+    for (Units open = Undecided(); !open.empty() && clock_.Now() < deadline();
          open = StillOpen(open, latest)) {
-      const auto waited = std::chrono::floor<Seconds>(Clock::now() - start);
+      const auto waited = std::chrono::floor<Seconds>(clock_.Since(start));
       request_.progress(fmt::format("waiting for {} to end or to outlast the grace of {}: {}",
                                     Count(std::ssize(open), "disagreement"),
                                     FormatAge(request_.grace), FormatAge(waited)));
-      if (waited >= kProbeAfter) inquiry_.Begin(LeadsFrom(Doubted()));
+      if (waited >= kProbeAfter) BeginProbe(LeadsFrom(Doubted()));
       RETURN_IF_ERROR(Pause(pause));
 
-      const Clock::time_point look_start = Clock::now();
+      const Instant look_start = clock_.Now();
       RETURN_IF_ERROR(LookAgain(Undecided(), Depth::kGlance));
       // Where a look is costly, the server gets a rest.
-      pause = std::clamp<Clock::duration>(Clock::now() - look_start, kUsualPause, kLongestPause);
+      pause = std::clamp(clock_.Since(look_start), kUsualPause, kLongestPause);
     }
     return {};
   }
@@ -215,8 +211,8 @@ class Examiner {
   }
 
   Result<> WaitForLease() {
-    const Clock::time_point deadline = Clock::now() + kLongestLeaseWait;
-    while (LeaseInDoubt() && Clock::now() < deadline) {
+    const Instant deadline = clock_.Now() + kLongestLeaseWait;
+    while (LeaseInDoubt() && clock_.Now() < deadline) {
       request_.progress("waiting to see whether the controller manager renews its Lease");
       RETURN_IF_ERROR(Pause(kUsualPause));
       RETURN_IF_ERROR(LookAgain(Doubted(), Depth::kGlance));
@@ -248,14 +244,39 @@ class Examiner {
     }
   }
 
+  CacheEvidence Probe(const Leads& leads, const std::stop_token& stop) const {
+    return ProbeLeads(reader_.client().Cancellable(stop), request_.api_servers, leads,
+                      std::clamp(request_.grace, kLeastPatience, ProbeOptions().patience));
+  }
+
+  // The first leads are probed while the check waits.
+  void BeginProbe(const Leads& leads) {
+    if (early_probe_.started() || leads.kinds.empty()) return;
+    early_leads_ = leads;
+    early_probe_.Start([this](const std::stop_token& stop) { return Probe(early_leads_, stop); });
+  }
+
+  // Waits for that, and probes whatever it did not cover.
+  CacheEvidence FinishProbe(Leads leads) {
+    const std::stop_token& stop = reader_.client().stop();
+    CacheEvidence evidence = early_probe_.Take(Clock::kForEver, stop).value_or(CacheEvidence());
+    std::erase_if(leads.kinds,
+                  [&](model::Kind kind) { return early_leads_.Answer(leads, kind, evidence); });
+    if (leads.kinds.empty()) return evidence;
+    CacheEvidence later = Probe(leads, stop);
+    std::ranges::copy_if(evidence.proofs, std::back_inserter(later.proofs),
+                         [&](const auto& proof) { return !leads.kinds.contains(*proof.kind); });
+    if (later.caveat.empty()) later.caveat = evidence.caveat;
+    return later;
+  }
+
   Result<> FindCauses() {
     const Leads leads = LeadsFrom(With({Verdict::kWrong}));
     if (leads.kinds.empty() || Restored()) return {};
-    inquiry_.Begin(leads);
+    BeginProbe(leads);
     if (!request_.always_read_blockers) ReadBlockersOfWrong();
     request_.progress("probing the API servers' caches");
-    const std::stop_callback on_stop(request_.stop, [this] { inquiry_.Stop(); });
-    CacheEvidence evidence = inquiry_.Conclude(leads);
+    CacheEvidence evidence = FinishProbe(leads);
     RETURN_IF_ERROR(Pause({}));
     if (evidence.proofs.empty()) {
       JudgeAsRead();
@@ -297,10 +318,12 @@ class Examiner {
 
   const Request& request_;
   verify::Examination& result_;
+  Clock& clock_;
   Reader reader_;
   model::Stamp first_renewal_;  // Of the controller manager's Lease, at the first look.
-  CacheInquiry inquiry_;
   Units confirmed_;
+  Leads early_leads_;
+  Task<CacheEvidence> early_probe_;
 };
 
 }  // namespace

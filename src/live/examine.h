@@ -2,7 +2,7 @@
 
 #include <functional>
 #include <span>
-#include <stop_token>
+
 #include <string>
 #include <vector>
 
@@ -30,7 +30,6 @@ struct Request {
   // Reads warning Events and quotas even if nothing is wrong.
   bool always_read_blockers = false;
   Journal* journal = nullptr;
-  std::stop_token stop;  // Ends the waiting and the probing too, which a cancellable client cannot.
 };
 
 // Lists what the scope needs and judges it. If all agrees it returns at once. Otherwise it looks

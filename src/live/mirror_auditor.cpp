@@ -55,14 +55,14 @@ void MirrorAuditor::AuditRegularly(const std::stop_token& stop) {
   AuditOrders::Order everything;
   for (const kube::Collection& each : collections_) everything.whole_kinds.insert(each.kind);
   feeds_.FindServers(stop);
-  for (Duration rest = every_; kube::SleepFor(rest, stop); feeds_.FindServers(stop)) {
+  for (Duration rest = every_; Clock::Real().Sleep(rest, stop); feeds_.FindServers(stop)) {
     rest = std::max(every_, Audit(everything, stop) * kRestPerListing);
   }
 }
 
 void MirrorAuditor::ServeOrders(const std::stop_token& stop) {
   while (!stop.stop_requested()) {
-    kube::SleepFor(std::max(kLeastAuditRest, Audit(orders_.Take(stop), stop)), stop);
+    Clock::Real().Sleep(std::max(kLeastAuditRest, Audit(orders_.Take(stop), stop)), stop);
   }
 }
 
@@ -70,7 +70,7 @@ Duration MirrorAuditor::Audit(const AuditOrders::Order& order, const std::stop_t
   for (Seconds retry = kFirstAuditRetry; !stop.stop_requested();
        retry = std::min(retry * 2, kLongestAuditRetry)) {
     if (const std::optional<Duration> took = TryAudit(order, stop)) return *took;
-    kube::SleepFor(retry, stop);
+    Clock::Real().Sleep(retry, stop);
   }
   return {};
 }

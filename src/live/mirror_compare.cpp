@@ -109,7 +109,8 @@ void Comparison::AwaitEvents(std::vector<Suspect>& suspects) const {
   };
   for (Duration waited{0};; waited += kEventPoll) {
     std::erase_if(suspects, caught_up);
-    if (suspects.empty() || waited >= kEventPatience || !kube::SleepFor(kEventPoll, stop_)) return;
+    if (suspects.empty() || waited >= kEventPatience || !Clock::Real().Sleep(kEventPoll, stop_))
+      return;
   }
 }
 

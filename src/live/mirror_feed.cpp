@@ -97,7 +97,7 @@ void MirrorFeed::Recover(const Error& error) {
 
 void MirrorFeed::Pause(const kube::Backoff& backoff, int& setbacks) {
   const Duration pause = std::max<Duration>(backoff.After(setbacks++), watch_.retry_after());
-  kube::SleepFor(kube::Jittered(pause), stop_);
+  Clock::Real().Sleep(kube::Jittered(pause), stop_);
 }
 
 void MirrorFeed::ListBegan() { Tell(news::ListBegan{}); }

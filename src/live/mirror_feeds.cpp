@@ -140,7 +140,7 @@ void MirrorFeeds::TakePulses(const std::stop_token& stop) {
       Leave(asked, pulse.error(), stop);
       if (asked.left.stop_requested()) continue;
     }
-    kube::SleepFor(kPulseEvery, stop);
+    Clock::Real().Sleep(kPulseEvery, stop);
   }
 }
 

@@ -22,7 +22,7 @@ std::string_view Name(CacheState state) {
   return kNames[static_cast<size_t>(state)];
 }
 
-std::vector<CacheResult> ProbeCaches(const ApiServers& servers,
+std::vector<CacheResult> ProbeCaches(const kube::Client& client, const ApiServers& servers,
                                      std::span<const kube::Resource> resources,
                                      const ProbeOptions& options) {
   std::unordered_map<std::string, Error> silent;
@@ -30,17 +30,17 @@ std::vector<CacheResult> ProbeCaches(const ApiServers& servers,
   Duration sampling_left = kSamplingTime;
   for (const kube::Resource& resource : resources) {
     options.progress(fmt::format("comparing the caches of {}", resource.Name()));
-    const auto start = ResourceProbe::Clock::now();
+    const Instant start = client.clock().Now();
     // Half of what is left, since most resources are small and need none of their share.
     const bool last = probes.size() + 1 == resources.size();
-    probes.emplace_back(servers, resource, options, silent).Compare(sampling_left / (last ? 1 : 2));
-    const auto took = std::chrono::floor<Duration>(ResourceProbe::Clock::now() - start);
-    sampling_left -= std::min(sampling_left, took);
+    probes.emplace_back(client.clock(), servers, resource, options, silent)
+        .Compare(sampling_left / (last ? 1 : 2));
+    sampling_left -= std::min(sampling_left, client.clock().Since(start));
   }
 
   while (std::ranges::count_if(probes, [](ResourceProbe& probe) { return probe.Follow(); }) > 0) {
     options.progress("a cache is behind etcd; waiting to see whether it catches up");
-    if (!kube::SleepFor(kFollowPause, options.stop)) break;
+    if (!client.Sleep(kFollowPause)) break;
   }
 
   std::vector<CacheResult> results;

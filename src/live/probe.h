@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
-#include <stop_token>
+
 #include <string>
 #include <vector>
 
@@ -41,14 +41,14 @@ struct ProbeOptions {
   std::string ns;        // Empty for all namespaces.
   Seconds patience{10};  // A cache that is behind for this long is stale.
   Progress progress = NoProgress;
-  std::stop_token stop;  // Ends the waiting. What is not yet proven is then unreachable.
   // Compared with etcd one by one, whatever the lists say of them.
   std::vector<model::ObjectKey> suspects;
 };
 
 // Compares watch caches with etcd. It reads only metadata, sends one request at a time, and does
-// not wait unless a cache is behind. The results are by server, then by resource.
-std::vector<CacheResult> ProbeCaches(const ApiServers& servers,
+// not wait unless a cache is behind. The results are by server, then by resource. If `client`
+// is stopped, what is not yet proven is unreachable.
+std::vector<CacheResult> ProbeCaches(const kube::Client& client, const ApiServers& servers,
                                      std::span<const kube::Resource> resources,
                                      const ProbeOptions& options = {});
 

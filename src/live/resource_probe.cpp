@@ -32,10 +32,11 @@ std::string WitnessText(const kube::Resource& resource, const ObjectKey& key) {
 
 }  // namespace
 
-ResourceProbe::ResourceProbe(const ApiServers& servers, kube::Resource resource,
+ResourceProbe::ResourceProbe(Clock& clock, const ApiServers& servers, kube::Resource resource,
                              const ProbeOptions& options,
                              std::unordered_map<std::string, Error>& silent)
-    : resource_(std::move(resource)),
+    : clock_(clock),
+      resource_(std::move(resource)),
       options_(options),
       silent_(silent),
       caches_(servers.all.size()) {
@@ -55,7 +56,7 @@ ResourceProbe::ResourceProbe(const ApiServers& servers, kube::Resource resource,
   }
 }
 
-void ResourceProbe::Compare(Clock::duration sampling_time) {
+void ResourceProbe::Compare(Duration sampling_time) {
   ListAll();
   for (const ObjectKey& key : Candidates()) {
     if (!Examine(key)) break;
@@ -65,7 +66,7 @@ void ResourceProbe::Compare(Clock::duration sampling_time) {
     Cache& only = *std::ranges::find_if(caches_, working);
     if (!only.view->CanListEtcd()) Sample(only, sampling_time);
   }
-  compared_at_ = Clock::now();
+  compared_at_ = clock_.Now();
   latest_ = {};
   for (Cache& cache : caches_) cache.listed = {};
 }
@@ -136,15 +137,15 @@ std::vector<ObjectKey> ResourceProbe::Candidates() const {
 }
 
 // In a random order, so that repeated probes cover what one cannot.
-void ResourceProbe::Sample(Cache& cache, Clock::duration time) {
+void ResourceProbe::Sample(Cache& cache, Duration time) {
   std::vector<ObjectKey> keys;
   for (const auto& [key, revision] : cache.listed.entries()) {
     if (std::ranges::count(cache.suspicions, key, &Suspicion::key) == 0) keys.push_back(key);
   }
   std::shuffle(keys.begin(), keys.end(), std::mt19937(std::random_device()()));
-  const Clock::time_point deadline = Clock::now() + time;
+  const Instant deadline = clock_.Now() + time;
   size_t sampled = 0;
-  while (sampled < keys.size() && (sampled < kLeastSampled || Clock::now() < deadline) &&
+  while (sampled < keys.size() && (sampled < kLeastSampled || clock_.Now() < deadline) &&
          Examine(keys[sampled])) {
     ++sampled;
   }
@@ -189,7 +190,7 @@ bool ResourceProbe::Follow() {
 }
 
 void ResourceProbe::Follow(Cache& cache) {
-  const auto watched = std::chrono::floor<Seconds>(Clock::now() - compared_at_);
+  const auto watched = std::chrono::floor<Seconds>(clock_.Now() - compared_at_);
   const bool overdue = watched >= options_.patience;
   // Until the time is up, one object that is still behind is reason enough to wait.
   for (size_t kept = 0; kept < cache.suspicions.size() && (overdue || kept == 0);) {

@@ -16,16 +16,14 @@ namespace truestatus::live {
 // cache is always a GET from etcd.
 class ResourceProbe {
  public:
-  using Clock = std::chrono::steady_clock;
-
   // `silent` holds the servers that have stopped answering, so that no other probe waits for them.
   // The references must outlive it.
-  ResourceProbe(const ApiServers& servers, kube::Resource resource, const ProbeOptions& options,
-                std::unordered_map<std::string, Error>& silent);
+  ResourceProbe(Clock& clock, const ApiServers& servers, kube::Resource resource,
+                const ProbeOptions& options, std::unordered_map<std::string, Error>& silent);
 
   // Finds the objects of which some cache is behind. If it has to read them one by one for that, it
   // takes about `sampling_time` at most.
-  void Compare(Clock::duration sampling_time);
+  void Compare(Duration sampling_time);
   // Reads those again. Returns whether any cache is still undecided.
   bool Follow();
   // What is undecided by now counts as not probed.
@@ -50,7 +48,7 @@ class ResourceProbe {
 
   void ListAll();
   std::vector<model::ObjectKey> Candidates() const;
-  void Sample(Cache& cache, Clock::duration time);
+  void Sample(Cache& cache, Duration time);
   // False if etcd could not be read.
   bool Examine(const model::ObjectKey& key);
   Result<bool> StillBehind(Cache& cache, Suspicion& suspicion);
@@ -58,13 +56,14 @@ class ResourceProbe {
   void Prove(Cache& cache, Seconds watched);
   void GiveUp(Cache& cache, const Error& error);
 
+  Clock& clock_;
   kube::Resource resource_;
   const ProbeOptions& options_;
   std::unordered_map<std::string, Error>& silent_;
   std::vector<Cache> caches_;
   Revisions latest_;
   uint64_t latest_version_ = 0;
-  Clock::time_point compared_at_;
+  Instant compared_at_;
 };
 
 }  // namespace truestatus::live

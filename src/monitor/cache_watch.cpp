@@ -35,8 +35,8 @@ bool Mended(const model::StaleCache& proof, const kube::Client& server) {
 
 }  // namespace
 
-CacheWatch::CacheWatch(CacheWatchOptions options, Diary& diary)
-    : options_(std::move(options)), diary_(diary) {
+CacheWatch::CacheWatch(CacheWatchOptions options, Telemetry& telemetry)
+    : options_(std::move(options)), telemetry_(telemetry) {
   if (options_.interval == Duration::zero()) return;
   probe_thread_ = std::jthread([this](const std::stop_token& stop) { ProbeRegularly(stop); });
   proof_thread_ = std::jthread([this](const std::stop_token& stop) { FollowProofs(stop); });
@@ -61,8 +61,9 @@ bool CacheWatch::ProbedSince(model::Kind kind, Time since) const {
 void CacheWatch::ProbeRegularly(const std::stop_token& stop) {
   do {
     const Result<> round = ProbeDue(stop);
-    if (!round && !stop.stop_requested()) diary_.Trouble("cannot probe the caches", round.error());
-  } while (kube::SleepFor(options_.interval, stop));
+    if (!round && !stop.stop_requested())
+      telemetry_.Trouble("cannot probe the caches", round.error());
+  } while (Clock::Real().Sleep(options_.interval, stop));
 }
 
 Result<> CacheWatch::ProbeDue(const std::stop_token& stop) {
@@ -81,7 +82,7 @@ Result<> CacheWatch::ProbeDue(const std::stop_token& stop) {
     return due_[resource.Name()] > std::chrono::steady_clock::now();
   });
   const std::vector<live::CacheResult> results =
-      live::ProbeCaches(*servers, resources, {.ns = options_.ns, .stop = stop});
+      live::ProbeCaches(client, *servers, resources, {.ns = options_.ns});
   for (const live::CacheResult& result : results) {
     const auto due = std::chrono::steady_clock::now() + Seconds(result.objects / kObjectsPerSecond);
     due_[result.resource] = std::max(due_[result.resource], due);
@@ -96,7 +97,7 @@ Result<> CacheWatch::ProbeDue(const std::stop_token& stop) {
 }
 
 void CacheWatch::FollowProofs(const std::stop_token& stop) {
-  while (kube::SleepFor(kFollowEvery, stop)) {
+  while (Clock::Real().Sleep(kFollowEvery, stop)) {
     const std::vector<model::StaleCache> proofs = freshness()->Proofs();
     if (proofs.empty()) continue;
     std::unique_lock lock(mutex_);

@@ -8,8 +8,8 @@
 #include <thread>
 #include <vector>
 
-#include "monitor/diary.h"
 #include "monitor/freshness.h"
+#include "monitor/telemetry.h"
 
 namespace truestatus::monitor {
 
@@ -24,7 +24,7 @@ struct CacheWatchOptions {
 // once, so a second thread reads each witness every second. For any thread.
 class CacheWatch {
  public:
-  CacheWatch(CacheWatchOptions options, Diary& diary);
+  CacheWatch(CacheWatchOptions options, Telemetry& telemetry);
 
   std::shared_ptr<const Freshness> freshness() const;
   // Whether every cache that feeds this kind's controller has been probed since then, so that a
@@ -38,7 +38,7 @@ class CacheWatch {
   void Change(const std::function<void(Freshness&)>& change);
 
   const CacheWatchOptions options_;
-  Diary& diary_;
+  Telemetry& telemetry_;
   std::map<std::string, std::chrono::steady_clock::time_point> due_;  // By resource.
 
   mutable std::mutex mutex_;

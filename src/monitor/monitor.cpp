@@ -5,11 +5,12 @@
 
 #include "live/mirror.h"
 #include "monitor/access.h"
-#include "monitor/announcer.h"
 #include "monitor/cache_watch.h"
 #include "monitor/confirmations.h"
+#include "monitor/event_recorder.h"
 #include "monitor/pages.h"
 #include "monitor/writer.h"
+#include "repair/write.h"
 #include "serve/server.h"
 #include "serve/shutdown.h"
 #include "verify/chain.h"
@@ -25,7 +26,7 @@ constexpr Duration kLeastRest{250};
 constexpr Duration kMostRest{3000};
 constexpr int kRestPerPass = 6;
 
-live::MirrorOptions MirrorOptionsFor(const Options& options, Diary& diary) {
+live::MirrorOptions MirrorOptionsFor(const Options& options, Telemetry& telemetry) {
   std::vector<model::Kind> kinds = verify::KindsNeeded({.ns = options.ns});
   kinds.insert(kinds.end(),
                {model::Namespace::kKind, model::ResourceQuota::kKind, model::Event::kKind});
@@ -33,23 +34,25 @@ live::MirrorOptions MirrorOptionsFor(const Options& options, Diary& diary) {
           .ns = options.ns,
           .apiservers = options.apiservers,
           .compare_every = options.compare_interval,
-          .on_mishap = std::bind_front(&Diary::Survived, &diary)};
+          .on_mishap = std::bind_front(&Telemetry::Survived, &telemetry)};
 }
 
 // The thread that judges: from the mirror's changes to snapshots and writes.
 class Monitor {
  public:
-  Monitor(const kube::Client& client, const Options& options, Diary& diary, Pages& pages)
+  Monitor(const kube::Client& client, const Options& options, Telemetry& telemetry, Pages& pages)
       : options_(options),
-        diary_(diary),
+        telemetry_(telemetry),
         pages_(pages),
-        mirror_(client, MirrorOptionsFor(options, diary)),
+        mirror_(client, MirrorOptionsFor(options, telemetry)),
         engine_(mirror_.cluster(), options.ns, options.judging,
-                std::bind_front(&Diary::Contradiction, &diary)),
-        caches_({CurrentClient(), options.apiservers, options.ns, options.probe_interval}, diary),
-        nudger_(options.most_repairs_per_hour, std::bind_front(&Diary::Repair, &diary)) {
+                std::bind_front(&Telemetry::Contradiction, &telemetry)),
+        caches_({CurrentClient(), options.apiservers, options.ns, options.probe_interval},
+                telemetry),
+        nudger_(options.most_repairs_per_hour, options.judging.grace,
+                std::bind_front(&Telemetry::Repair, &telemetry)) {
     if (options.events || options.repair) {
-      writer_.emplace(CurrentClient(), options.lease_ns, options.lease_name, diary);
+      writer_.emplace(CurrentClient(), options.lease_ns, options.lease_name, telemetry);
     }
     snapshot_.true_as_of = Clock::now();
   }
@@ -105,8 +108,8 @@ class Monitor {
 
   void NoteBlindness(std::optional<Error> blindness) {
     const bool saw = snapshot_.report && !snapshot_.blindness;
-    if (blindness && saw) diary_.log().Warn("blind", *blindness);
-    if (!blindness && !saw) diary_.log().Info("ready");
+    if (blindness && saw) telemetry_.log().Warn("blind", *blindness);
+    if (!blindness && !saw) telemetry_.log().Info("ready");
     snapshot_.blindness = std::move(blindness);
   }
 
@@ -119,19 +122,21 @@ class Monitor {
     confirmations_.UpdateLease(engine_.controller_manager_stopped(), compare, compared);
     snapshot_.report = std::make_shared<const verify::Report>(
         engine_.MakeReport(std::bind_front(&Confirmations::Confirmed, &confirmations_)));
-    diary_.Changes(*snapshot_.report);
+    telemetry_.Changes(*snapshot_.report);
   }
 
   void Write(const verify::Report& report) {
-    for (const auto& [object, outcome] : writer_->TakeOutcomes()) {
-      nudger_.Wrote(object, outcome, report.now);
-    }
-    for (const auto& [event, posted] : writer_->TakePostings()) {
-      announcer_.Tried(event, posted, report.now);
+    for (const auto& [job, result] : writer_->TakeResults()) {
+      if (const auto* nudge = std::get_if<Nudge>(&job)) {
+        nudger_.Wrote(*nudge, result ? repair::Fate::kWritten : repair::FateOf(result.error()),
+                      report.now);
+      } else {
+        recorder_.Tried(std::get<kube::EventReport>(job), result.has_value(), report.now);
+      }
     }
     if (!writer_->Leads()) return;
     if (options_.events) {
-      for (kube::EventReport& event : announcer_.Update(report, mirror_.cluster())) {
+      for (kube::EventReport& event : recorder_.Update(report, mirror_.cluster())) {
         writer_->Submit(std::move(event));
       }
     }
@@ -145,13 +150,13 @@ class Monitor {
   }
 
   const Options& options_;
-  Diary& diary_;
+  Telemetry& telemetry_;
   Pages& pages_;
   live::Mirror mirror_;
   Engine engine_;
   Confirmations confirmations_;
   CacheWatch caches_;
-  Announcer announcer_;
+  EventRecorder recorder_;
   Nudger nudger_;
   Snapshot snapshot_;
   std::optional<Writer> writer_;
@@ -163,8 +168,8 @@ Result<> Run(const kube::Client& client, const Options& options) {
   const serve::Shutdown shutdown;
   serve::Log log;
   serve::Refusals refusals;
-  Diary diary(log);
-  Pages pages(diary, refusals);
+  Telemetry telemetry(log);
+  Pages pages(telemetry, refusals);
   const auto server = serve::Server::Start(
       {.addresses = {options.listen},
        .routes = options.public_report ? pages.Routes() : NamesOnlyOnLoopback(pages.Routes())},
@@ -172,7 +177,7 @@ Result<> Run(const kube::Client& client, const Options& options) {
   RETURN_IF_ERROR(server);
   log.Info("watching", {{"server", client.config().server.url},
                         {"namespace", options.ns.empty() ? "(all)" : options.ns}});
-  Monitor(client, options, diary, pages).RunUntil(shutdown);
+  Monitor(client, options, telemetry, pages).RunUntil(shutdown);
   log.Info("stopped");
   return {};
 }

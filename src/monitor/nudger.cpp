@@ -2,15 +2,21 @@
 
 #include <algorithm>
 #include <array>
-#include <utility>
+#include <unordered_set>
 
+#include "kube/backoff.h"
 #include "repair/plan.h"
 #include "verify/chain.h"
 
 namespace truestatus::monitor {
 namespace {
 
+using repair::Move;
+using repair::Standing;
+
 constexpr Seconds kTimeToJudgeAgain{2};
+// An object that keeps going wrong is not nudged ever faster.
+constexpr kube::Backoff kBetweenRepairs{Seconds{30}, Seconds{3600}};
 
 }  // namespace
 
@@ -20,16 +26,13 @@ std::string_view Name(RepairOutcome outcome) {
   return kNames[static_cast<size_t>(outcome)];
 }
 
-Nudger::Nudger(size_t most_per_hour, OnOutcome on_outcome)
-    : hourly_(most_per_hour, std::chrono::hours(1)), on_outcome_(std::move(on_outcome)) {}
-
 std::vector<Nudge> Nudger::Update(const verify::Report& report, const model::Cluster& cluster,
                                   const FindingTest& cause_known) {
+  const Time now = report.now;
+  std::unordered_set<model::ObjectKey> disagreeing;
   std::vector<const verify::Finding*> wrong;
   for (const verify::Finding& finding : report.findings) {
-    if (const auto known = cases_.find(finding.object.key); known != cases_.end()) {
-      known->second.last_disagreed = report.now;
-    }
+    disagreeing.insert(finding.object.key);
     if (finding.verdict == verify::Verdict::kWrong && (finding.cause || cause_known(finding))) {
       wrong.push_back(&finding);
     }
@@ -38,80 +41,92 @@ std::vector<Nudge> Nudger::Update(const verify::Report& report, const model::Clu
     return verify::HopOf(finding->object.key.kind);
   });
   std::vector<Nudge> nudges;
-  for (const verify::Finding* finding : wrong) Advance(*finding, cluster, report.now, nudges);
-  CloseCases(cluster, report.now);
+  std::unordered_set<model::ObjectKey> advanced;
+  for (const verify::Finding* finding : wrong) {
+    const auto& [key, uid] = finding->object;
+    const bool blocked = finding->cause && finding->cause->blocks_nudge();
+    const std::vector<repair::Step> steps = repair::NudgesFor(*finding, cluster);
+    if ((steps.empty() && !blocked) || !advanced.insert(key).second) continue;
+    Case& one = cases_[key];
+    if (one.uid != uid) one = {uid};
+    if (Advance(key, one, now,
+                {.standing = Standing::kWrong, .blocked = blocked, .steps = steps})) {
+      Send(one, {steps[one.state.made], *finding}, now, nudges);
+    }
+  }
+  for (auto entry = cases_.begin(); entry != cases_.end();) {
+    auto& [key, one] = *entry;
+    const bool agrees = !disagreeing.contains(key);
+    if (agrees &&
+        (cluster.FindMeta(key) == nullptr || now - one.disagreed >= kBetweenRepairs.longest)) {
+      entry = cases_.erase(entry);
+      continue;
+    }
+    if (!advanced.contains(key)) {
+      Advance(key, one, now, {.standing = agrees ? Standing::kRight : Standing::kInDoubt});
+    }
+    ++entry;
+  }
   return nudges;
 }
 
-void Nudger::Wrote(const model::ObjectKey& object, RepairOutcome outcome, Time now) {
-  on_outcome_(outcome, object);
-  const auto known = cases_.find(object);
-  if (known == cases_.end()) return;
-  Case& one = known->second;
-  if (outcome == RepairOutcome::kFailed) BackOff(one, now);
-  if (outcome == RepairOutcome::kConflict && one.steps_made > 0) {
-    --one.steps_made;
-    one.next_step_at = now + kTimeToJudgeAgain;
+void Nudger::Wrote(const Nudge& nudge, repair::Fate fate, Time now) {
+  const bool conflict = fate == repair::Fate::kConflict;
+  const bool failed = !conflict && fate != repair::Fate::kWritten;
+  const RepairOutcome unless_failed = conflict ? RepairOutcome::kConflict : RepairOutcome::kNudged;
+  on_outcome_(failed ? RepairOutcome::kFailed : unless_failed, nudge.finding.object.key);
+  for (auto& [key, one] : cases_) {
+    if (!one.sent || !one.sent->SameWriteAs(nudge.step)) continue;
+    one.sent.reset();
+    one.state = repair::AfterWrite(one.state, nudge.step, fate, {}, now.time_since_epoch());
+    one.not_before = now + kTimeToJudgeAgain;
+    if (failed) BackOff(one, now);
   }
 }
 
-void Nudger::Advance(const verify::Finding& finding, const model::Cluster& cluster, Time now,
-                     std::vector<Nudge>& nudges) {
-  const model::ObjectKey& key = finding.object.key;
-  const bool blocked = finding.cause && finding.cause->blocks_nudge();
-  std::vector<repair::Step> steps = repair::NudgesFor(finding, cluster);
-  if (steps.empty() && !blocked) return;
-
-  Case& one = cases_[key];
-  if (one.uid != finding.object.uid) one = {finding.object.uid};
-  one.last_disagreed = now;
-  if (blocked) return Hold(one, RepairOutcome::kBlocked, key);
-  if (now < one.next_step_at) return;
-  if (one.steps_made >= steps.size()) {
-    on_outcome_(RepairOutcome::kIneffective, key);
-    return BackOff(one, now);
+bool Nudger::Advance(const model::ObjectKey& key, Case& one, Time now, repair::Observation seen) {
+  if (seen.standing != Standing::kRight) one.disagreed = now;
+  if (one.sent) return false;
+  seen.now = now.time_since_epoch();
+  seen.grace = grace_;
+  const auto [state, move] = repair::Advance(one.state, seen);
+  one.state = state;
+  if (move == Move::kWrite || move == Move::kWait) {
+    return move == Move::kWrite && now >= one.not_before;
   }
+  if (move == Move::kBlocked) {
+    Hold(one, RepairOutcome::kBlocked, key);
+  } else if (state.made == 0 && move != Move::kContended) {
+    one.state = {};
+    one.held_by.reset();
+  } else {
+    on_outcome_(move == Move::kRepaired ? RepairOutcome::kRepaired : RepairOutcome::kIneffective,
+                key);
+    BackOff(one, now);
+  }
+  return false;
+}
 
+void Nudger::Send(Case& one, const Nudge& nudge, Time now, std::vector<Nudge>& nudges) {
   // One write to a Service serves its Endpoints and all of its slices.
-  repair::Step& step = steps[one.steps_made];
-  if (std::ranges::none_of(nudges,
-                           [&](const Nudge& made) { return made.step.SameWriteAs(step); })) {
-    if (!hourly_.Allows(now)) return Hold(one, RepairOutcome::kLimited, key);
-    if (!pace_.Spend(now)) return;
+  const auto same = [&](const Nudge& made) { return made.step.SameWriteAs(nudge.step); };
+  if (std::ranges::none_of(nudges, same)) {
+    if (!hourly_.Allows(now)) return Hold(one, RepairOutcome::kLimited, nudge.finding.object.key);
+    if (!each_second_.Spend(now)) return;
     hourly_.Spend(now);
-    nudges.push_back({std::move(step), finding});
+    nudges.push_back(nudge);
   }
   one.held_by.reset();
-  ++one.steps_made;
-  one.next_step_at = now + kTimeToWork;
+  one.sent = nudge.step;
 }
 
 void Nudger::Hold(Case& held, RepairOutcome why, const model::ObjectKey& object) {
   if (std::exchange(held.held_by, why) != why) on_outcome_(why, object);
 }
 
-void Nudger::CloseCases(const model::Cluster& cluster, Time now) {
-  for (auto entry = cases_.begin(); entry != cases_.end();) {
-    auto& [key, one] = *entry;
-    const Seconds right_for = now - one.last_disagreed;
-    const bool exists = cluster.FindMeta(key) != nullptr;
-    if (right_for >= kTimeToStayRight) {
-      one.held_by.reset();
-      if (one.steps_made > 0 && exists) {
-        on_outcome_(RepairOutcome::kRepaired, key);
-        // Should it keep going wrong, it is not nudged ever faster.
-        BackOff(one, now);
-      }
-    }
-    const bool over = right_for >= (exists ? kLongestBackOff : kTimeToStayRight);
-    entry = over ? cases_.erase(entry) : std::next(entry);
-  }
-}
-
 void Nudger::BackOff(Case& one, Time now) {
-  one.steps_made = 0;
-  one.next_step_at = now + one.back_off;
-  one.back_off = std::min(one.back_off * 2, kLongestBackOff);
+  one.state = {};
+  one.not_before = now + std::chrono::ceil<Seconds>(kBetweenRepairs.After(one.rounds++));
 }
 
 }  // namespace truestatus::monitor

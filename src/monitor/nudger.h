@@ -7,8 +7,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "monitor/budget.h"
-#include "repair/step.h"
+#include "monitor/rate_limiter.h"
+#include "repair/loop.h"
 #include "verify/report.h"
 
 namespace truestatus::monitor {
@@ -31,43 +31,44 @@ struct Nudge {
   verify::Finding finding;
 };
 
-// Decides when to nudge what. It does no I/O and reads no clock.
+// Drives the repair loop of each wrong object, within the monitor's limits, and starts it again
+// after a rest. It does no I/O and reads no clock.
 class Nudger {
  public:
-  static constexpr Seconds kTimeToWork{10};
-  static constexpr Seconds kTimeToStayRight{5};
-  static constexpr Seconds kFirstBackOff{30};
-  static constexpr Seconds kLongestBackOff{3600};
-
   using OnOutcome = std::function<void(RepairOutcome, const model::ObjectKey&)>;
   using FindingTest = std::function<bool(const verify::Finding&)>;
 
-  Nudger(size_t most_per_hour, OnOutcome on_outcome);
+  Nudger(size_t most_per_hour, Seconds grace, OnOutcome on_outcome)
+      : hourly_(most_per_hour, std::chrono::hours(1)),
+        grace_(grace),
+        on_outcome_(std::move(on_outcome)) {}
 
   // The writes to make now. A finding waits until `cause_known` says that a cause would have shown.
   std::vector<Nudge> Update(const verify::Report& report, const model::Cluster& cluster,
                             const FindingTest& cause_known);
-  // What became of the write for that object's finding: kNudged, kConflict or kFailed.
-  void Wrote(const model::ObjectKey& object, RepairOutcome outcome, Time now);
+  // Tell it what became of each of those.
+  void Wrote(const Nudge& nudge, repair::Fate fate, Time now);
 
  private:
   struct Case {
     model::Symbol uid;
-    size_t steps_made = 0;
-    Time next_step_at;
-    Seconds back_off = kFirstBackOff;
+    repair::LoopState state;
+    std::optional<repair::Step> sent;  // Until its fate is known.
+    Time not_before;
+    int rounds = 0;
     std::optional<RepairOutcome> held_by;  // So that it is told once.
-    Time last_disagreed;
+    Time disagreed;
   };
 
-  void Advance(const verify::Finding& finding, const model::Cluster& cluster, Time now,
-               std::vector<Nudge>& nudges);
+  // Returns whether its next step is due.
+  bool Advance(const model::ObjectKey& key, Case& one, Time now, repair::Observation seen);
+  void Send(Case& one, const Nudge& nudge, Time now, std::vector<Nudge>& nudges);
   void Hold(Case& held, RepairOutcome why, const model::ObjectKey& object);
-  void CloseCases(const model::Cluster& cluster, Time now);
   static void BackOff(Case& one, Time now);
 
-  Budget hourly_;
-  Budget pace_{2, Seconds(1)};
+  RateLimiter hourly_;
+  RateLimiter each_second_{2, Seconds(1)};
+  Seconds grace_;
   OnOutcome on_outcome_;
   std::unordered_map<model::ObjectKey, Case> cases_;
 };

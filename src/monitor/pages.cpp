@@ -89,8 +89,8 @@ void AddOwnState(serve::Metrics& metrics, const Snapshot& snapshot) {
 
 }  // namespace
 
-Pages::Pages(const Diary& diary, const serve::Refusals& refusals)
-    : diary_(diary), refusals_(refusals) {
+Pages::Pages(const Telemetry& telemetry, const serve::Refusals& refusals)
+    : telemetry_(telemetry), refusals_(refusals) {
   snapshot_.taken = snapshot_.true_as_of = std::chrono::steady_clock::now();
 }
 
@@ -160,7 +160,7 @@ serve::Response Pages::Metrics() const {
   }
   AddCaches(metrics, *snapshot.freshness);
   AddOwnState(metrics, snapshot);
-  diary_.AddTo(metrics);
+  telemetry_.AddTo(metrics);
   refusals_.AddTo(metrics);
   return metrics.ToResponse();
 }

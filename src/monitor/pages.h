@@ -5,8 +5,8 @@
 #include <mutex>
 #include <optional>
 
-#include "monitor/diary.h"
 #include "monitor/freshness.h"
+#include "monitor/telemetry.h"
 #include "serve/http.h"
 #include "serve/refusals.h"
 #include "verify/report.h"
@@ -30,7 +30,7 @@ struct Snapshot {
 // The monitor's HTTP pages. For any thread.
 class Pages {
  public:
-  Pages(const Diary& diary, const serve::Refusals& refusals);
+  Pages(const Telemetry& telemetry, const serve::Refusals& refusals);
 
   void Publish(Snapshot snapshot);
   // They refer to this object.
@@ -44,7 +44,7 @@ class Pages {
   serve::Response Metrics() const;
   serve::Response Fresh(std::string_view path) const;
 
-  const Diary& diary_;
+  const Telemetry& telemetry_;
   const serve::Refusals& refusals_;
   mutable std::mutex snapshot_mutex_;
   Snapshot snapshot_;

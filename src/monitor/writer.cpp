@@ -8,40 +8,33 @@ namespace {
 constexpr size_t kMostWaitingJobs = 128;
 
 kube::ElectionOptions ElectionFor(std::function<kube::Client()> client, std::string ns,
-                                  std::string name, Diary& diary) {
+                                  std::string name, Telemetry& telemetry) {
   const std::string identity = kube::UniqueIdentity();
   const serve::Log::Fields fields{{"lease", ns + "/" + name}, {"identity", identity}};
-  diary.log().Info("standing for leader", fields);
+  telemetry.log().Info("standing for leader", fields);
   return {
       .ns = std::move(ns),
       .name = std::move(name),
       .identity = identity,
       .client = std::move(client),
       .on_change =
-          [&diary, fields](bool leading) {
-            diary.log().Info(leading ? "leading" : "no longer leading", fields);
+          [&telemetry, fields](bool leading) {
+            telemetry.log().Info(leading ? "leading" : "no longer leading", fields);
           },
       .on_error =
-          [&diary](const Error& error) {
-            diary.Trouble("without the Lease, nothing is written", error);
+          [&telemetry](const Error& error) {
+            telemetry.Trouble("without the Lease, nothing is written", error);
           },
   };
-}
-
-RepairOutcome OutcomeOf(const Result<>& result) {
-  if (result) return RepairOutcome::kNudged;
-  const ErrorCode code = result.error().code;
-  const bool changed = code == ErrorCode::kConflict || code == ErrorCode::kNotFound;
-  return changed ? RepairOutcome::kConflict : RepairOutcome::kFailed;
 }
 
 }  // namespace
 
 Writer::Writer(std::function<kube::Client()> client, std::string lease_ns, std::string lease_name,
-               Diary& diary)
+               Telemetry& telemetry)
     : client_(std::move(client)),
-      diary_(diary),
-      elector_(ElectionFor(client_, std::move(lease_ns), std::move(lease_name), diary)),
+      telemetry_(telemetry),
+      elector_(ElectionFor(client_, std::move(lease_ns), std::move(lease_name), telemetry)),
       thread_([this](const std::stop_token& stop) { Run(stop); }) {}
 
 void Writer::Submit(Job job) {
@@ -55,14 +48,9 @@ void Writer::Submit(Job job) {
   Finish(job, Fail({ErrorCode::kServer, "dropped a write", "too many are waiting for the server"}));
 }
 
-Writer::Outcomes Writer::TakeOutcomes() {
+Writer::Results Writer::TakeResults() {
   const std::lock_guard lock(mutex_);
-  return std::exchange(outcomes_, {});
-}
-
-Writer::Postings Writer::TakePostings() {
-  const std::lock_guard lock(mutex_);
-  return std::exchange(postings_, {});
+  return std::exchange(results_, {});
 }
 
 void Writer::Run(const std::stop_token& stop) {
@@ -89,22 +77,18 @@ Result<> Writer::Attempt(const Job& job, const std::stop_token& stop) {
   if (nudge == nullptr) return kube::PostEvent(client, std::get<kube::EventReport>(job));
   const Result<repair::Written> written = repair::Write(client, nudge->step, nudge->finding);
   RETURN_IF_ERROR(written);
-  if (written->event_failure) diary_.EventPosted(Fail(*written->event_failure));
+  if (written->event_failure) telemetry_.EventPosted(Fail(*written->event_failure));
   return {};
 }
 
 void Writer::Finish(const Job& job, const Result<>& result) {
-  const auto* nudge = std::get_if<Nudge>(&job);
-  if (nudge == nullptr) {
-    diary_.EventPosted(result);
-    const std::lock_guard lock(mutex_);
-    postings_.emplace_back(std::get<kube::EventReport>(job), result.has_value());
-    return;
+  if (!std::holds_alternative<Nudge>(job)) {
+    telemetry_.EventPosted(result);
+  } else if (!result && repair::FateOf(result.error()) != repair::Fate::kConflict) {
+    telemetry_.Trouble("cannot nudge", result.error());
   }
-  const RepairOutcome outcome = OutcomeOf(result);
-  if (outcome == RepairOutcome::kFailed) diary_.Trouble("cannot nudge", result.error());
   const std::lock_guard lock(mutex_);
-  outcomes_.emplace_back(nudge->finding.object.key, outcome);
+  results_.emplace_back(job, result);
 }
 
 }  // namespace truestatus::monitor

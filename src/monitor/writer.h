@@ -11,8 +11,8 @@
 
 #include "kube/lease_elector.h"
 #include "kube/write.h"
-#include "monitor/diary.h"
 #include "monitor/nudger.h"
+#include "monitor/telemetry.h"
 
 namespace truestatus::monitor {
 
@@ -21,18 +21,15 @@ namespace truestatus::monitor {
 class Writer {
  public:
   using Job = std::variant<kube::EventReport, Nudge>;
-  using Outcomes = std::vector<std::pair<model::ObjectKey, RepairOutcome>>;
-  using Postings = std::vector<std::pair<kube::EventReport, bool>>;
+  using Results = std::vector<std::pair<Job, Result<>>>;
 
   Writer(std::function<kube::Client()> client, std::string lease_ns, std::string lease_name,
-         Diary& diary);
+         Telemetry& telemetry);
 
   bool Leads() const { return elector_.Term().has_value(); }
   void Submit(Job job);
-  // Of the nudges that have ended since the last call, by their finding's object.
-  Outcomes TakeOutcomes();
-  // Likewise of the Events, each with whether it was posted.
-  Postings TakePostings();
+  // Of the jobs that have ended since the last call.
+  Results TakeResults();
 
  private:
   void Run(const std::stop_token& stop);
@@ -40,12 +37,11 @@ class Writer {
   void Finish(const Job& job, const Result<>& result);
 
   const std::function<kube::Client()> client_;
-  Diary& diary_;
+  Telemetry& telemetry_;
   std::mutex mutex_;
   std::condition_variable_any submitted_;
   std::deque<Job> jobs_;
-  Outcomes outcomes_;
-  Postings postings_;
+  Results results_;
   kube::Elector elector_;
   std::jthread thread_;  // It ends before the Lease is given up.
 };

@@ -103,7 +103,7 @@ Result<> Observer::Save(PodList specs) {
 
 void Observer::FollowKubelet(const std::stop_token& stop) {
   const kube::Client kubelet = kubelet_.Cancellable(stop);
-  while (kube::SleepFor(kKubeletInterval, stop)) {
+  while (Clock::Real().Sleep(kKubeletInterval, stop)) {
     KubeletNews news = AskKubelet(kubelet, known_, Now());
     if (stop.stop_requested()) return;
     Digest(news);
@@ -119,7 +119,7 @@ void Observer::FollowKubelet(const std::stop_token& stop) {
 void Observer::FollowRuntime(const std::stop_token& stop) {
   Trouble trouble("runtime");
   Board& shared = board();
-  while (kube::SleepFor(kRuntimeInterval, stop)) {
+  while (Clock::Real().Sleep(kRuntimeInterval, stop)) {
     std::unique_lock lock(shared.mutex);
     std::optional<KubeletNews> news = std::exchange(shared.news, std::nullopt);
     lock.unlock();

@@ -86,7 +86,7 @@ class Surveyor {
       });
       if (asking.empty() || std::chrono::steady_clock::now() + wait > deadline) return;
       progress_("waiting for the kubelets' next probes");
-      kube::SleepFor(wait);
+      Clock::Real().Sleep(wait);
     }
   }
 

@@ -13,24 +13,6 @@ namespace truestatus::repair {
 namespace {
 
 constexpr Duration kBetweenLooks{500};
-constexpr int kMostConflicts = 5;
-// A kubelet compares its pods with the API every 10 s, so it may take that long to act or object.
-constexpr Seconds kKubeletReconcile{11};
-
-std::string InSeconds(Duration time) { return FormatAge(std::chrono::ceil<Seconds>(time)); }
-
-Attempt::Fate FateOf(const Error& error) {
-  switch (error.code) {
-    case ErrorCode::kConflict:
-    case ErrorCode::kNotFound:
-      return Attempt::Fate::kConflict;
-    case ErrorCode::kUnreachable:
-    case ErrorCode::kServer:
-      return Attempt::Fate::kUnanswered;
-    default:
-      return Attempt::Fate::kRefused;
-  }
-}
 
 // Any other failure concerns one object, and the rest go on.
 bool EndsTheRun(const Error& error) {
@@ -38,178 +20,121 @@ bool EndsTheRun(const Error& error) {
          error.code == ErrorCode::kCancelled;
 }
 
+void Conclude(Entry& entry, Move move, const LoopState& state) {
+  switch (move) {
+    case Move::kWait:
+    case Move::kWrite:
+      return;
+    case Move::kRepaired:
+      entry.Close(
+          Outcome::kRepaired,
+          "it stayed right for " + FormatAge(std::chrono::ceil<Seconds>(state.patience.hold)));
+      entry.took = state.took;
+      return;
+    case Move::kResolved:
+      return entry.Close(Outcome::kResolved, "it came right with no write to it");
+    case Move::kGone:
+      return entry.Close(Outcome::kResolved, "it was deleted or replaced meanwhile");
+    case Move::kUnknown:
+      return entry.GiveUp("the facts to judge it by can no longer be read");
+    case Move::kBlocked:
+      return entry.GiveUp("a write cannot help while its cause lasts");
+    case Move::kNoStep:
+      return entry.Close(Outcome::kAdviceOnly, "no write can help it now");
+    case Move::kIneffective:
+      return entry.GiveUp("it is still wrong after every step");
+    case Move::kRelapsed:
+      return entry.GiveUp("it came right after the write, and then went wrong again");
+    case Move::kUnsteady:
+      return entry.GiveUp("it keeps changing, and is neither right nor wrong for long",
+                          "run this again once it has settled");
+    case Move::kContended:
+      return entry.GiveUp("it changed again between every judgement and its write",
+                          "find what keeps writing to it");
+  }
+}
+
 }  // namespace
 
-void Executor::Task::Close(Outcome outcome, std::string reason, std::string next_step) const {
-  entry->outcome = outcome;
-  entry->reason = std::move(reason);
-  entry->next_step = std::move(next_step);
-  if (outcome != Outcome::kRepaired) entry->took.reset();
-}
-
-Executor::Executor(const kube::Client& client, const Settings& settings, const Observer& observer,
-                   std::stop_token stop)
-    : writer_(client),
-      reader_(client.Cancellable(stop)),
-      settings_(settings),
-      observer_(observer),
-      stop_(std::move(stop)) {}
-
 Result<> Executor::Work(std::span<Entry* const> entries, verify::Examination& examination) {
-  tasks_.clear();
+  cases_.clear();
   for (Entry* entry : entries) {
-    tasks_.push_back({entry, SubjectOf(entry->remedy.finding, examination.cluster)});
+    cases_.push_back({.entry = entry,
+                      .subject = SubjectOf(entry->remedy.finding, examination.cluster),
+                      .state = {.patience = settings_.patience}});
   }
-  while (!tasks_.empty()) {
-    Task& task = *std::ranges::min_element(tasks_, {}, &Task::due);
-    const auto until_due = std::chrono::ceil<Duration>(task.due - Clock::now());
-    if (!kube::SleepFor(std::max(until_due, Duration::zero()), stop_)) {
-      return Fail({.code = ErrorCode::kCancelled});
-    }
-    observer_.progress("repairing " + task.subject.object.key.str());
-    task.due = Clock::now() + kBetweenLooks;
-    if (const Result<> turn = TakeTurn(task, examination); !turn) {
+  while (!cases_.empty()) {
+    Case& one = *std::ranges::min_element(cases_, {}, &Case::due);
+    RETURN_IF_ERROR(reader_.Sleep(one.due - Now()));
+    observer_.progress("repairing " + one.subject.object.key.str());
+    one.due = Now() + kBetweenLooks;
+    if (const Result<> turn = TakeTurn(one, examination); !turn) {
       if (EndsTheRun(turn.error())) return turn;
-      task.Close(Outcome::kNotRepaired, turn.error().what + ": " + turn.error().cause,
-                 turn.error().next_step);
+      one.entry->GiveUp(turn.error().what + ": " + turn.error().cause, turn.error().next_step);
     }
-    std::erase_if(tasks_, [](const Task& other) { return !other.open(); });
+    std::erase_if(cases_, [](const Case& any) { return any.entry->outcome != Outcome::kPlanned; });
   }
   return {};
 }
 
-Result<> Executor::TakeTurn(Task& task, verify::Examination& examination) {
+Result<> Executor::TakeTurn(Case& one, verify::Examination& examination) {
   // Thousands may be waiting for their first write, and none is read until it could have it.
-  if (!task.written_at && !MayWrite(task)) return {};
-  RETURN_IF_ERROR(live::Reread(reader_, std::array{task.subject.unit.key}, examination));
-  const Standing standing = StandingOf(task.subject, examination);
-  switch (standing.state) {
-    case Standing::State::kGone:
-      task.Close(Outcome::kResolved, "it was deleted or replaced meanwhile");
-      return {};
-    case Standing::State::kUnknown:
-      task.Close(Outcome::kNotRepaired, "the facts to judge it by can no longer be read");
-      return {};
-    case Standing::State::kRight:
-      FollowRight(task);
-      return {};
-    default:
-      break;
-  }
-  if (std::exchange(task.right_since, std::nullopt)) task.relapsed = true;
-  if (Clock::now() < task.patient_until) return {};
-  if (standing.state == Standing::State::kInDoubt) {
-    FollowUnsteady(task, examination.options.grace);
-  } else if (task.relapsed) {
-    task.Close(Outcome::kNotRepaired, "it came right after the write, and then went wrong again");
-  } else {
-    return Climb(task, standing.finding, examination);
-  }
-  return {};
-}
-
-void Executor::FollowRight(Task& task) const {
-  if (!task.written_at) return task.Close(Outcome::kResolved, "it came right with no write to it");
-  const Clock::time_point now = Clock::now();
-  if (!task.right_since) task.right_since = now;
-  if (!task.entry->took) task.entry->took = std::chrono::ceil<Duration>(now - *task.written_at);
-  if (now - *task.right_since >= HoldFor(task)) {
-    task.Close(Outcome::kRepaired, "it stayed right for " + InSeconds(HoldFor(task)));
-  }
-}
-
-// Only `wrong` is written to, so a disagreement that has changed must outlast the grace anew.
-void Executor::FollowUnsteady(Task& task, Seconds grace) const {
-  if (!task.unsteady_since) task.unsteady_since = Clock::now();
-  if (Clock::now() - *task.unsteady_since <= grace + settings_.wait) return;
-  task.Close(Outcome::kNotRepaired, "it keeps changing, and is neither right nor wrong for long",
-             "run this again once it has settled");
-}
-
-Result<> Executor::Climb(Task& task, const verify::Finding& finding,
-                         const verify::Examination& examination) {
+  if (one.state.made == 0 && !MayWrite(one)) return {};
+  RETURN_IF_ERROR(live::Reread(reader_, std::array{one.subject.unit.key}, examination));
+  const auto [standing, finding] = JudgeAgain(one.subject, examination);
   const Remedy remedy = RemedyFor(finding, examination.cluster, settings_.write_ready);
-  if (remedy.approach == Approach::kBlocked) {
-    task.entry->remedy = remedy;
-    task.Close(Outcome::kNotRepaired, "a write cannot help while its cause lasts");
-    return {};
-  }
-  if (task.rung >= remedy.steps.size()) {
-    task.Close(task.written_at ? Outcome::kNotRepaired : Outcome::kAdviceOnly,
-               task.written_at ? "it is still wrong after every step" : "no write can help it now");
-    return {};
-  }
-  if (!MayWrite(task)) return {};
-  Attempt attempt{remedy.steps[task.rung], examination.options.now};
+  const auto [state, move] =
+      Advance(one.state, {Now(), examination.options.grace, standing,
+                          remedy.approach == Approach::kBlocked, remedy.steps});
+  one.state = state;
+  if (move == Move::kBlocked) one.entry->remedy = remedy;
+  Conclude(*one.entry, move, state);
+  if (move != Move::kWrite || !MayWrite(one)) return {};
+
+  Attempt attempt{remedy.steps[state.made], examination.options.now};
   if (!attempt.step.is_nudge()) {
-    Evidence evidence = task.inquiry.Ask(reader_, attempt.step, examination.cluster);
-    if (stop_.stop_requested()) return Fail({.code = ErrorCode::kCancelled});
+    Evidence evidence = one.readiness.Ask(reader_, attempt.step, examination.cluster);
+    RETURN_IF_ERROR(reader_.Sleep({}));
     if (evidence.weight == Weight::kRefused) {
-      task.Close(Outcome::kNotRepaired, fmt::format("refused to {}: {}", Describe(attempt.step),
-                                                    Join(evidence.facts, "; ")));
+      one.entry->GiveUp(
+          fmt::format("refused to {}: {}", Describe(attempt.step), Join(evidence.facts, "; ")));
     }
     if (evidence.weight != Weight::kEnough) return {};
     attempt.evidence = std::move(evidence.facts);
   }
-  return Send(task, finding, std::move(attempt));
+  return Send(one, finding, std::move(attempt));
 }
 
-bool Executor::MayWrite(Task& task) const {
+bool Executor::MayWrite(Case& one) const {
   if (writes_ >= settings_.max_writes) {
-    task.Close(
-        Outcome::kNotRepaired,
-        fmt::format("this run has reached its cap of {}", Count(settings_.max_writes, "write")),
-        "run this again, or raise --max-writes");
+    one.entry->GiveUp("this run has reached its cap of " + Count(settings_.max_writes, "write"),
+                      "run this again, or raise --max-writes");
     return false;
   }
-  if (Clock::now() >= next_write_) return true;
-  task.due = next_write_;
+  if (Now() >= next_write_) return true;
+  one.due = next_write_;
   return false;
 }
 
-Result<> Executor::Send(Task& task, const verify::Finding& finding, Attempt attempt) {
+Result<> Executor::Send(Case& one, const verify::Finding& finding, Attempt attempt) {
   const Result<Written> written = Write(writer_, attempt.step, finding);
-  next_write_ = Clock::now() + settings_.write_interval;
-  attempt.fate = written ? Attempt::Fate::kWritten : FateOf(written.error());
+  next_write_ = Now() + settings_.write_interval;
+  attempt.fate = written ? Fate::kWritten : FateOf(written.error());
   attempt.error = written ? written->event_failure : written.error();
-  if (written || attempt.fate == Attempt::Fate::kUnanswered) ++writes_;
+  if (written || attempt.fate == Fate::kUnanswered) ++writes_;
   observer_.on_attempt(attempt);
-
-  if (written) {
+  for (Case& other : cases_) {
     // The Endpoints and the slices of one Service, say, are mended by one write.
-    for (Task& other : tasks_) {
-      const std::vector<Step>& steps = other.entry->remedy.steps;
-      const bool wants_it = other.rung < steps.size() && !other.right_since &&
-                            steps[other.rung].SameWriteAs(attempt.step);
-      if (&other == &task || wants_it) Await(other, attempt);
-    }
-    return {};
+    const std::vector<Step>& steps = other.entry->remedy.steps;
+    const bool shares_it = written && other.state.made < steps.size() && !other.state.took &&
+                           steps[other.state.made].SameWriteAs(attempt.step);
+    if (&other != &one && !shares_it) continue;
+    other.entry->attempts.push_back(attempt);
+    other.state = AfterWrite(other.state, attempt.step, attempt.fate, settings_.patience, Now());
+    other.due = Now() + kBetweenLooks;
   }
-  task.entry->attempts.push_back(attempt);
-  if (attempt.fate != Attempt::Fate::kConflict) return Fail(written.error());
-  if (++task.conflicts >= kMostConflicts) {
-    task.Close(Outcome::kNotRepaired, "it changed again between every judgement and its write",
-               "find what keeps writing to it");
-  }
-  return {};
-}
-
-void Executor::Await(Task& task, const Attempt& attempt) const {
-  const Clock::time_point now = Clock::now();
-  const bool for_kubelet =
-      attempt.step.is_nudge() && attempt.step.object.key.kind == model::Pod::kKind;
-  task.entry->attempts.push_back(attempt);
-  ++task.rung;
-  task.written_at = now;
-  task.patient_until =
-      now + (for_kubelet ? std::max<Duration>(settings_.wait, kKubeletReconcile) : settings_.wait);
-  task.unsteady_since.reset();
-  task.due = now + kBetweenLooks;
-}
-
-Duration Executor::HoldFor(const Task& task) const {
-  if (task.entry->attempts.back().step.is_nudge()) return settings_.hold;
-  return std::max<Duration>(settings_.hold, kKubeletReconcile);
+  if (written || attempt.fate == Fate::kConflict) return {};
+  return Fail(written.error());
 }
 
 }  // namespace truestatus::repair

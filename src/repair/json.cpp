@@ -37,8 +37,7 @@ Json AttemptJson(const Attempt& attempt) {
   json["result"] = Name(attempt.fate);
   if (!attempt.evidence.empty()) json["evidence"] = attempt.evidence;
   if (attempt.error) {
-    json[attempt.fate == Attempt::Fate::kWritten ? "eventError" : "error"] =
-        ErrorJson(*attempt.error);
+    json[attempt.fate == Fate::kWritten ? "eventError" : "error"] = ErrorJson(*attempt.error);
   }
   return json;
 }

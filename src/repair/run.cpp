@@ -6,7 +6,7 @@
 #include <set>
 
 #include "repair/executor.h"
-#include "repair/standing.h"
+#include "repair/subject.h"
 #include "verify/chain.h"
 
 namespace truestatus::repair {
@@ -36,11 +36,9 @@ std::map<int, std::vector<Entry*>> WorkByHop(Run& run) {
     if (entry.remedy.approach == Approach::kWrite) {
       hops[verify::HopOf(entry.remedy.finding.object.key.kind)].push_back(&entry);
     } else if (entry.remedy.approach == Approach::kBlocked) {
-      entry.outcome = Outcome::kNotRepaired;
-      entry.reason = "a write cannot help while its cause lasts";
+      entry.GiveUp("a write cannot help while its cause lasts");
     } else {
-      entry.outcome = Outcome::kAdviceOnly;
-      entry.reason = "a nudge cannot help";
+      entry.Close(Outcome::kAdviceOnly, "a nudge cannot help");
     }
   }
   return hops;
@@ -50,15 +48,11 @@ std::map<int, std::vector<Entry*>> WorkByHop(Run& run) {
 void Reconcile(std::span<const Subject> subjects, verify::Examination& examination, Run& run) {
   for (size_t i = 0; i < subjects.size(); ++i) {
     Entry& entry = run.entries[i];
-    const Standing::State state = StandingOf(subjects[i], examination).state;
-    if (entry.ended() && state == Standing::State::kWrong) {
-      entry.outcome = Outcome::kNotRepaired;
-      entry.reason = "it came right, and then went wrong again";
-      entry.took.reset();
-    } else if (!entry.ended() && state <= Standing::State::kGone) {
-      entry.outcome = Outcome::kResolved;
-      entry.reason = "it was no longer wrong at the last look";
-      entry.next_step.clear();
+    const Standing state = JudgeAgain(subjects[i], examination).first;
+    if (entry.ended() && state == Standing::kWrong) {
+      entry.GiveUp("it came right, and then went wrong again");
+    } else if (!entry.ended() && state <= Standing::kGone) {
+      entry.Close(Outcome::kResolved, "it was no longer wrong at the last look");
     }
   }
 }
@@ -94,7 +88,7 @@ Error CutShort(const Error& error) {
 
 }  // namespace
 
-std::string_view Name(Attempt::Fate fate) {
+std::string_view Name(Fate fate) {
   constexpr std::array<std::string_view, 4> kNames{"written", "conflict", "refused", "unanswered"};
   return kNames[static_cast<size_t>(fate)];
 }
@@ -103,6 +97,13 @@ std::string_view Name(Outcome outcome) {
   constexpr std::array<std::string_view, 5> kNames{"planned", "repaired", "resolved",
                                                    "not-repaired", "advice-only"};
   return kNames[static_cast<size_t>(outcome)];
+}
+
+void Entry::Close(Outcome how, std::string why, std::string next) {
+  outcome = how;
+  reason = std::move(why);
+  next_step = std::move(next);
+  took.reset();
 }
 
 bool Run::LeavesNothingWrong() const {
@@ -127,11 +128,9 @@ Run CarryOut(const kube::Client& client, const live::Request& request,
   run.writes = executor.writes();
   for (const auto& [hop, entries] : WorkByHop(run)) {
     for (Entry* entry : entries) {
-      entry->outcome = Outcome::kNotRepaired;
-      entry->reason = entry->attempts.empty() ? "the run ended before it was reached"
-                                              : "the run ended before it was seen to stay right";
-      entry->next_step = "run this again";
-      entry->took.reset();
+      entry->GiveUp(entry->attempts.empty() ? "the run ended before it was reached"
+                                            : "the run ended before it was seen to stay right",
+                    "run this again");
     }
   }
   return run;

@@ -10,6 +10,7 @@
 #include "base/progress.h"
 #include "kube/client.h"
 #include "live/examine.h"
+#include "repair/loop.h"
 #include "repair/plan.h"
 #include "verify/report.h"
 
@@ -19,19 +20,11 @@ struct Settings {
   bool write_ready = false;
   int64_t max_writes = 20;
   Duration write_interval{500};
-  Duration wait = Seconds{10};  // For one write to take effect.
-  Duration hold = Seconds{5};   // For which a status must then stay right.
+  Patience patience;
 };
 
 // One write that was sent.
 struct Attempt {
-  enum class Fate : uint8_t {
-    kWritten,
-    kConflict,
-    kRefused,
-    kUnanswered,  // It may have been made.
-  };
-
   Step step;
   Time at;
   Fate fate = Fate::kWritten;
@@ -39,7 +32,7 @@ struct Attempt {
   std::optional<Error> error;         // Of the write; or if that was made, of its Event.
 };
 
-std::string_view Name(Attempt::Fate fate);
+std::string_view Name(Fate fate);
 
 enum class Outcome : uint8_t {
   kPlanned,  // Nothing was carried out.
@@ -60,6 +53,10 @@ struct Entry {
   std::vector<Attempt> attempts;  // Findings that share a write each list it.
   std::optional<Duration> took;   // From the last write until the status was right.
 
+  void Close(Outcome how, std::string why, std::string next = "");
+  void GiveUp(std::string why, std::string next = "") {
+    Close(Outcome::kNotRepaired, std::move(why), std::move(next));
+  }
   bool ended() const { return outcome == Outcome::kRepaired || outcome == Outcome::kResolved; }
 };
 

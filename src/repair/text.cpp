@@ -193,7 +193,7 @@ std::string AttemptText(const Attempt& attempt) {
   std::string text =
       fmt::format("{} in {}: {}", Describe(attempt.step), attempt.step.object.key.ns.view(),
                   kFates[static_cast<size_t>(attempt.fate)]);
-  if (attempt.fate == Attempt::Fate::kWritten && attempt.error) {
+  if (attempt.fate == Fate::kWritten && attempt.error) {
     text += ", but it left no Event: " + attempt.error->cause;
   }
   return text;

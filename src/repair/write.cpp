@@ -12,10 +12,6 @@
 namespace truestatus::repair {
 namespace {
 
-bool LeavesInDoubt(const Error& error) {
-  return error.code == ErrorCode::kUnreachable || error.code == ErrorCode::kServer;
-}
-
 // Whether the object now bears what the patch sets. Each patch sets a value that is its own: the
 // version that it was made for, or the time.
 bool BearsPatch(const kube::Client& client, const Step& step, const kube::Patch& patch) {
@@ -39,6 +35,13 @@ bool BearsPatch(const kube::Client& client, const Step& step, const kube::Patch&
 
 }  // namespace
 
+Fate FateOf(const Error& error) {
+  const ErrorCode code = error.code;
+  if (code == ErrorCode::kConflict || code == ErrorCode::kNotFound) return Fate::kConflict;
+  if (code == ErrorCode::kUnreachable || code == ErrorCode::kServer) return Fate::kUnanswered;
+  return Fate::kRefused;
+}
+
 Result<Written> Write(const kube::Client& client, const Step& step,
                       const verify::Finding& finding) {
   const Result<Time> now = client.Now();
@@ -46,7 +49,7 @@ Result<Written> Write(const kube::Client& client, const Step& step,
   const kube::Patch patch = PatchOf(step, *now);
   if (const Result<std::string> applied = kube::Apply(client, patch); !applied) {
     const Error& error = applied.error();
-    if (!LeavesInDoubt(error) || !BearsPatch(client, step, patch)) return Fail(error);
+    if (FateOf(error) != Fate::kUnanswered || !BearsPatch(client, step, patch)) return Fail(error);
   }
 
   const Result<> recorded = kube::PostEvent(

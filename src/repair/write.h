@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "kube/client.h"
-#include "repair/step.h"
+#include "repair/loop.h"
 
 namespace truestatus::repair {
 
@@ -15,5 +15,8 @@ struct Written {
 // that the object is no longer as it was judged and nothing was written: judge again. If the answer
 // is lost, the object is read to learn whether the write was made.
 Result<Written> Write(const kube::Client& client, const Step& step, const verify::Finding& finding);
+
+// Of a write that failed with this.
+Fate FateOf(const Error& error);
 
 }  // namespace truestatus::repair

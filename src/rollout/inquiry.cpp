@@ -40,8 +40,7 @@ Result<verify::Examination> ExamineWorkload(const kube::Client& client,
   return live::Examine(client.Cancellable(stop), {.scope = ScopeOf(workload),
                                                   .grace = policy.grace,
                                                   .one_look = one_look,
-                                                  .always_read_blockers = true,
-                                                  .stop = stop});
+                                                  .always_read_blockers = true});
 }
 
 Inquiry Inquire(const kube::Client& client, const model::ObjectKey& workload, const Policy& policy,
@@ -72,8 +71,9 @@ CacheNews ProbeFeeds(const kube::Client& client, const model::ObjectKey& workloa
   const Result<live::ApiServers> servers = live::FindApiServers(client.Cancellable(stop));
   if (!servers) return {.otherwise = "could not probe the watch caches: " + servers.error().what};
   const std::array resources{kube::ResourceOf(workload.kind)};
-  const std::vector<live::CacheResult> results = live::ProbeCaches(
-      *servers, resources, {.ns = workload.ns.str(), .patience = kProbePatience, .stop = stop});
+  const std::vector<live::CacheResult> results =
+      live::ProbeCaches(client.Cancellable(stop), *servers, resources,
+                        {.ns = workload.ns.str(), .patience = kProbePatience});
   const auto probed =
       std::ranges::count(results, live::CacheState::kNotObserved, &live::CacheResult::state);
   CacheNews news{.stale = live::Proofs(results)};

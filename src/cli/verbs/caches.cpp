@@ -58,7 +58,7 @@ Result<CacheSurvey> SurveyCaches(const CachesFlags& flags) {
   RETURN_IF_ERROR(resources);
   if (servers->reached() > 0) RETURN_IF_ERROR(live::RequireNamespace(guide, scope->ns));
   std::vector<live::CacheResult> results =
-      live::ProbeCaches(*servers, *resources,
+      live::ProbeCaches(guide, *servers, *resources,
                         {.ns = scope->ns,
                          .patience = std::chrono::ceil<Seconds>(flags.grace),
                          .progress = progress.callback()});

@@ -95,8 +95,8 @@ Command DefineRepair() {
       "Where a nudge does not help, set a pod's Ready condition, on its node's evidence.");
   command.Option("--max-writes", "N", settings.max_writes, "The most writes to make in this run.");
   command.Option("--write-interval", settings.write_interval, "The least time between two writes.");
-  command.Option("--wait", settings.wait, "How long one write is given to take effect.");
-  command.Option("--hold", settings.hold,
+  command.Option("--wait", settings.patience.wait, "How long one write is given to take effect.");
+  command.Option("--hold", settings.patience.hold,
                  "How long a status must stay right to count as repaired.");
   AddOutputFlag(command, flags->format);
   flags->examine.AddTo(command);

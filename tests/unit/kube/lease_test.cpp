@@ -12,7 +12,7 @@ namespace {
 
 constexpr Time kLeaseTime{Seconds(1'800'000'000)};
 
-Candidate::Instant AtSecond(int second) { return Candidate::Instant(Seconds(1000 + second)); }
+Instant AtSecond(int second) { return Instant(Seconds(1000 + second)); }
 
 // An API server's one Lease: a write succeeds only on the version that it was made from.
 class StoredLease {

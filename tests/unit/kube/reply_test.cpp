@@ -64,7 +64,7 @@ TEST(BackoffTest, DoublesUpToItsLongestAndIsNeverCutShortByJitter) {
 }
 
 TEST(HoldsTest, RepeatsARefusalForAsLongAsItAsked) {
-  const Holds::Instant start;
+  const Instant start;
   Holds holds;
   holds.Note("busy", {429, "slow down", Seconds{5}}, start);
   holds.Note("wild", {503, "", Seconds{86400}}, start);

@@ -22,6 +22,7 @@ class NudgerTest : public testing::Test {
       const std::vector<Nudge> nudges = nudger_.Update(
           ReportAt(second, findings), cluster_, [&](const auto& /*finding*/) { return probed_; });
       seconds.insert(seconds.end(), nudges.size(), second);
+      for (const Nudge& nudge : nudges) nudger_.Wrote(nudge, fate_, kStart + Seconds(second));
     }
     return seconds;
   }
@@ -30,9 +31,11 @@ class NudgerTest : public testing::Test {
   const kinds::ReplicaSet set_ = SampleSet("web");
   verify::Finding wrong_ = WrongCount(set_);
   bool probed_ = true;
-  std::vector<RepairOutcome> outcomes_;
-  Nudger nudger_{kMostPerHour,
-                 [this](RepairOutcome outcome, const auto&) { outcomes_.push_back(outcome); }};
+  repair::Fate fate_ = repair::Fate::kWritten;
+  std::vector<RepairOutcome> outcomes_;  // But for kNudged.
+  Nudger nudger_{kMostPerHour, Seconds(30), [this](RepairOutcome outcome, const auto&) {
+                   if (outcome != RepairOutcome::kNudged) outcomes_.push_back(outcome);
+                 }};
 };
 
 TEST_F(NudgerTest, BacksOffFromAnObjectThatStaysWrong) {
@@ -42,11 +45,11 @@ TEST_F(NudgerTest, BacksOffFromAnObjectThatStaysWrong) {
 
 TEST_F(NudgerTest, ARepairCountsOnceTheStatusHasStayedRight) {
   ASSERT_THAT(NudgesIn(0, 1, {wrong_}), testing::ElementsAre(0));
-  NudgesIn(1, 5, {});
+  NudgesIn(1, 6, {});
   EXPECT_THAT(outcomes_, testing::IsEmpty());
-  NudgesIn(5, 20, {});
+  NudgesIn(6, 20, {});
   EXPECT_THAT(outcomes_, testing::ElementsAre(RepairOutcome::kRepaired));
-  EXPECT_THAT(NudgesIn(20, 40, {wrong_}), testing::ElementsAre(35));
+  EXPECT_THAT(NudgesIn(20, 40, {wrong_}), testing::ElementsAre(36));
 }
 
 TEST_F(NudgerTest, WritesNothingThatIsNotWrongOrMayBeInVain) {
@@ -73,11 +76,19 @@ TEST_F(NudgerTest, KeepsToItsPaceAndItsHourlyLimit) {
 }
 
 TEST_F(NudgerTest, TriesAgainSoonAfterAConflictAndLateAfterARefusal) {
+  fate_ = repair::Fate::kConflict;
+  ASSERT_THAT(NudgesIn(0, 2, {wrong_}), testing::ElementsAre(0));
+  fate_ = repair::Fate::kRefused;
+  EXPECT_THAT(NudgesIn(2, 35, {wrong_}), testing::ElementsAre(2, 32));
+  EXPECT_EQ(outcomes_, (std::vector{RepairOutcome::kConflict, RepairOutcome::kFailed,
+                                    RepairOutcome::kFailed}));
+}
+
+TEST_F(NudgerTest, AStatusThatGoesWrongAgainWasNotRepaired) {
   ASSERT_THAT(NudgesIn(0, 1, {wrong_}), testing::ElementsAre(0));
-  nudger_.Wrote(wrong_.object.key, RepairOutcome::kConflict, kStart);
-  ASSERT_THAT(NudgesIn(1, 3, {wrong_}), testing::ElementsAre(2));
-  nudger_.Wrote(wrong_.object.key, RepairOutcome::kFailed, kStart + Seconds(2));
-  EXPECT_THAT(NudgesIn(3, 35, {wrong_}), testing::ElementsAre(32));
+  NudgesIn(1, 4, {});
+  EXPECT_THAT(NudgesIn(4, 39, {wrong_}), testing::IsEmpty());
+  EXPECT_THAT(outcomes_, testing::ElementsAre(RepairOutcome::kIneffective));
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "repair/inquiry.h"
+#include "repair/readiness.h"
 
 #include <fmt/core.h>
 
@@ -50,7 +50,8 @@ const T* Held(const std::optional<model::Object>& object) {
 
 }  // namespace
 
-Evidence Inquiry::Ask(const kube::Client& client, const Step& step, const model::Cluster& cluster) {
+Evidence ReadinessCheck::Ask(const kube::Client& client, const Step& step,
+                             const model::Cluster& cluster) {
   const auto* pod = cluster.Find<model::Pod>(step.object.key.ns, step.object.key.name);
   if (pod == nullptr || pod->node.empty()) return {Weight::kRefused, {"it is on no node"}};
   if (step.action == Action::kMarkNotReady && HasStoppedForGood(*pod)) {
@@ -61,8 +62,8 @@ Evidence Inquiry::Ask(const kube::Client& client, const Step& step, const model:
   return {Weight::kRefused, {evidence.error().what + ": " + evidence.error().cause}};
 }
 
-Result<Evidence> Inquiry::Weigh(const kube::Client& client, const Step& step, const model::Pod& pod,
-                                const model::Heartbeats& clock) {
+Result<Evidence> ReadinessCheck::Weigh(const kube::Client& client, const Step& step,
+                                       const model::Pod& pod, const model::Heartbeats& clock) {
   const bool to_ready = step.action == Action::kMarkReady;
   const auto node = kube::Get(client, {model::Node::kKind, {}, pod.node});
   RETURN_IF_ERROR(node);

@@ -1,4 +1,4 @@
-#include "repair/standing.h"
+#include "repair/subject.h"
 
 #include <tuple>
 
@@ -35,23 +35,23 @@ Subject SubjectOf(const verify::Finding& finding, const model::Cluster& cluster)
   return {{unit, meta != nullptr ? meta->uid : model::Symbol()}, finding.object, finding.rule};
 }
 
-Standing StandingOf(const Subject& subject, verify::Examination& examination) {
-  using State = Standing::State;
+std::pair<Standing, verify::Finding> JudgeAgain(const Subject& subject,
+                                                verify::Examination& examination) {
   const model::Meta* meta = examination.cluster.FindMeta(subject.unit.key);
   if (!subject.unit.uid.empty() && (meta == nullptr || meta->uid != subject.unit.uid)) {
-    return {State::kGone};
+    return {Standing::kGone, {}};
   }
   const verify::Judge judge(examination.cluster, examination.options, &examination.sightings);
   const verify::UnitResult result = judge(subject.unit.key);
   if (const verify::Finding* finding = Successor(subject, result)) {
-    return {finding->verdict == Verdict::kWrong ? State::kWrong : State::kInDoubt, *finding};
+    return {finding->verdict == Verdict::kWrong ? Standing::kWrong : Standing::kInDoubt, *finding};
   }
   for (const verify::Judgement& judgement : result.objects) {
     if (judgement.object.key == subject.object.key && judgement.verdict == Verdict::kUnknown) {
-      return {State::kUnknown};
+      return {Standing::kUnknown, {}};
     }
   }
-  return {State::kRight};
+  return {Standing::kRight, {}};
 }
 
 }  // namespace truestatus::repair

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "kube/write.h"
-#include "monitor/budget.h"
+#include "monitor/rate_limiter.h"
 #include "verify/report.h"
 
 namespace truestatus::monitor {
@@ -15,7 +15,7 @@ inline constexpr std::string_view kRecoveredReason = "StatusRecovered";
 
 // Decides which Events to post: a warning that stands for as long as an object is wrong, and one
 // Event when it recovers. What fails, or its limits hold back, is posted later if it is still true.
-class Announcer {
+class EventRecorder {
  public:
   static constexpr size_t kMostPerMinute = 30;
   static constexpr size_t kMostWarningsPerObject = 3;  // In kObjectWindow.
@@ -29,7 +29,7 @@ class Announcer {
   void Tried(const kube::EventReport& event, bool posted, Time now);
 
  private:
-  struct Announced {
+  struct Recorded {
     model::Symbol uid;
     bool wrong = false;      // The last Event about it is a warning.
     bool was_wrong = false;  // Before the last warning, which may yet fail.
@@ -40,14 +40,14 @@ class Announcer {
     int failures = 0;  // In a row.
     Time retry_at;
     Time kept_until;  // After that, its past Events limit nothing.
-    Budget warnings{kMostWarningsPerObject, kObjectWindow};
+    RateLimiter warnings{kMostWarningsPerObject, kObjectWindow};
   };
 
-  Announced& Follow(const verify::Finding& finding, const model::Cluster& cluster, Time now);
+  Recorded& Follow(const verify::Finding& finding, const model::Cluster& cluster, Time now);
   void Warn(const verify::Finding& finding, Time now, std::vector<kube::EventReport>& events);
 
-  Budget overall_{kMostPerMinute, Seconds(60)};
-  std::unordered_map<model::ObjectKey, Announced> objects_;
+  RateLimiter overall_{kMostPerMinute, Seconds(60)};
+  std::unordered_map<model::ObjectKey, Recorded> objects_;
 };
 
 }  // namespace truestatus::monitor

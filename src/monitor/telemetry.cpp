@@ -1,4 +1,4 @@
-#include "monitor/diary.h"
+#include "monitor/telemetry.h"
 
 #include <utility>
 
@@ -44,7 +44,7 @@ std::string_view MessageOf(live::Mishap mishap) {
 }  // namespace
 
 // Each counter starts at zero, since Prometheus sees no increase in a series that starts at one.
-Diary::Diary(serve::Log& log)
+Telemetry::Telemetry(serve::Log& log)
     : log_(log), contradictions_{{"Job", 0}, {"Pod", 0}}, events_{{"failed", 0}, {"posted", 0}} {
   for (size_t at = 0; at <= static_cast<size_t>(live::Mishap::kMoved); ++at) {
     mishaps_[Name(static_cast<live::Mishap>(at))] = 0;
@@ -54,11 +54,11 @@ Diary::Diary(serve::Log& log)
   }
 }
 
-void Diary::Trouble(std::string_view message, const Error& error) {
+void Telemetry::Trouble(std::string_view message, const Error& error) {
   if (MayLog(std::string(message), kTroubleLinesPerMinute)) log_.Warn(message, error);
 }
 
-void Diary::Survived(live::Mishap mishap, std::optional<model::Kind> kind, const Error& error) {
+void Telemetry::Survived(live::Mishap mishap, std::optional<model::Kind> kind, const Error& error) {
   Count(mishaps_, Name(mishap));
   // When a server goes, the watches of all kinds fail alike.
   const bool own_topic = kind && error.code != ErrorCode::kUnreachable;
@@ -70,12 +70,12 @@ void Diary::Survived(live::Mishap mishap, std::optional<model::Kind> kind, const
   }
 }
 
-void Diary::Contradiction(const verify::Finding& finding) {
+void Telemetry::Contradiction(const verify::Finding& finding) {
   Count(contradictions_, finding.object.key.kind->name);
   if (MayLog("contradiction", kObjectLinesPerMinute)) log_.Warn("contradiction", FieldsOf(finding));
 }
 
-void Diary::Repair(RepairOutcome outcome, const model::ObjectKey& object) {
+void Telemetry::Repair(RepairOutcome outcome, const model::ObjectKey& object) {
   Count(repairs_, Name(outcome));
   const bool wrote = outcome == RepairOutcome::kNudged;
   if (!wrote && !MayLog("repair", kObjectLinesPerMinute)) return;
@@ -84,12 +84,12 @@ void Diary::Repair(RepairOutcome outcome, const model::ObjectKey& object) {
   log_.Info("repair", fields);
 }
 
-void Diary::EventPosted(const Result<>& result) {
+void Telemetry::EventPosted(const Result<>& result) {
   Count(events_, result ? "posted" : "failed");
   if (!result) Trouble("cannot post an Event", result.error());
 }
 
-void Diary::AddTo(serve::Metrics& metrics) const {
+void Telemetry::AddTo(serve::Metrics& metrics) const {
   const std::lock_guard lock(mutex_);
   const auto add = [&](const Counts& counts, const char* name, const char* label,
                        const char* help) {
@@ -103,24 +103,24 @@ void Diary::AddTo(serve::Metrics& metrics) const {
   add(events_, "truestatus_events_total", "outcome", "Events on objects that turned or recovered.");
 }
 
-void Diary::Changes(const verify::Report& report) {
+void Telemetry::Changes(const verify::Report& report) {
   WrongChanges(report);
   StaleChanges(report);
 }
 
-void Diary::Count(Counts& counts, std::string_view label) {
+void Telemetry::Count(Counts& counts, std::string_view label) {
   const std::lock_guard lock(mutex_);
   ++counts[label];
 }
 
-bool Diary::MayLog(const std::string& topic, size_t most_per_minute) {
+bool Telemetry::MayLog(const std::string& topic, size_t most_per_minute) {
   const auto steady = std::chrono::steady_clock::now().time_since_epoch();
   const std::lock_guard lock(mutex_);
-  Budget& budget = topics_.try_emplace(topic, most_per_minute, Seconds(60)).first->second;
-  return budget.Spend(Time(std::chrono::floor<Seconds>(steady)));
+  RateLimiter& limiter = topics_.try_emplace(topic, most_per_minute, Seconds(60)).first->second;
+  return limiter.Spend(Time(std::chrono::floor<Seconds>(steady)));
 }
 
-void Diary::WrongChanges(const verify::Report& report) {
+void Telemetry::WrongChanges(const verify::Report& report) {
   std::unordered_set<model::ObjectKey> before = std::exchange(wrong_, {});
   for (const verify::Finding& finding : report.findings) {
     if (finding.verdict != verify::Verdict::kWrong) continue;
@@ -136,7 +136,7 @@ void Diary::WrongChanges(const verify::Report& report) {
   }
 }
 
-void Diary::StaleChanges(const verify::Report& report) {
+void Telemetry::StaleChanges(const verify::Report& report) {
   const bool stopped = report.Find(verify::CauseKind::kControllerManagerStopped) != nullptr;
   if (stopped != std::exchange(controller_manager_stopped_, stopped)) {
     stopped ? log_.Warn("controller manager stopped") : log_.Info("controller manager at work");

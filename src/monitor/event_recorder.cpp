@@ -1,4 +1,4 @@
-#include "monitor/announcer.h"
+#include "monitor/event_recorder.h"
 
 #include <fmt/core.h>
 
@@ -41,8 +41,8 @@ bool HasItsFacts(const model::ObjectKey& key, const model::Cluster& cluster) {
 
 }  // namespace
 
-std::vector<kube::EventReport> Announcer::Update(const verify::Report& report,
-                                                 const model::Cluster& cluster) {
+std::vector<kube::EventReport> EventRecorder::Update(const verify::Report& report,
+                                                     const model::Cluster& cluster) {
   const Time now = report.now;
   std::vector<kube::EventReport> events;
   std::unordered_set<model::ObjectKey> disagreeing;
@@ -58,22 +58,22 @@ std::vector<kube::EventReport> Announcer::Update(const verify::Report& report,
     }
   }
   for (auto entry = objects_.begin(); entry != objects_.end();) {
-    auto& [key, announced] = *entry;
+    auto& [key, recorded] = *entry;
     const model::Meta* meta = cluster.FindMeta(key);
-    const bool exists = meta != nullptr && meta->uid == announced.uid;
+    const bool exists = meta != nullptr && meta->uid == recorded.uid;
     const bool agrees = !disagreeing.contains(key);
     // A warning whose answer was lost may show in the watch only after the status has come right.
-    announced.wrong = announced.wrong || LastWarned(key, cluster) >= announced.standing_since;
-    if (exists && agrees && announced.wrong && now >= announced.retry_at &&
+    recorded.wrong = recorded.wrong || LastWarned(key, cluster) >= recorded.standing_since;
+    if (exists && agrees && recorded.wrong && now >= recorded.retry_at &&
         HasItsFacts(key, cluster) && overall_.Spend(now)) {
-      announced.wrong = announced.seen_standing = false;
-      announced.standing_since = Time::max();
-      announced.warn_at = now;
-      announced.kept_until = now + kObjectWindow;
-      events.push_back({key, announced.uid.str(), false, std::string(kRecoveredReason),
+      recorded.wrong = recorded.seen_standing = false;
+      recorded.standing_since = Time::max();
+      recorded.warn_at = now;
+      recorded.kept_until = now + kObjectWindow;
+      events.push_back({key, recorded.uid.str(), false, std::string(kRecoveredReason),
                         "The status of " + key.str() + " agrees with the facts again."});
     }
-    const bool forgettable = !announced.wrong && now >= announced.kept_until;
+    const bool forgettable = !recorded.wrong && now >= recorded.kept_until;
     entry = agrees && (!exists || forgettable) ? objects_.erase(entry) : std::next(entry);
   }
   // News goes before what is only said again.
@@ -81,55 +81,54 @@ std::vector<kube::EventReport> Announcer::Update(const verify::Report& report,
   return events;
 }
 
-void Announcer::Tried(const kube::EventReport& event, bool posted, Time now) {
+void EventRecorder::Tried(const kube::EventReport& event, bool posted, Time now) {
   const auto entry = objects_.find(event.about);
   if (entry == objects_.end() || entry->second.uid != event.uid) return;
-  Announced& announced = entry->second;
+  Recorded& recorded = entry->second;
   if (posted) {
-    announced.failures = 0;
+    recorded.failures = 0;
     return;
   }
   // A later Event has overtaken it, or it was stored although its answer was lost.
-  if (event.warning != announced.wrong || announced.seen_standing) return;
-  announced.wrong = !event.warning || announced.was_wrong;
-  if (event.warning) announced.warnings.Refund();
-  announced.warn_at = now;
-  announced.retry_at =
-      now + std::chrono::ceil<Seconds>(kAfterFailedPost.After(announced.failures++));
+  if (event.warning != recorded.wrong || recorded.seen_standing) return;
+  recorded.wrong = !event.warning || recorded.was_wrong;
+  if (event.warning) recorded.warnings.Refund();
+  recorded.warn_at = now;
+  recorded.retry_at = now + std::chrono::ceil<Seconds>(kAfterFailedPost.After(recorded.failures++));
 }
 
-Announcer::Announced& Announcer::Follow(const verify::Finding& finding,
-                                        const model::Cluster& cluster, Time now) {
-  Announced& announced = objects_[finding.object.key];
-  if (announced.uid != finding.object.uid) {
-    announced = {.uid = finding.object.uid};
+EventRecorder::Recorded& EventRecorder::Follow(const verify::Finding& finding,
+                                               const model::Cluster& cluster, Time now) {
+  Recorded& recorded = objects_[finding.object.key];
+  if (recorded.uid != finding.object.uid) {
+    recorded = {.uid = finding.object.uid};
     // An earlier leader may have warned of it, or this one before a restart.
-    if (finding.since) announced.standing_since = *finding.since - kDatingSlack;
+    if (finding.since) recorded.standing_since = *finding.since - kDatingSlack;
   }
   const std::optional<Time> last = LastWarned(finding.object.key, cluster);
-  const bool stands = last && *last >= announced.standing_since;
+  const bool stands = last && *last >= recorded.standing_since;
   if (stands) {
-    announced.wrong = true;
-    announced.warn_at = *last + kRenewAfter;
-  } else if (announced.seen_standing) {
-    announced.warn_at = now;  // It has expired, or someone has deleted it.
+    recorded.wrong = true;
+    recorded.warn_at = *last + kRenewAfter;
+  } else if (recorded.seen_standing) {
+    recorded.warn_at = now;  // It has expired, or someone has deleted it.
   }
-  announced.seen_standing = stands;
-  return announced;
+  recorded.seen_standing = stands;
+  return recorded;
 }
 
-void Announcer::Warn(const verify::Finding& finding, Time now,
-                     std::vector<kube::EventReport>& events) {
+void EventRecorder::Warn(const verify::Finding& finding, Time now,
+                         std::vector<kube::EventReport>& events) {
   const auto& [key, uid] = finding.object;
-  Announced& announced = objects_.at(key);
-  if (now < std::max(announced.warn_at, announced.retry_at)) return;
-  if (!overall_.Allows(now) || !announced.warnings.Spend(now)) return;
+  Recorded& recorded = objects_.at(key);
+  if (now < std::max(recorded.warn_at, recorded.retry_at)) return;
+  if (!overall_.Allows(now) || !recorded.warnings.Spend(now)) return;
   overall_.Spend(now);
-  announced.was_wrong = std::exchange(announced.wrong, true);
-  announced.warn_at = now + kRenewAfter;
-  announced.standing_since = now - kDatingSlack;
-  announced.seen_standing = false;
-  announced.kept_until = now + kObjectWindow;
+  recorded.was_wrong = std::exchange(recorded.wrong, true);
+  recorded.warn_at = now + kRenewAfter;
+  recorded.standing_since = now - kDatingSlack;
+  recorded.seen_standing = false;
+  recorded.kept_until = now + kObjectWindow;
   events.push_back({key, uid.str(), true, std::string(kWrongReason), WarningText(finding)});
 }
 

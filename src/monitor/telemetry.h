@@ -18,9 +18,9 @@ namespace truestatus::monitor {
 
 // Counts and logs what happens to the monitor. Everything is counted, but what repeats is logged
 // only now and then. For any thread.
-class Diary {
+class Telemetry {
  public:
-  explicit Diary(serve::Log& log);
+  explicit Telemetry(serve::Log& log);
 
   void Trouble(std::string_view message, const Error& error);
   void Survived(live::Mishap mishap, std::optional<model::Kind> kind, const Error& error);
@@ -50,7 +50,7 @@ class Diary {
   Counts contradictions_;
   Counts repairs_;
   Counts events_;
-  std::map<std::string, Budget> topics_;
+  std::map<std::string, RateLimiter> topics_;
 
   std::unordered_set<model::ObjectKey> wrong_;
   std::set<std::pair<std::string, std::string>> stale_;  // Server and resource.

@@ -10,7 +10,7 @@
 namespace truestatus::repair {
 
 // Asks one pod's node, as often as it takes, whether its Ready condition may be written.
-class Inquiry {
+class ReadinessCheck {
  public:
   // The first call takes the first sample. kEnough holds for the pod at the step's version, now.
   // What cannot be read is a refusal that names it.

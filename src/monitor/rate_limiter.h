@@ -9,9 +9,9 @@
 namespace truestatus::monitor {
 
 // Allows at most so many of something in any stretch of time of one length.
-class Budget {
+class RateLimiter {
  public:
-  Budget(size_t most, Seconds window) : most_(most), window_(window) {}
+  RateLimiter(size_t most, Seconds window) : most_(most), window_(window) {}
 
   bool Allows(Time now) const { return Spent(now) < most_; }
 

@@ -1,4 +1,4 @@
-#include "monitor/announcer.h"
+#include "monitor/event_recorder.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -9,20 +9,20 @@
 namespace truestatus::monitor {
 namespace {
 
-class AnnouncerTest : public testing::Test {
+class EventRecorderTest : public testing::Test {
  protected:
-  AnnouncerTest() { cluster_.Put(set_); }
+  EventRecorderTest() { cluster_.Put(set_); }
 
   std::string ReasonsAt(int second, std::vector<verify::Finding> findings = {}) {
     std::string reasons;
-    for (const auto& event : announcer_.Update(ReportAt(second, std::move(findings)), cluster_)) {
+    for (const auto& event : recorder_.Update(ReportAt(second, std::move(findings)), cluster_)) {
       reasons += event.reason;
       last_ = event;
     }
     return reasons;
   }
 
-  void FailLast(int second) { announcer_.Tried(last_, false, kStart + Seconds(second)); }
+  void FailLast(int second) { recorder_.Tried(last_, false, kStart + Seconds(second)); }
 
   // As the watch of Events would bring a warning.
   model::ObjectKey Store(int second) {
@@ -36,10 +36,10 @@ class AnnouncerTest : public testing::Test {
   model::Cluster cluster_ = ListedCluster();
   const kinds::ReplicaSet set_ = SampleSet("web");
   const verify::Finding wrong_ = WrongCount(set_);
-  Announcer announcer_;
+  EventRecorder recorder_;
 };
 
-TEST_F(AnnouncerTest, TellsOfEachTurnOnce) {
+TEST_F(EventRecorderTest, TellsOfEachTurnOnce) {
   verify::Finding settling = wrong_;
   settling.verdict = verify::Verdict::kSettling;
   EXPECT_EQ(ReasonsAt(0, {settling}), "");
@@ -50,7 +50,7 @@ TEST_F(AnnouncerTest, TellsOfEachTurnOnce) {
   EXPECT_EQ(ReasonsAt(1003), "");
 }
 
-TEST_F(AnnouncerTest, AWarningIsRenewedBeforeItExpires) {
+TEST_F(EventRecorderTest, AWarningIsRenewedBeforeItExpires) {
   ASSERT_EQ(ReasonsAt(0, {wrong_}), "StatusWrong");
   Store(0);
   EXPECT_EQ(ReasonsAt(1799, {wrong_}), "");
@@ -59,7 +59,7 @@ TEST_F(AnnouncerTest, AWarningIsRenewedBeforeItExpires) {
   EXPECT_EQ(ReasonsAt(3600, {wrong_}), "StatusWrong");
 }
 
-TEST_F(AnnouncerTest, AWarningThatHasGoneIsPostedAgain) {
+TEST_F(EventRecorderTest, AWarningThatHasGoneIsPostedAgain) {
   ASSERT_EQ(ReasonsAt(0, {wrong_}), "StatusWrong");
   const model::ObjectKey stored = Store(0);
   EXPECT_EQ(ReasonsAt(1, {wrong_}), "");
@@ -68,7 +68,7 @@ TEST_F(AnnouncerTest, AWarningThatHasGoneIsPostedAgain) {
   EXPECT_EQ(ReasonsAt(3, {wrong_}), "");
 }
 
-TEST_F(AnnouncerTest, AFailedWarningIsTriedAgainEverLater) {
+TEST_F(EventRecorderTest, AFailedWarningIsTriedAgainEverLater) {
   std::vector<int> tries;
   for (int second = 0; second < 400; ++second) {
     if (ReasonsAt(second, {wrong_}).empty()) continue;
@@ -79,7 +79,7 @@ TEST_F(AnnouncerTest, AFailedWarningIsTriedAgainEverLater) {
   EXPECT_EQ(ReasonsAt(1000), "") << "nobody was told that it was wrong";
 }
 
-TEST_F(AnnouncerTest, AWarningWhoseAnswerWasLostIsNotRepeated) {
+TEST_F(EventRecorderTest, AWarningWhoseAnswerWasLostIsNotRepeated) {
   ASSERT_EQ(ReasonsAt(0, {wrong_}), "StatusWrong");
   FailLast(0);
   Store(0);
@@ -87,7 +87,7 @@ TEST_F(AnnouncerTest, AWarningWhoseAnswerWasLostIsNotRepeated) {
   EXPECT_EQ(ReasonsAt(11), "StatusRecovered");
 }
 
-TEST_F(AnnouncerTest, NorIsItLeftStandingIfItShowsOnlyAfterTheRecovery) {
+TEST_F(EventRecorderTest, NorIsItLeftStandingIfItShowsOnlyAfterTheRecovery) {
   ASSERT_EQ(ReasonsAt(0, {wrong_}), "StatusWrong");
   FailLast(0);
   EXPECT_EQ(ReasonsAt(1), "");
@@ -96,7 +96,7 @@ TEST_F(AnnouncerTest, NorIsItLeftStandingIfItShowsOnlyAfterTheRecovery) {
   EXPECT_EQ(ReasonsAt(3), "");
 }
 
-TEST_F(AnnouncerTest, AFailedRecoveryIsTriedAgain) {
+TEST_F(EventRecorderTest, AFailedRecoveryIsTriedAgain) {
   ASSERT_EQ(ReasonsAt(0, {wrong_}), "StatusWrong");
   ASSERT_EQ(ReasonsAt(1000), "StatusRecovered");
   FailLast(1000);
@@ -104,7 +104,7 @@ TEST_F(AnnouncerTest, AFailedRecoveryIsTriedAgain) {
   EXPECT_EQ(ReasonsAt(1002), "StatusRecovered");
 }
 
-TEST_F(AnnouncerTest, NeitherADeletionNorAGapIsARecovery) {
+TEST_F(EventRecorderTest, NeitherADeletionNorAGapIsARecovery) {
   ASSERT_EQ(ReasonsAt(0, {wrong_}), "StatusWrong");
   cluster_.coverage.Failed(model::Pod::kKind, "", "forbidden");
   EXPECT_EQ(ReasonsAt(1), "");
@@ -112,7 +112,7 @@ TEST_F(AnnouncerTest, NeitherADeletionNorAGapIsARecovery) {
   EXPECT_EQ(ReasonsAt(2), "");
 }
 
-TEST_F(AnnouncerTest, AnObjectThatFlapsIsHeldBackUntilTheWindowHasPassed) {
+TEST_F(EventRecorderTest, AnObjectThatFlapsIsHeldBackUntilTheWindowHasPassed) {
   int told = 0;
   for (int second = 0; second < 600; second += 2) {
     told += ReasonsAt(second, {wrong_}).empty() ? 0 : 1;
@@ -122,18 +122,18 @@ TEST_F(AnnouncerTest, AnObjectThatFlapsIsHeldBackUntilTheWindowHasPassed) {
   EXPECT_EQ(ReasonsAt(900, {wrong_}), "StatusWrong");
 }
 
-TEST_F(AnnouncerTest, ManyWrongAtOnceAreToldOverTime) {
+TEST_F(EventRecorderTest, ManyWrongAtOnceAreToldOverTime) {
   std::vector<verify::Finding> findings;
   for (int number = 0; number < 40; ++number) {
     cluster_.Put(SampleSet(std::to_string(number)));
     findings.push_back(WrongCount(SampleSet(std::to_string(number))));
   }
-  EXPECT_THAT(announcer_.Update(ReportAt(0, findings), cluster_), testing::SizeIs(30));
-  EXPECT_THAT(announcer_.Update(ReportAt(59, findings), cluster_), testing::IsEmpty());
-  EXPECT_THAT(announcer_.Update(ReportAt(60, findings), cluster_), testing::SizeIs(10));
+  EXPECT_THAT(recorder_.Update(ReportAt(0, findings), cluster_), testing::SizeIs(30));
+  EXPECT_THAT(recorder_.Update(ReportAt(59, findings), cluster_), testing::IsEmpty());
+  EXPECT_THAT(recorder_.Update(ReportAt(60, findings), cluster_), testing::SizeIs(10));
 }
 
-TEST_F(AnnouncerTest, ANewLeaderDoesNotRepeatAWarningButTellsItsEnd) {
+TEST_F(EventRecorderTest, ANewLeaderDoesNotRepeatAWarningButTellsItsEnd) {
   Store(-60);  // The very second of the finding.
   EXPECT_EQ(ReasonsAt(0, {wrong_}), "");
   EXPECT_EQ(ReasonsAt(1), "StatusRecovered");
