@@ -24,7 +24,7 @@ bool RejectsTheVersion(int status) {
 Watch::Watch(Collection collection)
     : collection_(std::move(collection)), reader_(collection_.kind) {}
 
-Result<> Watch::Step(const Client& client, WatchSink& sink) {
+Result<> Watch::Step(const Client& client, const DeltaSink& sink) {
   retry_after_ = {};
   switch (state_) {
     case State::kSuspended:
@@ -35,6 +35,11 @@ Result<> Watch::Step(const Client& client, WatchSink& sink) {
       break;
   }
   return Follow(client, sink);
+}
+
+void Watch::Relist(std::vector<model::ObjectKey> witnesses) {
+  witnesses_ = std::move(witnesses);
+  state_ = State::kListing;
 }
 
 Result<> Watch::AskToWatch(const Client& client) {
@@ -48,22 +53,31 @@ Result<> Watch::AskToWatch(const Client& client) {
   return {};
 }
 
-Result<> Watch::ListAll(const Client& client, WatchSink& sink) {
-  sink.ListBegan();
+Result<> Watch::ListAll(const Client& client, const DeltaSink& sink) {
+  sink({Delta::kListBegan});
   const ListOptions options{.ns = collection_.ns,
                             .label_selector = collection_.label_selector,
                             .field_selector = collection_.field_selector,
-                            .start_over = [&] { sink.ListBegan(); }};
-  Result<std::string> version = List(client, collection_.kind, options,
-                                     [&](model::Object object) { sink.Listed(std::move(object)); });
+                            .start_over = [&] { sink({Delta::kListBegan}); }};
+  Result<std::string> version = List(client, collection_.kind, options, [&](model::Object object) {
+    if (std::ranges::count(witnesses_, model::KeyOf(object)) == 0) {
+      sink({Delta::kListed, std::move(object)});
+    }
+  });
   RETURN_IF_ERROR(version);
-  RETURN_IF_ERROR(sink.ListEnded());
+  for (const model::ObjectKey& key : witnesses_) {
+    Result<std::optional<model::Object>> fresh = Get(client, key);
+    RETURN_IF_ERROR(fresh);
+    if (*fresh) sink({Delta::kListed, std::move(*fresh)});
+  }
+  sink({Delta::kListEnded});
   reader_.Begin(std::move(*version));
   state_ = State::kWatching;
   return {};
 }
 
-Result<> Watch::Follow(const Client& client, WatchSink& sink) {
+Result<> Watch::Follow(const Client& client, const DeltaSink& sink) {
+  sink({Delta::kWatchBegan});
   Request request = WatchRequest(kWatchLength);
   request.query.emplace_back("resourceVersion", reader_.version());
   reader_.Begin(reader_.version());

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "kube/client.h"
 #include "kube/watch_reader.h"
@@ -13,15 +14,6 @@ struct Collection {
   std::string ns;  // Empty for all namespaces.
   std::string label_selector;
   std::string field_selector;
-};
-
-class WatchSink : public EventSink {
- public:
-  // What was listed before, if that list never ended, is void.
-  virtual void ListBegan() = 0;
-  virtual void Listed(model::Object object) = 0;
-  // An error has the list made again.
-  virtual Result<> ListEnded() = 0;
 };
 
 // List, then watch. Each step is one request; the caller decides when to take the next, and through
@@ -38,9 +30,11 @@ class Watch {
 
   explicit Watch(Collection collection);
 
-  Result<> Step(const Client& client, WatchSink& sink);
+  Result<> Step(const Client& client, const DeltaSink& sink);
 
-  void Relist() { state_ = State::kListing; }
+  // A list may come from the very cache that had the `witnesses` wrong, so those are read one by
+  // one.
+  void Relist(std::vector<model::ObjectKey> witnesses);
   // Lists no more until the server takes a watch, since a list that cannot be kept up misleads.
   void Suspend() { state_ = State::kSuspended; }
 
@@ -51,13 +45,14 @@ class Watch {
 
  private:
   Result<> AskToWatch(const Client& client);
-  Result<> ListAll(const Client& client, WatchSink& sink);
-  Result<> Follow(const Client& client, WatchSink& sink);
+  Result<> ListAll(const Client& client, const DeltaSink& sink);
+  Result<> Follow(const Client& client, const DeltaSink& sink);
   Request WatchRequest(Seconds length) const;
 
   Collection collection_;
   State state_ = State::kListing;
   Seconds retry_after_{0};
+  std::vector<model::ObjectKey> witnesses_;
   WatchReader reader_;
 };
 

@@ -10,9 +10,11 @@ namespace {
 constexpr int kGone = 410;
 constexpr size_t kUsualEventSize = size_t{64} << 10U;
 
-Error UnreadableEvent(model::Kind kind, std::string cause) {
-  return {ErrorCode::kBadInput, "skipped an event in the watch of " + std::string(kind->plural),
-          std::move(cause)};
+Delta UnreadableEvent(model::Kind kind, std::string cause) {
+  return {
+      .type = Delta::kSkipped,
+      .error = {ErrorCode::kBadInput,
+                "skipped an event in the watch of " + std::string(kind->plural), std::move(cause)}};
 }
 
 }  // namespace
@@ -23,7 +25,7 @@ void WatchReader::Begin(std::string version) {
   DropLine();
 }
 
-Result<> WatchReader::Feed(std::string_view bytes, EventSink& sink) {
+Result<> WatchReader::Feed(std::string_view bytes, const DeltaSink& sink) {
   for (size_t end = bytes.find('\n'); end != std::string_view::npos; end = bytes.find('\n')) {
     const std::string_view piece = bytes.substr(0, end);
     bytes.remove_prefix(end + 1);
@@ -36,7 +38,7 @@ Result<> WatchReader::Feed(std::string_view bytes, EventSink& sink) {
   return {};
 }
 
-void WatchReader::Keep(std::string_view piece, EventSink& sink) {
+void WatchReader::Keep(std::string_view piece, const DeltaSink& sink) {
   if (oversized_) return;
   if (line_.size() + piece.size() <= kLargestEvent) {
     line_.append(piece);
@@ -44,14 +46,14 @@ void WatchReader::Keep(std::string_view piece, EventSink& sink) {
   }
   DropLine();
   oversized_ = true;
-  sink.Skipped(UnreadableEvent(kind_, "it is over " + std::to_string(kLargestEvent) + " bytes"));
+  sink(UnreadableEvent(kind_, "it is over " + std::to_string(kLargestEvent) + " bytes"));
 }
 
-Result<> WatchReader::Deliver(std::string_view line, EventSink& sink) {
+Result<> WatchReader::Deliver(std::string_view line, const DeltaSink& sink) {
   if (Trim(line).empty()) return {};
   Result<decode::WatchEvent> event = decoder_.Event(line, kind_);
   if (!event) {
-    sink.Skipped(UnreadableEvent(kind_, event.error().cause));
+    sink(UnreadableEvent(kind_, event.error().cause));
     return {};
   }
   if (event->type == decode::EventType::kError) {
@@ -62,11 +64,8 @@ Result<> WatchReader::Deliver(std::string_view line, EventSink& sink) {
   }
   if (!event->resource_version.empty()) version_ = std::move(event->resource_version);
   if (!event->object) return {};
-  if (event->type == decode::EventType::kDeleted) {
-    sink.Deleted(model::KeyOf(*event->object));
-  } else {
-    sink.Changed(std::move(*event->object));
-  }
+  const bool deleted = event->type == decode::EventType::kDeleted;
+  sink({deleted ? Delta::kDeleted : Delta::kChanged, std::move(event->object)});
   return {};
 }
 

@@ -7,19 +7,9 @@
 
 #include "base/error.h"
 #include "decode/decoder.h"
-#include "model/object.h"
+#include "kube/delta.h"
 
 namespace truestatus::kube {
-
-class EventSink {
- public:
-  virtual ~EventSink() = default;
-
-  virtual void Changed(model::Object object) = 0;
-  virtual void Deleted(model::ObjectKey key) = 0;
-  // An event could not be read, so a change may have been missed.
-  virtual void Skipped(const Error& error) = 0;
-};
 
 // Reads the body of a watch, holding no more than one event at a time.
 class WatchReader {
@@ -32,7 +22,7 @@ class WatchReader {
   // Begins a new body, which holds what happened after `version`.
   void Begin(std::string version);
   // The pieces may be cut anywhere. Fails only for an ERROR event: with kExpired if it is a 410.
-  Result<> Feed(std::string_view bytes, EventSink& sink);
+  Result<> Feed(std::string_view bytes, const DeltaSink& sink);
 
   // Where to resume: that of the last whole event or bookmark.
   const std::string& version() const { return version_; }
@@ -40,8 +30,8 @@ class WatchReader {
   std::optional<int> error_status() const { return error_status_; }
 
  private:
-  void Keep(std::string_view piece, EventSink& sink);
-  Result<> Deliver(std::string_view line, EventSink& sink);
+  void Keep(std::string_view piece, const DeltaSink& sink);
+  Result<> Deliver(std::string_view line, const DeltaSink& sink);
   void DropLine();
 
   model::Kind kind_;

@@ -18,7 +18,12 @@ bool IsBehind(const FourReads& reads) {
   return cached->version < before->version || after == before;
 }
 
-model::Staleness Classify(uint64_t first, uint64_t last, uint64_t missed) {
+model::Staleness Classify(const FourReads& reads, uint64_t first, uint64_t last,
+                          uint64_t listed_at) {
+  if (reads.cached && reads.before && reads.cached->version > reads.before->version) {
+    return model::Staleness::kAhead;
+  }
+  const uint64_t missed = reads.before ? reads.before->version : listed_at;
   if (last >= missed) return model::Staleness::kHole;
   return last == first ? model::Staleness::kFrozen : model::Staleness::kLagging;
 }

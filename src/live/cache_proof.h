@@ -6,7 +6,8 @@
 #include <string_view>
 #include "model/evidence.h"
 
-// What counts as proof that a cache is stale. None of it reads a clock or a server.
+// What counts as proof that a cache, an API server's or our own, is not what etcd holds. None of it
+// reads a clock or a server.
 namespace truestatus::live {
 
 // One state of one object.
@@ -19,6 +20,10 @@ struct Revision {
     return version == other.version && uid == other.uid;
   }
 };
+
+inline Revision RevisionOf(const model::Meta& meta) {
+  return {meta.resource_version, meta.uid, meta.touched};
+}
 
 // Empty where the object does not exist.
 using Copy = std::optional<Revision>;
@@ -35,9 +40,10 @@ struct FourReads {
 // this true of a cache that had it.
 bool IsBehind(const FourReads& reads);
 
-// Of a cache that is behind: `first` and `last` are the versions that the cache as a whole had
-// reached, and `missed` one by which it should have had the write.
-model::Staleness Classify(uint64_t first, uint64_t last, uint64_t missed);
+// Of a cache that is behind. As a whole it had reached `first`, and then `last`. By `listed_at` it
+// should have had a deletion, which leaves no version of its own.
+model::Staleness Classify(const FourReads& reads, uint64_t first, uint64_t last,
+                          uint64_t listed_at);
 
 // From the Status that refuses a read at a version which etcd has not reached: the one that it
 // has, or 0 if that is not told. Empty for any other refusal.

@@ -14,10 +14,6 @@ constexpr int kSnapshotCacheMinor = 34;
 // A working feed answers within 100 ms. For a dead one the server would wait 3 s.
 constexpr Duration kProgressTimeout{1500};
 
-Revision RevisionOf(const model::Meta& meta) {
-  return {meta.resource_version, meta.uid, meta.touched};
-}
-
 std::string NameSelector(std::string_view name) {
   std::string selector = "metadata.name=";
   for (const char c : name) {
@@ -35,6 +31,11 @@ CacheView::CacheView(const ApiServer& server, kube::Resource resource, const std
       minor_(model::MinorVersion(server.version).value_or(kSnapshotCacheMinor)),
       resource_(std::move(resource)),
       ns_(resource_.namespaced ? ns : "") {}
+
+CacheView::CacheView(const kube::Client& client, const model::ObjectKey& key)
+    : CacheView(
+          {AddressIn(client.config().server.url).value_or("the kubeconfig's address"), client},
+          kube::ResourceOf(key.kind), key.ns.str()) {}
 
 Result<uint64_t> CacheView::ListCache(const Sink& sink) {
   return List({.ns = ns_, .resource_version = "0"}, sink);
@@ -62,15 +63,17 @@ Result<Copy> CacheView::GetFromEtcd(const model::ObjectKey& key) {
   return Decode(**json).map([](const model::Meta& meta) { return Copy(RevisionOf(meta)); });
 }
 
-Result<std::pair<Copy, uint64_t>> CacheView::GetFromCache(const model::ObjectKey& key) {
+Result<CacheView::Cached> CacheView::GetFromCache(const model::ObjectKey& key) {
   Copy copy;
   const Result<uint64_t> reached =
       List({.ns = key.ns.str(),
             .field_selector = NameSelector(key.name.view()),
             .resource_version = "0"},
-           [&](const model::ObjectKey& /*key*/, const Revision& revision) { copy = revision; });
+           [&](const model::ObjectKey& listed, const Revision& revision) {
+             if (listed.name == key.name) copy = revision;
+           });
   RETURN_IF_ERROR(reached);
-  return std::pair(copy, *reached);
+  return Cached{copy, *reached};
 }
 
 void CacheView::AskForProgress() const {
@@ -81,31 +84,44 @@ void CacheView::AskForProgress() const {
                                   .timeout = kProgressTimeout});
 }
 
-Result<uint64_t> CacheView::CacheVersion() {
-  kube::ListOptions options = ListOfNothing();
-  options.resource_version = "0";
-  return List(options, [](const auto&, const auto&) {});
-}
-
 // Every release sends a list of one name at an exact version to etcd.
-std::optional<model::StaleCache> CacheView::AheadOfEtcd(uint64_t version) const {
-  if (version == 0) return std::nullopt;
-  const kube::ListOptions nothing = ListOfNothing();
+std::optional<model::StaleCache> CacheView::FindRestore(std::optional<uint64_t> version) {
+  kube::ListOptions nothing = ListOfNothing();
+  nothing.resource_version = "0";
+  if (!version) version = List(nothing, [](const auto&, const auto&) {}).value_or(0);
+  if (*version == 0) return std::nullopt;
   const Result<kube::Response> reply =
       client_.Exchange({.path = resource_.Path(nothing.ns),
                         .query = {{"fieldSelector", nothing.field_selector},
-                                  {"resourceVersion", std::to_string(version)},
+                                  {"resourceVersion", std::to_string(*version)},
                                   {"resourceVersionMatch", "Exact"}},
                         .retry = false});
   const std::optional<uint64_t> reached =
       reply && !reply->ok() ? EtcdVersionInRefusal(reply->body) : std::nullopt;
-  if (!reached || *reached >= version) return std::nullopt;
-  return model::StaleCache{.server = address_,
-                           .resource = resource_.Name(),
-                           .staleness = model::Staleness::kAhead,
-                           .true_version = *reached == 0 ? "" : std::to_string(*reached),
-                           .cached_version = std::to_string(version),
-                           .kind = KindServedAt(resource_)};
+  if (!reached || *reached >= *version) return std::nullopt;
+  return ProofOf(model::Staleness::kAhead, {}, *reached == 0 ? Copy() : Revision{*reached},
+                 Revision{*version});
+}
+
+std::optional<model::StaleCache> CacheView::FindUndoneWrite(const model::ObjectKey& key,
+                                                            const Copy& stored, uint64_t brought) {
+  // It may have been created after the backup, or have been deleted just now.
+  if (!stored) return FindRestore();
+  if (stored->version >= brought) return std::nullopt;
+  return ProofOf(model::Staleness::kAhead, key, stored, Revision{brought});
+}
+
+model::StaleCache CacheView::ProofOf(model::Staleness staleness, const model::ObjectKey& key,
+                                     const Copy& stored, const Copy& cached) const {
+  const auto text = [](const Copy& copy) { return copy ? std::to_string(copy->version) : ""; };
+  const std::string witness = key.ns.empty() ? key.name.str() : key.ns.str() + "/" + key.name.str();
+  return {.server = address_,
+          .resource = resource_.Name(),
+          .staleness = staleness,
+          .witness = IsSecret(resource_) && !witness.empty() ? "(name withheld)" : witness,
+          .true_version = text(stored),
+          .cached_version = text(cached),
+          .kind = KindServedAt(resource_)};
 }
 
 Result<uint64_t> CacheView::List(kube::ListOptions options, const Sink& sink) {

@@ -13,8 +13,9 @@
 #include "live/first_look.h"
 #include "live/leads.h"
 
+#include "live/cache_view.h"
+#include "live/confirmations.h"
 #include "live/next_look.h"
-#include "live/restore.h"
 #include "verify/causes.h"
 #include "verify/chain.h"
 #include "verify/context.h"
@@ -24,7 +25,6 @@ namespace {
 
 using model::ObjectKey;
 using verify::Verdict;
-using Units = std::set<ObjectKey>;
 
 constexpr Duration kFirstPause{200};
 constexpr Duration kUsualPause{1000};
@@ -33,8 +33,6 @@ constexpr Duration kLongestPause{3000};
 constexpr Seconds kProbeAfter{2};
 // A disagreement that dates from later than this after the first look is another one.
 constexpr Seconds kSameDisagreement{3};
-// Some rules allow their controller more than the grace: an autoscaler's is the slowest.
-constexpr Seconds kLongestAllowance{35};
 // Long enough for the controller manager's Lease to run out, at its default duration.
 constexpr Seconds kLongestLeaseWait{20};
 constexpr Seconds kLeastPatience{3};
@@ -46,6 +44,23 @@ Result<> ReadClock(Reader& reader, verify::Options& options) {
   RETURN_IF_ERROR(reader.Get(std::array{verify::ControllerManagerLease()}));
   return reader.client().Now().map(
       [&](Time date) { options.now = reader.cluster().heartbeats.ClusterTime(date); });
+}
+
+// Only the cache of a resource that was written after the backup is ahead. Leases always were,
+// but may have an etcd of their own.
+std::vector<model::StaleCache> FindRestore(const Reader& reader, const verify::Scope& scope) {
+  const model::Kind busiest = std::ranges::max(model::AllKinds(), {}, [&](model::Kind kind) {
+    return kind == model::Lease::kKind ? 0 : reader.FirstListedAt(kind);
+  });
+  auto proof = CacheView(reader.client(), {busiest, model::Symbol(*NamespacesOf(scope).begin())})
+                   .FindRestore();
+  if (!proof && reader.FirstListedAt(model::Lease::kKind) != 0) {
+    proof =
+        CacheView(reader.client(), {model::Lease::kKind, model::Symbol(model::kNodeLeaseNamespace)})
+            .FindRestore();
+  }
+  if (!proof) return {};
+  return {*std::move(proof)};
 }
 
 // One live check, from the first lists to the causes.
@@ -139,7 +154,7 @@ class Examiner {
   bool Restored() const { return model::FindAhead(result_.cluster.stale_caches) != nullptr; }
 
   Result<> Settle() {
-    confirmed_.clear();
+    confirmations_ = {};
     // After a restore nothing settles, and the cause of everything is known.
     if (Restored()) return Confirm();
     if (!request_.one_look) RETURN_IF_ERROR(WaitOut());
@@ -220,27 +235,19 @@ class Examiner {
     return {};
   }
 
-  Units Unconfirmed(Units units) const {
-    std::erase_if(units, [&](const ObjectKey& unit) { return confirmed_.contains(unit); });
-    return units;
-  }
-
   // Leaves nothing wrong but what was wrong at one look, and again a second later by etcd's word.
   // Reading one unit's facts can make another, which was read earlier, seem to disagree, so those
   // are read too.
   Result<> Confirm() {
     for (int look = 0;; ++look) {
-      const Units doubted = Unconfirmed(Doubted());
-      const Units accused = Unconfirmed(With({Verdict::kWrong}));
+      const std::vector<ObjectKey> accused = confirmations_.Look(With({Verdict::kWrong}), rounds_);
+      Units doubted = Doubted();
+      std::erase_if(doubted, [&](const ObjectKey& unit) { return confirmations_.Confirmed(unit); });
       if (doubted.empty() || (accused.empty() && look >= kMostTidyingLooks)) return {};
       request_.progress(fmt::format("confirming {}", Count(std::ssize(doubted), "disagreement")));
       if (!accused.empty()) RETURN_IF_ERROR(Pause(kUsualPause));
       RETURN_IF_ERROR(LookAgain(doubted, accused.empty() ? Depth::kGlance : Depth::kConfirm));
-      const Units wrong = With({Verdict::kWrong});
-      std::erase_if(confirmed_, [&](const ObjectKey& unit) { return !wrong.contains(unit); });
-      for (const ObjectKey& unit : accused) {
-        if (wrong.contains(unit)) confirmed_.insert(unit);
-      }
+      confirmations_.Await(accused, ++rounds_);
     }
   }
 
@@ -321,7 +328,8 @@ class Examiner {
   Clock& clock_;
   Reader reader_;
   model::Stamp first_renewal_;  // Of the controller manager's Lease, at the first look.
-  Units confirmed_;
+  Confirmations confirmations_;
+  uint64_t rounds_ = 0;
   Leads early_leads_;
   Task<CacheEvidence> early_probe_;
 };

@@ -10,6 +10,9 @@
 // From a disagreement to the stale cache that causes it.
 namespace truestatus::live {
 
+// Some rules allow their controller more than the grace: an autoscaler's is the slowest.
+inline constexpr Seconds kLongestAllowance{35};
+
 struct CacheEvidence {
   std::vector<model::StaleCache> proofs;
   std::string caveat;  // If some cache could not be probed: which, and why.

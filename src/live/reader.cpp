@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "decode/decoder.h"
 #include "kube/read.h"
+#include "live/cache_view.h"
 #include "live/parallel.h"
 
 namespace truestatus::live {
@@ -143,10 +144,11 @@ Result<> Reader::GetOne(const ObjectKey& key) {
 
   const bool was_listed = cluster_.coverage.Of(key.kind, key.ns.view()) == model::Extent::kProven;
   if (!object) {
-    if (Forget(key) && was_listed && StillListed(key)) {
-      const std::scoped_lock lock(mutex_);
-      mislisted_.push_back(key);
-    }
+    if (!Forget(key) || !was_listed) return {};
+    // This tells a cache that lost a deletion from a deletion since the list.
+    const auto cached = CacheView(client_, key).GetFromCache(key);
+    const std::scoped_lock lock(mutex_);
+    if (cached && cached->copy) mislisted_.push_back(key);
     return {};
   }
   const std::scoped_lock lock(mutex_);
@@ -169,21 +171,6 @@ bool Reader::Forget(const ObjectKey& key) {
   gone_[key] = held->uid;
   Erase(key);
   return true;
-}
-
-// Tells a cache that lost a deletion from a deletion since the list.
-bool Reader::StillListed(const ObjectKey& key) const {
-  bool listed = false;
-  std::ignore = kube::ListJson(client_, kube::ResourceOf(key.kind),
-                               {.ns = key.ns.str(),
-                                .field_selector = "metadata.name=" + key.name.str(),
-                                .resource_version = "0",
-                                .metadata_only = true},
-                               [&](std::string_view /*json*/) -> Result<> {
-                                 listed = true;
-                                 return {};
-                               });
-  return listed;
 }
 
 void Reader::Put(model::Object object, std::string_view json) {

@@ -54,7 +54,6 @@ class Reader {
   Result<> GetOne(const model::ObjectKey& key);
   // Of an object that etcd lacks. Returns whether the cluster had it.
   bool Forget(const model::ObjectKey& key);
-  bool StillListed(const model::ObjectKey& key) const;
 
   // The caller holds the mutex.
   void Put(model::Object object, std::string_view json);

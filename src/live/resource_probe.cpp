@@ -20,16 +20,6 @@ CacheView::Sink Into(Revisions& revisions) {
   return [&](const ObjectKey& key, const Revision& revision) { revisions.Add(key, revision); };
 }
 
-std::string VersionText(const Copy& copy) { return copy ? std::to_string(copy->version) : ""; }
-
-// Even the name of a Secret can tell something.
-bool IsSecret(const kube::Resource& resource) { return resource.Name() == "secrets"; }
-
-std::string WitnessText(const kube::Resource& resource, const ObjectKey& key) {
-  if (IsSecret(resource)) return "(name withheld)";
-  return key.ns.empty() ? key.name.str() : fmt::format("{}/{}", key.ns.view(), key.name.view());
-}
-
 }  // namespace
 
 ResourceProbe::ResourceProbe(Clock& clock, const ApiServers& servers, kube::Resource resource,
@@ -83,7 +73,7 @@ void ResourceProbe::ListAll() {
     cache.listed.Seal();
     cache.listed_version = *version;
     cache.result.objects = cache.listed.entries().size();
-    cache.result.proof = cache.view->AheadOfEtcd(*version);
+    cache.result.proof = cache.view->FindRestore(*version);
     if (cache.result.proof) {
       cache.result.state = CacheState::kStale;
       cache.view.reset();
@@ -176,7 +166,8 @@ Result<bool> ResourceProbe::StillBehind(Cache& cache, Suspicion& suspicion) {
   FourReads& reads = suspicion.reads;
   const auto cached = cache.view->GetFromCache(suspicion.key);
   RETURN_IF_ERROR(cached);
-  std::tie(reads.cached, suspicion.cache_version) = *cached;
+  reads.cached = cached->copy;
+  suspicion.cache_version = cached->reached;
   if (reads.cached == reads.before) return false;
   const Result<Copy> after = cache.view->GetFromEtcd(suspicion.key);
   RETURN_IF_ERROR(after);
@@ -213,13 +204,7 @@ void ResourceProbe::Follow(Cache& cache) {
 
 void ResourceProbe::Prove(Cache& cache, Seconds watched) {
   const auto staleness = [&](const Suspicion& one) {
-    const FourReads& reads = one.reads;
-    if (reads.cached && reads.before && reads.cached->version > reads.before->version) {
-      return model::Staleness::kAhead;
-    }
-    // A deletion leaves no version, but the latest list came after it.
-    const uint64_t missed = one.reads.before ? one.reads.before->version : latest_version_;
-    return Classify(cache.listed_version, one.cache_version, missed);
+    return Classify(one.reads, cache.listed_version, one.cache_version, latest_version_);
   };
   // A cache can have an old hole and be frozen too, and the freeze matters more. A restore matters
   // most.
@@ -228,15 +213,9 @@ void ResourceProbe::Prove(Cache& cache, Seconds watched) {
         return std::pair(staleness(one) != model::Staleness::kAhead, staleness(one));
       });
   const Result<Time> now = cache.server->client->Now();
-  model::StaleCache proof{
-      .server = cache.result.server,
-      .resource = cache.result.resource,
-      .staleness = staleness(witness),
-      .witness = WitnessText(resource_, witness.key),
-      .true_version = VersionText(witness.reads.before),
-      .cached_version = VersionText(witness.reads.cached),
-      .least_lag = LeastLag(witness.reads, watched, now ? std::optional(*now) : std::nullopt),
-      .kind = KindServedAt(resource_)};
+  model::StaleCache proof = cache.view->ProofOf(staleness(witness), witness.key,
+                                                witness.reads.before, witness.reads.cached);
+  proof.least_lag = LeastLag(witness.reads, watched, now ? std::optional(*now) : std::nullopt);
   for (const Suspicion& one : cache.suspicions) {
     if (proof.kind) proof.differing.push_back({*proof.kind, one.key.ns, one.key.name});
   }

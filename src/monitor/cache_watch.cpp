@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "base/text.h"
-#include "live/mirror_compare.h"
+#include "live/cache_view.h"
 #include "live/resources.h"
 #include "verify/chain.h"
 
@@ -24,13 +24,15 @@ bool Answers(const kube::Client& client) {
 
 // A cache that lags gets every witness right in the end, so only a new probe can clear it.
 bool Mended(const model::StaleCache& proof, const kube::Client& server) {
-  if (!proof.kind || proof.witness.empty() || proof.staleness == model::Staleness::kLagging)
+  if (!proof.kind || proof.witness.empty() || proof.staleness == model::Staleness::kLagging) {
     return false;
+  }
   const std::vector<std::string_view> parts = Split(proof.witness, '/');
   const model::ObjectKey key{*proof.kind, model::Symbol(parts.size() > 1 ? parts.front() : ""),
                              model::Symbol(parts.back())};
-  const Result<live::Version> cached = live::ReadVersion(server, key, "0");
-  return cached && (*cached ? std::to_string(**cached) : "") != proof.cached_version;
+  const auto cached = live::CacheView(server, key).GetFromCache(key);
+  return cached &&
+         (cached->copy ? std::to_string(cached->copy->version) : "") != proof.cached_version;
 }
 
 }  // namespace
@@ -61,8 +63,9 @@ bool CacheWatch::ProbedSince(model::Kind kind, Time since) const {
 void CacheWatch::ProbeRegularly(const std::stop_token& stop) {
   do {
     const Result<> round = ProbeDue(stop);
-    if (!round && !stop.stop_requested())
+    if (!round && !stop.stop_requested()) {
       telemetry_.Trouble("cannot probe the caches", round.error());
+    }
   } while (Clock::Real().Sleep(options_.interval, stop));
 }
 

@@ -19,16 +19,14 @@ constexpr std::string_view kFreshSuffix = "/fresh";
 constexpr std::string_view kIndex =
     "truestatus monitor\n\n/metrics\n/report\n/healthz\n/readyz\n/apiservers/ADDRESS:PORT/fresh\n";
 
-std::chrono::duration<double> TimeSince(Snapshot::Instant instant) {
-  return std::chrono::steady_clock::now() - instant;
-}
+std::chrono::duration<double> TimeSince(Instant instant) { return Clock::Real().Now() - instant; }
 
-std::optional<Error> BlindnessOf(const Snapshot& snapshot) {
+Result<> HasSynced(const Snapshot& snapshot) {
   if (TimeSince(snapshot.taken) > kUnreadyWhenStuckFor) {
-    return Error{ErrorCode::kCancelled, "the judging has stalled"};
+    return Fail({ErrorCode::kCancelled, "the judging has stalled"});
   }
-  if (snapshot.blindness || snapshot.report) return snapshot.blindness;
-  return Error{ErrorCode::kCancelled, "nothing has been judged yet"};
+  if (!snapshot.synced || snapshot.report) return snapshot.synced;
+  return Fail({ErrorCode::kCancelled, "nothing has been judged yet"});
 }
 
 void AddGaps(serve::Metrics& metrics, const verify::Report& report) {
@@ -74,7 +72,7 @@ void AddCaches(serve::Metrics& metrics, const Freshness& freshness) {
 
 void AddOwnState(serve::Metrics& metrics, const Snapshot& snapshot) {
   metrics.Gauge("truestatus_ready", "0 while the monitor is blind, and its findings are old.")
-      .Add(!BlindnessOf(snapshot));
+      .Add(HasSynced(snapshot).has_value());
   metrics.Gauge("truestatus_lag_seconds", "How far the findings trail what the watches brought.")
       .Add(TimeSince(snapshot.true_as_of).count());
   if (snapshot.leads) {
@@ -91,7 +89,7 @@ void AddOwnState(serve::Metrics& metrics, const Snapshot& snapshot) {
 
 Pages::Pages(const Telemetry& telemetry, const serve::Refusals& refusals)
     : telemetry_(telemetry), refusals_(refusals) {
-  snapshot_.taken = snapshot_.true_as_of = std::chrono::steady_clock::now();
+  snapshot_.taken = snapshot_.true_as_of = Clock::Real().Now();
 }
 
 void Pages::Publish(Snapshot snapshot) {
@@ -126,17 +124,17 @@ serve::Response Pages::Health() const {
 }
 
 serve::Response Pages::Readiness() const {
-  const std::optional<Error> blindness = BlindnessOf(Latest());
-  return blindness ? serve::Reply(kUnavailable, Describe(*blindness)) : serve::Reply(kOk, "ok\n");
+  const Result<> synced = HasSynced(Latest());
+  return synced ? serve::Reply(kOk, "ok\n") : serve::Reply(kUnavailable, Describe(synced.error()));
 }
 
 serve::Response Pages::Report() {
   const Snapshot snapshot = Latest();
   // An old report that finds nothing would read as "healthy".
-  if (const std::optional<Error> blindness = BlindnessOf(snapshot)) {
+  if (const Result<> synced = HasSynced(snapshot); !synced) {
     Json document = report::Document("Blind");
-    document["error"] = blindness->what;
-    document["cause"] = blindness->cause;
+    document["error"] = synced.error().what;
+    document["cause"] = synced.error().cause;
     return serve::Reply(kUnavailable, DumpJson(document) + "\n", serve::kJsonType);
   }
   const std::lock_guard lock(rendering_mutex_);

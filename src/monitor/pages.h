@@ -15,12 +15,10 @@ namespace truestatus::monitor {
 
 // What the thread that judges shows to those that serve.
 struct Snapshot {
-  using Instant = std::chrono::steady_clock::time_point;
-
   Instant taken;
   Instant true_as_of;                            // The report has every change from before then.
   std::shared_ptr<const verify::Report> report;  // The latest; null until there is one.
-  std::optional<Error> blindness;
+  Result<> synced;
   std::shared_ptr<const Freshness> freshness = std::make_shared<Freshness>();
   std::optional<bool> leads;  // Empty if it never writes.
   int64_t changes = 0;

@@ -23,22 +23,11 @@ serve::Log::Fields FieldsOf(const verify::Finding& finding) {
   return fields;
 }
 
-std::string_view MessageOf(live::Mishap mishap) {
-  switch (mishap) {
-    case live::Mishap::kBadEvent:
-      return "bad event";
-    case live::Mishap::kExpired:
-      return "watch expired";
-    case live::Mishap::kFailed:
-      return "request failed";
-    case live::Mishap::kGap:
-      return "kind not checked";
-    case live::Mishap::kBehind:
-      return "own watch was stale";
-    case live::Mishap::kMoved:
-      break;
-  }
-  return "moved";
+std::string_view MessageOf(live::WatchError what) {
+  constexpr std::array<std::string_view, 6> kMessages{"bad event",           "watch expired",
+                                                      "request failed",      "kind not checked",
+                                                      "own watch was stale", "moved"};
+  return kMessages[static_cast<size_t>(what)];
 }
 
 }  // namespace
@@ -46,8 +35,8 @@ std::string_view MessageOf(live::Mishap mishap) {
 // Each counter starts at zero, since Prometheus sees no increase in a series that starts at one.
 Telemetry::Telemetry(serve::Log& log)
     : log_(log), contradictions_{{"Job", 0}, {"Pod", 0}}, events_{{"failed", 0}, {"posted", 0}} {
-  for (size_t at = 0; at <= static_cast<size_t>(live::Mishap::kMoved); ++at) {
-    mishaps_[Name(static_cast<live::Mishap>(at))] = 0;
+  for (size_t at = 0; at <= static_cast<size_t>(live::WatchError::kMoved); ++at) {
+    watch_errors_[Name(static_cast<live::WatchError>(at))] = 0;
   }
   for (size_t at = 0; at < kRepairOutcomeCount; ++at) {
     repairs_[Name(static_cast<RepairOutcome>(at))] = 0;
@@ -58,15 +47,16 @@ void Telemetry::Trouble(std::string_view message, const Error& error) {
   if (MayLog(std::string(message), kTroubleLinesPerMinute)) log_.Warn(message, error);
 }
 
-void Telemetry::Survived(live::Mishap mishap, std::optional<model::Kind> kind, const Error& error) {
-  Count(mishaps_, Name(mishap));
+void Telemetry::Survived(live::WatchError what, std::optional<model::Kind> kind,
+                         const Error& error) {
+  Count(watch_errors_, Name(what));
   // When a server goes, the watches of all kinds fail alike.
   const bool own_topic = kind && error.code != ErrorCode::kUnreachable;
   const std::string kind_name(own_topic ? (*kind)->name : "");
-  const bool rare = mishap == live::Mishap::kMoved;
-  if (MayLog(std::string(Name(mishap)) + kind_name,
+  const bool rare = what == live::WatchError::kMoved;
+  if (MayLog(std::string(Name(what)) + kind_name,
              rare ? kObjectLinesPerMinute : kTroubleLinesPerMinute)) {
-    log_.Warn(MessageOf(mishap), error);
+    log_.Warn(MessageOf(what), error);
   }
 }
 
@@ -96,7 +86,8 @@ void Telemetry::AddTo(serve::Metrics& metrics) const {
     serve::Metrics::Family family = metrics.Counter(name, help);
     for (const auto& [value, count] : counts) family.Add(count, {{label, std::string(value)}});
   };
-  add(mishaps_, "truestatus_watch_mishaps_total", "reason", "What our own watches have survived.");
+  add(watch_errors_, "truestatus_watch_mishaps_total", "reason",
+      "What our own watches have survived.");
   add(contradictions_, "truestatus_contradictions_total", "kind",
       "Times that an object came to contradict itself, however briefly.");
   add(repairs_, "truestatus_repairs_total", "outcome", "What came of repairs.");
@@ -131,8 +122,9 @@ void Telemetry::WrongChanges(const verify::Report& report) {
     }
   }
   for (const model::ObjectKey& key : before) {
-    if (MayLog("cleared", kObjectLinesPerMinute))
+    if (MayLog("cleared", kObjectLinesPerMinute)) {
       log_.Info("status no longer wrong", FieldsOf(key));
+    }
   }
 }
 

@@ -8,7 +8,7 @@
 #include <string>
 #include <unordered_set>
 
-#include "live/mirror.h"
+#include "live/reflector.h"
 #include "monitor/nudger.h"
 #include "serve/log.h"
 #include "serve/metrics.h"
@@ -23,7 +23,7 @@ class Telemetry {
   explicit Telemetry(serve::Log& log);
 
   void Trouble(std::string_view message, const Error& error);
-  void Survived(live::Mishap mishap, std::optional<model::Kind> kind, const Error& error);
+  void Survived(live::WatchError what, std::optional<model::Kind> kind, const Error& error);
   void Contradiction(const verify::Finding& finding);
   void Repair(RepairOutcome outcome, const model::ObjectKey& object);
   void EventPosted(const Result<>& result);
@@ -46,7 +46,7 @@ class Telemetry {
 
   serve::Log& log_;
   mutable std::mutex mutex_;
-  Counts mishaps_;
+  Counts watch_errors_;
   Counts contradictions_;
   Counts repairs_;
   Counts events_;

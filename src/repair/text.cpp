@@ -136,8 +136,9 @@ class RunWriter {
     if (entry.ended()) layout_.Row("was", entry.remedy.finding.summary);
     for (const Attempt& attempt : entry.attempts) {
       layout_.Row("write", AttemptText(attempt));
-      if (!attempt.evidence.empty())
+      if (!attempt.evidence.empty()) {
         layout_.Row("evidence", Sentence(Join(attempt.evidence, "; ")));
+      }
     }
     layout_.Row("result", OutcomeText(entry));
   }

@@ -16,9 +16,8 @@ namespace {
 namespace rule = verify::rule;
 
 bool IsCountStuck(const Situation& situation) {
-  const std::optional<Proof>& proof = situation.proof;
-  return situation.assessment.pods_done() && proof && proof->assessment &&
-         proof->assessment->pods_done() && std::ranges::any_of(proof->wrong, IsAboutCounts);
+  return situation.assessment.pods_done() && situation.borne_out &&
+         std::ranges::any_of(situation.wrong, IsAboutCounts);
 }
 
 // Whether nothing moves until someone puts this right.
@@ -39,12 +38,10 @@ bool Blocks(const verify::Finding& finding, std::span<const Hold> holds) {
 // Empty unless waiting is shown to be useless.
 std::string WhyUseless(const Situation& situation, const Policy& policy) {
   if (situation.assessment.held_by_pause) return "it is paused";
-  if (situation.proof) {
-    for (const verify::Finding& finding : situation.proof->wrong) {
-      if (!Blocks(finding, situation.holds)) continue;
-      std::string why = finding.object.key.str() + " " + finding.summary;
-      return finding.cause ? why + ": " + finding.cause->summary : why;
-    }
+  for (const verify::Finding& finding : situation.wrong) {
+    if (!Blocks(finding, situation.holds)) continue;
+    std::string why = finding.object.key.str() + " " + finding.summary;
+    return finding.cause ? why + ": " + finding.cause->summary : why;
   }
   if (situation.assessment.counts.stage == Stage::kUnobserved) {
     for (const model::StaleCache& cache : situation.stale_caches) {
@@ -79,7 +76,7 @@ Decision Decide(const Situation& situation, const Policy& policy) {
   if (IsCountStuck(situation)) return {Action::kOverrule, assessment.pods->line};
 
   // Most splits are lag, and end within moments. None is acted on before fresh reads bear it out.
-  const bool unsettled = assessment.split() && !situation.proof;
+  const bool unsettled = assessment.split() && !situation.borne_out;
   if (counts.stage == Stage::kOverdue && !unsettled) return {Action::kFail, counts.line};
   if (unsettled && (!policy.watch || counts.stage == Stage::kOverdue)) return {};
 

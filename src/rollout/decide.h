@@ -14,22 +14,18 @@ struct Policy {
   bool watch = true;
   bool fail_fast = false;
   int64_t revision = 0;
-  Duration timeout{0};  // For each workload; 0 is for ever.
+  Duration timeout{0};  // For all that are followed together; 0 is for ever.
   Seconds grace{30};
-};
-
-// What reads past every cache showed.
-struct Proof {
-  std::optional<Assessment> assessment;  // Empty if the reads failed.
-  std::vector<verify::Finding> wrong;    // Each has outlasted the grace.
 };
 
 struct Situation {
   Assessment assessment;
   std::vector<Hold> holds;
-  Duration unchanged_for{0};   // How long the assessment has been the same.
-  std::optional<Proof> proof;  // Empty if there is none since the assessment last changed.
-  // Caches that are known to hold an old copy of the workload.
+  Duration unchanged_for{0};  // How long the assessment has been the same.
+  // Reads from etcd have shown the same since then, and nothing under it is still undecided.
+  bool borne_out = false;
+  std::vector<verify::Finding> wrong;  // Each has outlasted the grace, and is confirmed.
+                                       // Caches that are known to hold an old copy of the workload.
   std::vector<model::StaleCache> stale_caches;
 };
 

@@ -1,235 +1,152 @@
 #include "rollout/follow.h"
 
 #include <algorithm>
+#include <array>
+#include <deque>
 
-#include "live/restore.h"
-#include "rollout/feed.h"
+#include "kinds/daemon_set/daemon_set.h"
+#include "kube/read.h"
+#include "rollout/rollout.h"
+#include "verify/chain.h"
 
 namespace truestatus::rollout {
 namespace {
 
-using namespace std::chrono_literals;
+constexpr Duration kTick{50};
+// Less than `caches` allows, since the rollout has been waiting already and a timeout may be near.
+constexpr Seconds kProbePatience{5};
+constexpr size_t kMostReadsAtOnce = 8;
 
-constexpr Duration kTick = 100ms;
-// On a healthy cluster a status trails its pods by less than this, so nothing is said or asked.
-constexpr Duration kHonestLag = 1500ms;
-// How long a timeout may be put off for the sake of a better explanation.
-constexpr Duration kLastLook = 1500ms;
+std::vector<kube::Collection> WhatToWatch(const model::Object& workload) {
+  const model::ObjectKey key = model::KeyOf(workload);
+  std::vector<model::Kind> kinds = verify::KindsNeeded({.targets = {{key.kind}}});
+  std::erase(kinds, model::Lease::kKind);  // See BeginJudging.
+  kinds.insert(kinds.end(), {model::Event::kKind, model::ResourceQuota::kKind});
+  model::Cluster alone;
+  alone.Put(workload);
+  std::vector<kube::Collection> wanted = live::CollectionsOf(kinds, key.ns.str());
+  for (kube::Collection& collection : wanted) {
+    if (collection.kind == key.kind) collection.field_selector = "metadata.name=" + key.name.str();
+    for (const auto& [kind, ns, selector] : verify::ListingsBehind(alone, key)) {
+      if (kind == collection.kind && selector) collection.label_selector = selector->str();
+    }
+  }
+  return wanted;
+}
 
-Moment Now() { return std::chrono::steady_clock::now(); }
+// Workloads share the watch of a kind in a namespace. It keeps the selectors that they all have.
+std::vector<kube::Collection> WhatAllWatch(std::span<const model::Object> workloads) {
+  std::vector<kube::Collection> all;
+  for (const model::Object& workload : workloads) {
+    for (const kube::Collection& wanted : WhatToWatch(workload)) {
+      auto shared = std::ranges::find_if(
+          all, [&](const auto& one) { return one.kind == wanted.kind && one.ns == wanted.ns; });
+      if (shared == all.end()) shared = all.insert(all.end(), wanted);
+      if (shared->label_selector != wanted.label_selector) shared->label_selector.clear();
+      if (shared->field_selector != wanted.field_selector) shared->field_selector.clear();
+    }
+  }
+  return all;
+}
 
-tl::unexpected<Error> Stop(std::string what) {
-  return Fail({.code = ErrorCode::kRefused, .what = std::move(what)});
+std::string CommonNamespace(std::span<const model::Object> workloads) {
+  const auto ns = [](const model::Object& one) { return model::MetaOf(one).ns; };
+  const bool common = std::ranges::count(workloads, ns(workloads[0]), ns) == std::ssize(workloads);
+  return common ? ns(workloads[0]).str() : "";
 }
 
 class Follower {
  public:
-  Follower(const kube::Client& client, const model::Object& workload, const Policy& policy,
-           const Console& console)
-      : key_(model::KeyOf(workload)),
-        policy_(policy),
-        narrator_(console, key_),
-        feed_(client, workload, [this](const model::Object& next) { Echo(next); }) {
-    Echo(workload);
+  Follower(const kube::Client& client, std::span<const model::Object> workloads,
+           const Policy& policy, const Console& console)
+      : clock_(client.clock()),
+        narrator_(console, {}),
+        engine_(client,
+                {.collections = WhatAllWatch(workloads),
+                 .on_change =
+                     [this](const model::Object& next) {
+                       for (Rollout& rollout : rollouts_) rollout.See(next);
+                     }},
+                CommonNamespace(workloads), {.grace = policy.grace}),
+        probe_(clock_) {
+    std::set<std::string> namespaces;
+    for (const model::Object& workload : workloads) {
+      rollouts_.emplace_back(engine_, workload, policy, console);
+      const model::ObjectKey key = model::KeyOf(workload);
+      if (key.kind != kinds::DaemonSet::kKind || !namespaces.insert(key.ns.str()).second) continue;
+      // It may limit the nodes. A user with rights in one namespace can get it, but not watch it.
+      const auto ns = kube::Get(client, {model::Namespace::kKind, {}, key.ns});
+      if (ns && *ns) engine_.informer().Put(**ns);
+    }
   }
 
-  Result<> Run() {
-    const Moment start = Now();
-    while (true) {
-      feed_.Wait(kTick);
-      if (feed_.deleted()) return Stop("object has been deleted");
-      narrator_.Blind(feed_.Blindness());
-      if (compare_pace_.Due(Now()) && Now() - start > kHonestLag) {
-        feed_.Compare();
-        if (!restore_.out()) AskAboutRestore();
+  std::vector<Result<>> Run() {
+    while (
+        !std::ranges::all_of(rollouts_, [](const Rollout& one) { return one.end().has_value(); })) {
+      if (std::ranges::any_of(rollouts_, &Rollout::WantsVerdicts)) BeginJudging();
+      engine_.Wait(kTick);
+      narrator_.Synced(Synced(engine_.informer()));
+      scrutiny_.report.reset();
+      if (judging_ && engine_.informer().HasSynced()) scrutiny_.report = engine_.Judge();
+      live::Leads leads;
+      size_t reading = std::ranges::count_if(rollouts_, &Rollout::reading);
+      for (Rollout& rollout : rollouts_) {
+        rollout.Step(scrutiny_);
+        if (reading < kMostReadsAtOnce && rollout.ReadIfDue()) ++reading;
+        rollout.AddLeads(leads);
       }
-      if (const auto proof = restore_.Take(); proof && *proof) return Restored(**proof);
-      if (feed_.usable()) {
-        Look();
-        const Decision decision = Decide(situation_, policy_);
-        if (decision.action != Action::kWait) return End(decision);
-        Narrate();
-        SendErrands();
-      }
-      if (policy_.timeout > 0s && Now() - start >= policy_.timeout) {
-        ExplainWhy();
-        return Stop("timed out waiting for the condition");
-      }
+      Probe(leads);
     }
+    std::vector<Result<>> ends;
+    for (const Rollout& rollout : rollouts_) ends.push_back(*rollout.end());
+    return ends;
   }
 
  private:
-  // kubectl prints a line for each version. That of success is held back until the pods agree.
-  void Echo(const model::Object& workload) {
-    const Reading reading = ReadCounts(workload, policy_.revision);
-    if (policy_.watch && reading.waiting()) narrator_.Stock(reading.line);
-  }
-
-  model::Cluster& cluster() { return feed_.mirror().cluster(); }
-  Duration Since(Moment moment) const { return std::chrono::floor<Duration>(Now() - moment); }
-
-  explain::Explanation ExplainFromWatches() {
-    const verify::Options options{.now = feed_.mirror().Now(), .grace = policy_.grace};
-    return explain::Explain({cluster(), options, sightings_}, key_);
-  }
-
-  void Look() {
-    const Assessment assessment = *Assess(cluster(), key_, feed_.mirror().Now(), policy_.revision);
-    if (assessment != situation_.assessment) {
-      situation_.assessment = assessment;
-      situation_.proof.reset();
-      changed_ = Now();
-      split_echoed_ = false;
-      compare_pace_.Restart(Now() + (assessment.split() ? kHonestLag / 3 : 2 * kHonestLag));
-      inquiry_pace_.Restart(Now());
+  // Verdicts need the Leases, which are a large cluster's busiest watch. A healthy rollout is
+  // spared it.
+  void BeginJudging() {
+    if (std::exchange(judging_, true)) return;
+    for (const auto& leases : live::CollectionsOf(std::array{model::Lease::kKind}, "")) {
+      engine_.informer().Add(leases);
     }
-    situation_.unchanged_for = Since(changed_);
-    if (!assessment.pods) {
-      narrator_.Unverified(cluster().coverage.GapIn(model::Pod::kKind, key_.ns.view()));
-    } else if (!(assessment.pods_done() && !assessment.split()) && explain_pace_.Due(Now())) {
-      const explain::Explanation explanation = ExplainFromWatches();
-      situation_.holds = FindHolds(explanation, cluster());
-      disputed_ = explanation.verdict > verify::Verdict::kUnknown;
-    }
-    if (assessment.pods_done()) situation_.holds.clear();
-    CollectErrands();
   }
 
-  void CollectErrands() {
-    if (assessment().counts.stage != Stage::kUnobserved) {
+  void Probe(const live::Leads& leads) {
+    if (std::optional<live::CacheEvidence> evidence = probe_.Take()) {
+      scrutiny_.probed = probing_;
+      scrutiny_.evidence = *std::move(evidence);
+    }
+    if (leads.kinds.empty()) {
       probe_.Cancel();
-      probe_pace_.Restart(Now());
-      situation_.stale_caches.clear();
-    }
-    if (std::optional<CacheNews> news = probe_.Take()) {
-      narrator_.Caches(*news);
-      situation_.stale_caches = std::move(news->stale);
-    }
-    if (std::optional<Inquiry> inquiry = inquiry_.Take()) {
-      narrator_.Findings(*inquiry);
-      if (!inquiry->failure) sightings_ = std::move(inquiry->sightings);
-      if (inquiry->proof.assessment.value_or(assessment()) == assessment()) {
-        situation_.proof = std::move(inquiry->proof);
-      } else {
-        feed_.Compare();
-      }
-    }
-  }
-
-  void SendErrands() {
-    const bool lasting = situation_.unchanged_for >= kHonestLag;
-    const bool unobserved = assessment().counts.stage == Stage::kUnobserved;
-    if (unobserved && lasting && !probe_.out() && probe_pace_.Due(Now())) {
-      probe_.Start([this, client = feed_.mirror().client()](const std::stop_token& stop) {
-        return ProbeFeeds(client, key_, stop);
+      scrutiny_.probed = {};
+      scrutiny_.evidence = {};
+    } else if (!probe_.started() && (probe_timer_.Due(clock_.Now()) || !scrutiny_.Answers(leads))) {
+      probing_ = leads;
+      probe_.Start([leads, client = engine_.informer().client()](const std::stop_token& stop) {
+        return live::ProbeLeads(client.Cancellable(stop), {}, leads, kProbePatience);
       });
     }
-    const bool doubtful = assessment().split() || disputed_;
-    if (doubtful && (lasting || !policy_.watch) && !inquiry_.out() && inquiry_pace_.Due(Now())) {
-      inquiry_.Start([this, client = feed_.mirror().client()](const std::stop_token& stop) {
-        return Inquire(client, key_, policy_, stop);
-      });
-    }
+    engine_.SetStaleCaches(scrutiny_.evidence.proofs);
   }
 
-  void Narrate() {
-    if (!policy_.watch) return;
-    if (assessment().held_by_pause) narrator_.Paused();
-    if (assessment().split()) {
-      // A controller's timer for minReadySeconds adds to its lag.
-      if (situation_.unchanged_for < (assessment().pods_done() ? 2 : 1) * kHonestLag) return;
-      narrator_.Split(assessment(), policy_.grace);
-      // kubectl would be gone by now. Its words, with the true numbers, say why we are not.
-      if (!assessment().pods_done() && !split_echoed_) narrator_.Stock(assessment().pods->line);
-      split_echoed_ = true;
-    }
-    narrator_.Waiting(situation_.holds);
-  }
-
-  void AskAboutRestore() {
-    restore_.Start([client = feed_.mirror().client(), key = key_,
-                    version = feed_.version()](const std::stop_token& stop) {
-      const kube::Client reader = client.Cancellable(stop);
-      const auto undone = live::FindUndoneWrite(reader, key, version);
-      return undone ? undone : live::FindRestore(reader, model::Pod::kKind, key.ns.str());
-    });
-  }
-
-  // No watch can be believed any more, and no controller sees the rollout.
-  Result<> Restored(const model::StaleCache& proof) const {
-    narrator_.Restored(proof);
-    return Stop("cannot follow the rollout: etcd has likely been restored from a backup");
-  }
-
-  Result<> End(const Decision& decision) {
-    if (decision.action == Action::kFail) {
-      if (assessment().counts.stage != Stage::kRefused) ExplainWhy();
-      return Stop(decision.line);
-    }
-    if (decision.action != Action::kLeave) {
-      if (const auto proof =
-              live::FindUndoneWrite(feed_.mirror().client(), key_, feed_.version())) {
-        return Restored(*proof);
-      }
-    }
-    if (decision.action == Action::kOverrule) narrator_.Overruled(*situation_.proof);
-    if (decision.action == Action::kLeave && assessment().split()) {
-      narrator_.Split(assessment(), policy_.grace);
-    }
-    narrator_.Stock(decision.line);
-    if (decision.action == Action::kLeave) narrator_.Waiting(situation_.holds);
-    return {};
-  }
-
-  // From fresh reads if they come quickly, since they can name a cause. Else from the watches.
-  void ExplainWhy() {
-    inquiry_.Cancel();
-    Errand<Result<verify::Examination>> look;
-    look.Start([this, client = feed_.mirror().client()](const std::stop_token& stop) {
-      return ExamineWorkload(client, key_, policy_, true, stop);
-    });
-    if (auto fresh = look.Take(kLastLook); fresh && *fresh && (*fresh)->cluster.FindMeta(key_)) {
-      verify::Examination& examination = **fresh;
-      if (examination.cluster.stale_caches.empty()) {
-        examination.cluster.stale_caches = situation_.stale_caches;
-      }
-      narrator_.Explanation(
-          explain::Explain({examination.cluster, examination.options, sightings_}, key_));
-    } else if (feed_.usable()) {
-      cluster().stale_caches = situation_.stale_caches;
-      narrator_.Explanation(ExplainFromWatches());
-    } else {
-      narrator_.Unread();
-    }
-  }
-
-  const Assessment& assessment() const { return situation_.assessment; }
-
-  model::ObjectKey key_;
-  const Policy& policy_;
+  Clock& clock_;
   Narrator narrator_;
-  Feed feed_;
-  Situation situation_;
-  verify::Sightings sightings_;  // Of the latest inquiry, so that what it found wrong stays wrong.
-  Moment changed_;
-  bool disputed_ = false;  // The Judge doubts some status under the workload.
-  bool split_echoed_ = false;
-  Pace explain_pace_{500ms, 500ms};
-  Pace compare_pace_{3s, 12s};  // A watch that has gone silent looks like a rollout that is slow.
-  Pace inquiry_pace_{2s, 60s};
-  Pace probe_pace_{30s, 120s};
-  Errand<Inquiry> inquiry_;
-  Errand<CacheNews> probe_;
-  Errand<std::optional<model::StaleCache>> restore_;
+  live::Engine engine_;
+  std::deque<Rollout> rollouts_;
+  bool judging_ = false;
+  Scrutiny scrutiny_;
+  live::Leads probing_;
+  kube::BackoffTimer probe_timer_{{Seconds(30), Seconds(120)}};
+  Task<live::CacheEvidence> probe_;
 };
 
 }  // namespace
 
-Result<> Follow(const kube::Client& client, const model::Object& workload, const Policy& policy,
-                const Console& console) {
-  const Reading first = ReadCounts(workload, policy.revision);
-  if (first.stage == Stage::kRefused) return Stop(first.line);
-  return Follower(client, workload, policy, console).Run();
+std::vector<Result<>> Follow(const kube::Client& client, std::span<const model::Object> workloads,
+                             const Policy& policy, const Console& console) {
+  if (workloads.empty()) return {};
+  return Follower(client, workloads, policy, console).Run();
 }
 
 }  // namespace truestatus::rollout

@@ -77,10 +77,14 @@ void Narrator::Unverified(const model::Gap& gap) {
                   workload_.str(), report::GapTexts(std::array{gap}).front()));
 }
 
-void Narrator::Caches(const CacheNews& news) {
+void Narrator::Caches(std::span<const model::StaleCache> stale, const std::string& caveat) {
   const std::string lead = fmt::format("the spec of {} stays unobserved", workload_.str());
-  if (news.stale.empty()) SayOnce("note:", Tone::kCaution, lead + "; " + news.otherwise);
-  for (const model::StaleCache& cache : news.stale) {
+  const std::string otherwise =
+      caveat.empty()
+          ? ", though no stale watch cache was found; the controller manager may be stopped or busy"
+          : ". " + caveat;
+  if (stale.empty()) SayOnce("note:", Tone::kCaution, lead + otherwise);
+  for (const model::StaleCache& cache : stale) {
     if (!said_.insert(cache.server + cache.resource).second) continue;
     Say("warning:", Tone::kBad, fmt::format("{}: {}", lead, report::StaleCacheText(cache)));
     Say("next:", Tone::kQuiet,
@@ -95,21 +99,18 @@ void Narrator::Restored(const model::StaleCache& proof) const {
   Say("next:", Tone::kQuiet, verify::kRestoreRemedy);
 }
 
-void Narrator::Findings(const Inquiry& inquiry) {
-  if (inquiry.failure) {
-    SayOnce("warning:", Tone::kCaution, "could not look closer: " + ErrorText(*inquiry.failure));
-  }
+void Narrator::Findings(std::span<const verify::Finding> wrong, Time now) {
   size_t told = 0;
-  for (const verify::Finding& finding : inquiry.proof.wrong) {
+  for (const verify::Finding& finding : wrong) {
     const std::string key = fmt::format("{} {} {}", finding.rule, finding.object.key.str(),
                                         finding.cause ? verify::Name(finding.cause->kind) : "");
     if (!said_.insert(key).second || ++told > kMostAtOnce) continue;
-    report::WriteFinding(console_.err, finding, inquiry.now, console_.text);
+    report::WriteFinding(console_.err, finding, now, console_.text);
   }
 }
 
-void Narrator::Overruled(const Proof& proof) {
-  for (const verify::Finding& finding : proof.wrong) {
+void Narrator::Overruled(std::span<const verify::Finding> wrong) {
+  for (const verify::Finding& finding : wrong) {
     if (!IsAboutCounts(finding)) continue;
     std::vector<std::string> fields;
     for (const verify::Field& field : finding.fields) fields.push_back(report::FieldText(field));
@@ -122,14 +123,11 @@ void Narrator::Overruled(const Proof& proof) {
   }
 }
 
-void Narrator::Blind(const std::optional<Error>& blindness) {
-  const bool blind = blindness && blindness->code != ErrorCode::kCancelled;
-  if (blind && !blind_) {
-    Say("warning:", Tone::kCaution, ErrorText(*blindness) + "; trying again");
-    blind_ = true;
-  } else if (!blindness && blind_) {
-    Say("note:", Tone::kQuiet, "the cluster can be read again");
-    blind_ = false;
+void Narrator::Synced(const Result<>& synced) {
+  if (synced) {
+    if (std::exchange(failing_, false)) Say("note:", Tone::kQuiet, "the cluster can be read again");
+  } else if (synced.error().code != ErrorCode::kCancelled && !std::exchange(failing_, true)) {
+    Say("warning:", Tone::kCaution, ErrorText(synced.error()) + "; trying again");
   }
 }
 

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "report/text.h"
-#include "rollout/inquiry.h"
+#include "rollout/decide.h"
 
 namespace truestatus::rollout {
 
@@ -30,11 +30,11 @@ class Narrator {
   void Split(const Assessment& assessment, Seconds grace);
   void Paused();
   void Unverified(const model::Gap& gap);
-  void Caches(const CacheNews& news);
+  void Caches(std::span<const model::StaleCache> stale, const std::string& caveat);
   void Restored(const model::StaleCache& proof) const;
-  void Findings(const Inquiry& inquiry);
-  void Overruled(const Proof& proof);
-  void Blind(const std::optional<Error>& blindness);
+  void Findings(std::span<const verify::Finding> wrong, Time now);
+  void Overruled(std::span<const verify::Finding> wrong);
+  void Synced(const Result<>& synced);
   void Unread() const;
   void Explanation(const explain::Explanation& explanation) const;
 
@@ -46,7 +46,7 @@ class Narrator {
   model::ObjectKey workload_;
   std::set<std::string> said_;
   std::set<std::string> holds_;
-  bool blind_ = false;
+  bool failing_ = false;
 };
 
 }  // namespace truestatus::rollout

@@ -232,7 +232,7 @@ def test_a_slow_server_still_has_a_leader(host, writes):
 
 
 def test_rollout_status_polls_a_workload_while_its_watches_are_audited(host):
-    """Under ThreadSanitizer, this shows a write to the mirror that its auditor could meet."""
+    """Under ThreadSanitizer, this shows a write to the store that a comparison could meet."""
     web = {"metadata": {"name": "web", "generation": 1}, "status": {"observedGeneration": 1},
            "spec": {"replicas": 1, "selector": {"matchLabels": {"app": "web"}}, "template": {}}}
 
@@ -244,7 +244,8 @@ def test_rollout_status_polls_a_workload_while_its_watches_are_audited(host):
             cluster.put("deployments", web)
 
     def audits():
-        return sum("PartialObjectMetadata;" in call.headers["Accept"] for call in cluster.calls)
+        return sum("PartialObjectMetadata" in call.headers["Accept"]
+                   for call in cluster.asked("replicasets", watch=False))
 
     with ToyCluster(only_get) as cluster, \
             host.spawn(BINARY, "rollout", "status", "deploy/web", *cluster.flags) as waiting:

@@ -263,6 +263,8 @@ def test_does_not_succeed_on_counts_that_a_stopped_controller_left(lab, namespac
         glance = run(lab, namespace, "deploy/web", "--watch=false")
         assert glance.stdout.endswith("1 of 3 updated replicas are available...\n"), glance
         ours = run(lab, namespace, "deploy/web", "--timeout=3s")
+        fast = run(lab, namespace, "deploy/web", "--fail-fast", "--grace=3s", "--timeout=40s")
+    assert "controller manager" in last_line(fast.stderr), fast
     assert ours.returncode == 1 and "successfully" not in ours.stdout, ours
     assert last_line(ours.stderr) == TIMED_OUT
     assert all(name in ours.stderr for name in failing) and "readiness probe" in ours.stderr, ours

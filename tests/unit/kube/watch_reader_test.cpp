@@ -9,14 +9,13 @@ namespace {
 
 using testing::ElementsAre;
 
-struct RecordedEvents : EventSink {
-  void Changed(model::Object object) override {
-    seen.push_back("changed " + model::MetaOf(object).name.str());
-  }
-  void Deleted(model::ObjectKey key) override { seen.push_back("deleted " + key.name.str()); }
-  void Skipped(const Error& /*error*/) override { seen.emplace_back("skipped"); }
-
+struct RecordedEvents {
   std::vector<std::string> seen;
+  DeltaSink sink = [this](const Delta& delta) {
+    const std::string what = delta.type == Delta::kDeleted ? "deleted " : "changed ";
+    seen.push_back(delta.type == Delta::kSkipped ? "skipped"
+                                                 : what + model::MetaOf(*delta.object).name.str());
+  };
 };
 
 std::string EventLine(const std::string& type, const std::string& name, int version) {
@@ -30,8 +29,8 @@ TEST(WatchReaderTest, ReadsTheSameEventsWhereverTheBytesAreCut) {
   for (size_t cut = 0; cut <= body.size(); ++cut) {
     WatchReader reader(model::Pod::kKind);
     RecordedEvents events;
-    ASSERT_TRUE(reader.Feed(body.substr(0, cut), events));
-    ASSERT_TRUE(reader.Feed(body.substr(cut), events));
+    ASSERT_TRUE(reader.Feed(body.substr(0, cut), events.sink));
+    ASSERT_TRUE(reader.Feed(body.substr(cut), events.sink));
     ASSERT_THAT(events.seen, ElementsAre("changed a", "changed a", "deleted a")) << cut;
     ASSERT_EQ(reader.version(), "9");
   }
@@ -43,7 +42,7 @@ TEST(WatchReaderTest, SkipsAMalformedEventAndGoesOn) {
     SCOPED_TRACE(bad);
     WatchReader reader(model::Pod::kKind);
     RecordedEvents events;
-    EXPECT_TRUE(reader.Feed(bad + "\n" + EventLine("ADDED", "b", 3), events));
+    EXPECT_TRUE(reader.Feed(bad + "\n" + EventLine("ADDED", "b", 3), events.sink));
     EXPECT_THAT(events.seen, ElementsAre("skipped", "changed b"));
   }
 }
@@ -52,18 +51,18 @@ TEST(WatchReaderTest, SkipsAnOversizedEventOnce) {
   WatchReader reader(model::Pod::kKind);
   RecordedEvents events;
   const std::string piece(WatchReader::kLargestEvent / 2 + 1, 'x');
-  for (int sent = 0; sent < 5; ++sent) ASSERT_TRUE(reader.Feed(piece, events));
-  ASSERT_TRUE(reader.Feed("end\n" + EventLine("ADDED", "b", 3), events));
+  for (int sent = 0; sent < 5; ++sent) ASSERT_TRUE(reader.Feed(piece, events.sink));
+  ASSERT_TRUE(reader.Feed("end\n" + EventLine("ADDED", "b", 3), events.sink));
   EXPECT_THAT(events.seen, ElementsAre("skipped", "changed b"));
 }
 
 TEST(WatchReaderTest, ResumesFromTheLastWholeEvent) {
   WatchReader reader(model::Pod::kKind);
   RecordedEvents events;
-  ASSERT_TRUE(reader.Feed(EventLine("ADDED", "a", 5) + R"({"type":"MODI)", events));
+  ASSERT_TRUE(reader.Feed(EventLine("ADDED", "a", 5) + R"({"type":"MODI)", events.sink));
   EXPECT_EQ(reader.version(), "5");
   reader.Begin("5");
-  ASSERT_TRUE(reader.Feed(EventLine("MODIFIED", "a", 6), events));
+  ASSERT_TRUE(reader.Feed(EventLine("MODIFIED", "a", 6), events.sink));
   EXPECT_THAT(events.seen, ElementsAre("changed a", "changed a"));
 }
 
@@ -72,7 +71,7 @@ TEST(WatchReaderTest, TellsAnExpiredWatchFromOtherErrors) {
     RecordedEvents events;
     const std::string line =
         R"({"type":"ERROR","object":{"kind":"Status","message":"no","code":)" + status + "}}\n";
-    const Result<> fed = WatchReader(model::Pod::kKind).Feed(line, events);
+    const Result<> fed = WatchReader(model::Pod::kKind).Feed(line, events.sink);
     return fed ? std::nullopt : std::optional(fed.error().code);
   };
   EXPECT_EQ(code_for("410"), ErrorCode::kExpired);

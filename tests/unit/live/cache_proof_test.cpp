@@ -55,10 +55,12 @@ TEST(IsBehindTest, NeverAccusesACacheThatHadCaughtUp) {
 }
 
 TEST(ClassifyTest, GoesByHowFarTheCacheHasCome) {
-  EXPECT_EQ(Classify(10, 10, 20), Staleness::kFrozen);
-  EXPECT_EQ(Classify(10, 19, 20), Staleness::kLagging);
-  EXPECT_EQ(Classify(10, 20, 20), Staleness::kHole);
-  EXPECT_EQ(Classify(30, 30, 20), Staleness::kHole);
+  EXPECT_EQ(Classify({.before = CopyAt(20), .cached = CopyAt(21)}, 30, 30, 50), Staleness::kAhead);
+  EXPECT_EQ(Classify({.cached = CopyAt(5)}, 30, 49, 50), Staleness::kLagging);
+  EXPECT_EQ(Classify({.before = CopyAt(20)}, 10, 10, 50), Staleness::kFrozen);
+  EXPECT_EQ(Classify({.before = CopyAt(20)}, 10, 19, 50), Staleness::kLagging);
+  EXPECT_EQ(Classify({.before = CopyAt(20)}, 10, 20, 50), Staleness::kHole);
+  EXPECT_EQ(Classify({.before = CopyAt(20)}, 30, 30, 50), Staleness::kHole);
 }
 
 TEST(LeastLagTest, UsesTheDateOfAWriteOnlyIfTheCacheLacksIt) {

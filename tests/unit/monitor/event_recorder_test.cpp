@@ -4,7 +4,7 @@
 #include <gtest/gtest.h>
 
 #include "kinds/replica_set.h"
-#include "monitor/sample.h"
+#include "support/sample.h"
 
 namespace truestatus::monitor {
 namespace {

@@ -18,13 +18,10 @@ Assessment Says(Stage counts, std::optional<Stage> pods) {
   return assessment;
 }
 
-Proof Shows(Assessment assessment, std::string_view wrong_by_rule = "") {
-  Proof proof{.assessment = std::move(assessment)};
-  if (wrong_by_rule.empty()) return proof;
-  proof.wrong.push_back({.rule = wrong_by_rule,
-                         .object = {{model::Pod::kKind, {}, model::Symbol("p")}},
-                         .summary = "is wrong"});
-  return proof;
+std::vector<verify::Finding> WrongBy(std::string_view rule) {
+  return {{.rule = rule,
+           .object = {{model::Pod::kKind, {}, model::Symbol("p")}},
+           .summary = "is wrong"}};
 }
 
 struct DecideCase {
@@ -51,56 +48,54 @@ class DecideTest : public testing::Test {
   const Assessment counts_behind = Says(Stage::kUnderWay, Stage::kDone);
   const Assessment counts_ahead = Says(Stage::kDone, Stage::kUnderWay);
   const Assessment overdue_but_done = Says(Stage::kOverdue, Stage::kDone);
-  const Proof stuck_count = Shows(counts_behind, kinds::rule::kDaemonSetStatusWrong);
+  const std::vector<verify::Finding> stuck_count = WrongBy(kinds::rule::kDaemonSetStatusWrong);
 };
 
 TEST_F(DecideTest, Watching) {
   ExpectDecisions(
-      {},
-      {{"both are done", {done}, Action::kSucceed, "by counts"},
-       {"neither is done", {under_way}, Action::kWait},
-       {"the pods cannot be read", {Says(Stage::kDone, {})}, Action::kSucceed, "by counts"},
-       {"a refusal", {Says(Stage::kRefused, Stage::kRefused)}, Action::kFail, "by counts"},
-       {"overdue", {Says(Stage::kOverdue, Stage::kUnderWay)}, Action::kFail, "by counts"},
-       {"counts alone are no success", {counts_ahead, {}, Seconds{999}}, Action::kWait},
-       {"nor once they are proven wrong",
-        {counts_ahead, {}, {}, Shows(counts_ahead, kinds::rule::kReplicaSetStatusWrong)},
-        Action::kWait},
-       {"time alone proves no count stuck", {counts_behind, {}, Seconds{999}}, Action::kWait},
-       {"a proven stuck count", {counts_behind, {}, {}, stuck_count}, Action::kOverrule, "by pods"},
-       {"fresh reads find the pods unfinished",
-        {counts_behind, {}, {}, Shows(under_way, kinds::rule::kDaemonSetStatusWrong)},
-        Action::kWait},
-       {"fresh reads find nothing wrong",
-        {counts_behind, {}, {}, Shows(counts_behind)},
-        Action::kWait},
-       {"fresh reads failed", {counts_behind, {}, {}, Proof{}}, Action::kWait},
-       {"a wrong pod is no stuck count",
-        {counts_behind, {}, {}, Shows(counts_behind, kinds::rule::kPodPhaseWrong)},
-        Action::kWait},
-       {"overdue with its pods done is looked into", {overdue_but_done}, Action::kWait},
-       {"and fails if no count is stuck",
-        {overdue_but_done, {}, {}, Shows(overdue_but_done)},
-        Action::kFail,
-        "by counts"},
-       {"and succeeds if one is",
-        {overdue_but_done, {}, {}, stuck_count},
-        Action::kOverrule,
-        "by pods"}});
+      {}, {{"both are done", {done}, Action::kSucceed, "by counts"},
+           {"neither is done", {under_way}, Action::kWait},
+           {"the pods cannot be read", {Says(Stage::kDone, {})}, Action::kSucceed, "by counts"},
+           {"a refusal", {Says(Stage::kRefused, Stage::kRefused)}, Action::kFail, "by counts"},
+           {"overdue", {Says(Stage::kOverdue, Stage::kUnderWay)}, Action::kFail, "by counts"},
+           {"counts alone are no success", {counts_ahead, {}, Seconds{999}}, Action::kWait},
+           {"nor once they are proven wrong",
+            {counts_ahead, {}, {}, true, WrongBy(kinds::rule::kReplicaSetStatusWrong)},
+            Action::kWait},
+           {"time alone proves no count stuck", {counts_behind, {}, Seconds{999}}, Action::kWait},
+           {"a proven stuck count",
+            {counts_behind, {}, {}, true, stuck_count},
+            Action::kOverrule,
+            "by pods"},
+           {"its pods have not been read afresh",
+            {counts_behind, {}, {}, false, stuck_count},
+            Action::kWait},
+           {"fresh reads find nothing wrong", {counts_behind, {}, {}, true}, Action::kWait},
+
+           {"a wrong pod is no stuck count",
+            {counts_behind, {}, {}, true, WrongBy(kinds::rule::kPodPhaseWrong)},
+            Action::kWait},
+           {"overdue with its pods done is looked into", {overdue_but_done}, Action::kWait},
+           {"and fails if no count is stuck",
+            {overdue_but_done, {}, {}, true},
+            Action::kFail,
+            "by counts"},
+           {"and succeeds if one is",
+            {overdue_but_done, {}, {}, true, stuck_count},
+            Action::kOverrule,
+            "by pods"}});
 }
 
 TEST_F(DecideTest, NotWatching) {
-  ExpectDecisions({.watch = false},
-                  {{"unfinished", {under_way}, Action::kLeave, "by counts"},
-                   {"a split is looked into first", {counts_ahead}, Action::kWait},
-                   {"no success is claimed against the pods",
-                    {counts_ahead, {}, {}, Shows(counts_ahead)},
-                    Action::kLeave,
-                    "by pods"},
-                   {"lag is no success",
-                    {counts_behind, {}, {}, Shows(counts_behind)},
-                    Action::kLeave,
-                    "by counts"}});
+  ExpectDecisions(
+      {.watch = false},
+      {{"unfinished", {under_way}, Action::kLeave, "by counts"},
+       {"a split is looked into first", {counts_ahead}, Action::kWait},
+       {"no success is claimed against the pods",
+        {counts_ahead, {}, {}, true},
+        Action::kLeave,
+        "by pods"},
+       {"lag is no success", {counts_behind, {}, {}, true}, Action::kLeave, "by counts"}});
 }
 
 TEST_F(DecideTest, FailingFast) {
@@ -109,7 +104,7 @@ TEST_F(DecideTest, FailingFast) {
   const Hold replaced{"pod/p", crashing.reason, true};
   const Hold refused{"1 missing pod", {.summary = "quota", .hopeless = true}, false, true};
   const Hold stuck{"pod/p", {.why = explain::Why::kStuckNotReady}};
-  const Proof stuck_pod = Shows(under_way, kinds::rule::kPodStuckNotReady);
+  const std::vector<verify::Finding> stuck_pod = WrongBy(kinds::rule::kPodStuckNotReady);
   Assessment paused = under_way;
   paused.held_by_pause = true;
   ExpectDecisions({}, {{"only when asked to", {under_way, {crashing}}, Action::kWait}});
@@ -131,14 +126,16 @@ TEST_F(DecideTest, FailingFast) {
        {"paused", {paused}, Action::kFail, "waiting is useless: it is paused"},
        {"a pod that seems stuck", {under_way, {stuck}}, Action::kWait},
        {"a pod proven stuck",
-        {under_way, {stuck}, {}, stuck_pod},
+        {under_way, {stuck}, {}, true, stuck_pod},
         Action::kFail,
         "waiting is useless: pod/p is wrong"},
-       {"a stuck pod that is not waited for", {under_way, {slow}, {}, stuck_pod}, Action::kWait},
+       {"a stuck pod that is not waited for",
+        {under_way, {slow}, {}, true, stuck_pod},
+        Action::kWait},
        {"a cache that only lags",
-        {unobserved, {}, {}, {}, {{.staleness = model::Staleness::kLagging}}},
+        {unobserved, {}, {}, false, {}, {{.staleness = model::Staleness::kLagging}}},
         Action::kWait}});
-  const Situation frozen{unobserved, {}, {}, {}, {{.staleness = model::Staleness::kFrozen}}};
+  const Situation frozen{unobserved, {}, {}, false, {}, {{.staleness = model::Staleness::kFrozen}}};
   EXPECT_EQ(Decide(frozen, {.fail_fast = true}).action, Action::kFail);
 }
 

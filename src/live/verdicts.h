@@ -6,37 +6,40 @@
 #include <unordered_set>
 #include <vector>
 
-#include "live/mirror.h"
-#include "monitor/tally.h"
+#include "live/confirmations.h"
+#include "live/store.h"
+#include "live/tally.h"
 #include "verify/report.h"
 
-namespace truestatus::monitor {
+namespace truestatus::live {
 
 // Keeps the verdicts on a changing cluster equal to those of verify::JudgeAll, while judging only
 // what a change or the passing of time touches. It does no I/O and reads no clock.
-class Engine : public live::MirrorObserver {
+class Verdicts : public StoreObserver {
  public:
-  using Troubled = std::unordered_map<model::ObjectKey, std::vector<verify::Judgement>>;
+  using OnContradiction = std::function<void(const verify::Finding&)>;
   using UnitTest = std::function<bool(const model::ObjectKey& unit)>;
 
   // Tell it of every change to `cluster`. `ns` is empty for all namespaces. `on_contradiction` is
   // called when a change makes an object contradict itself, however briefly.
-  Engine(const model::Cluster& cluster, std::string ns, verify::Options options,
-         std::function<void(const verify::Finding&)> on_contradiction);
+  Verdicts(const model::Cluster& cluster, std::string ns, verify::Options options,
+           OnContradiction on_contradiction);
 
   void Before(const model::ObjectKey& key, const model::Object* next) override;
   void After(const model::ObjectKey& key) override;
   void CoverageChanged(model::Kind kind) override;
 
-  // Brings every verdict up to `now`, and returns how many units it judged.
-  size_t Judge(Time now);
+  // Brings every verdict up to `now`.
+  void Judge(Time now);
 
   int64_t changes() const { return changes_; }
-  // The units that have findings.
-  const Troubled& troubled() const { return troubled_; }
-  bool controller_manager_stopped() const { return controller_manager_stopped_; }
-  // As of the latest Judge. What is wrong in a unit that is not `confirmed` is only suspect. The
-  // controller manager's Lease counts as a unit.
+  int64_t units_judged() const { return units_judged_; }
+  const verify::Sightings& sightings() const { return sightings_; }
+  // The controller manager's Lease is among them if it has run out, as a frozen watch would show
+  // it.
+  Units Wrong() const;
+
+  // As of the latest Judge. What is wrong in a unit that is not `confirmed` is only suspect.
   verify::Report MakeReport(const UnitTest& confirmed) const;
 
  private:
@@ -56,7 +59,7 @@ class Engine : public live::MirrorObserver {
   const verify::Scope scope_;
   verify::Options options_;
   verify::Options endless_grace_;
-  const std::function<void(const verify::Finding&)> on_contradiction_;
+  const OnContradiction on_contradiction_;
 
   verify::Sightings sightings_;
   Tally tally_;
@@ -64,14 +67,15 @@ class Engine : public live::MirrorObserver {
   std::unordered_map<model::ObjectKey, Unit> units_;
   size_t pod_units_ = 0;
   size_t pods_ = 0;
-  Troubled troubled_;
+  std::unordered_map<model::ObjectKey, std::vector<verify::Judgement>> troubled_;
   std::map<model::Stamp, std::unordered_set<model::ObjectKey>> timers_;
   std::unordered_set<model::ObjectKey> touched_;
   std::unordered_set<model::ObjectKey> contradicting_;
   int64_t changes_ = 0;
+  int64_t units_judged_ = 0;
   bool controller_manager_stopped_ = false;
   bool all_touched_ = true;
   bool change_concerns_others_ = true;  // From Before to After.
 };
 
-}  // namespace truestatus::monitor
+}  // namespace truestatus::live

@@ -6,7 +6,7 @@
 
 #include "verify/report.h"
 
-namespace truestatus::monitor {
+namespace truestatus::live {
 
 // Counts the units that have no findings. Nearly all are alike, so each kind of outcome is stored
 // once, and a unit keeps only a handle.
@@ -31,4 +31,4 @@ class Tally {
   Counts counts_;
 };
 
-}  // namespace truestatus::monitor
+}  // namespace truestatus::live

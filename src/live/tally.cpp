@@ -1,9 +1,9 @@
-#include "monitor/tally.h"
+#include "live/tally.h"
 
 #include <algorithm>
 #include <utility>
 
-namespace truestatus::monitor {
+namespace truestatus::live {
 
 Tally::Handle Tally::Add(std::span<const verify::Judgement> unit) {
   std::vector<Outcome> outcomes;
@@ -32,4 +32,4 @@ void Tally::AddTo(verify::ReportBuilder& builder) const {
   }
 }
 
-}  // namespace truestatus::monitor
+}  // namespace truestatus::live

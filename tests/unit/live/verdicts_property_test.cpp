@@ -13,13 +13,13 @@
 #include "kinds/replica_set.h"
 #include "kinds/service/service.h"
 #include "kinds/stateful_set/stateful_set.h"
-#include "monitor/engine.h"
-#include "monitor/sample.h"
+#include "live/verdicts.h"
 #include "report/json.h"
+#include "support/sample.h"
 
 // A missed dependency shows only where a change turns a status that was right. So the events start
 // from a real cluster whose statuses are right, and can put each object back as it was.
-namespace truestatus::monitor {
+namespace truestatus::live {
 namespace {
 
 using model::Kind;
@@ -101,7 +101,7 @@ struct Alter {
   }
 };
 
-// One namespace of the capture, under an Engine and under a full recount.
+// One namespace of the capture, under an Verdicts and under a full recount.
 class Trial {
  public:
   Trial(const Capture& capture, const std::string& ns, std::string scope)
@@ -138,7 +138,7 @@ class Trial {
 
   void RequireEqualVerdicts() {
     story_ += "judge\n";
-    engine_.Judge(options_.now);
+    verdicts_.Judge(options_.now);
     const verify::Report recount = verify::JudgeAll(cluster_, scope_, options_, &sightings_);
     // A recount does not visit a unit that is gone, so it would never forget that unit's past.
     const verify::Judge judge(cluster_, options_, &sightings_);
@@ -148,7 +148,7 @@ class Trial {
 
     std::ostringstream incremental;
     std::ostringstream full;
-    report::WriteJson(incremental, engine_.MakeReport([](const auto& /*unit*/) { return true; }));
+    report::WriteJson(incremental, verdicts_.MakeReport([](const auto& /*unit*/) { return true; }));
     report::WriteJson(full, recount);
     if (incremental.str() == full.str()) return;
     RC_FAIL(story_ + DumpJson(Json::diff(Json::parse(incremental.str()), Json::parse(full.str()))));
@@ -157,9 +157,9 @@ class Trial {
  private:
   void Change(const model::ObjectKey& key, const model::Object* next) {
     story_ += (next != nullptr ? "put " : "delete ") + key.ns.str() + " " + key.str() + "\n";
-    engine_.Before(key, next);
+    verdicts_.Before(key, next);
     next != nullptr ? cluster_.Put(*next) : cluster_.Erase(key);
-    engine_.After(key);
+    verdicts_.After(key);
   }
 
   model::Object Altered(model::Object object) const {
@@ -203,19 +203,19 @@ class Trial {
     } else {
       cluster_.coverage.Listed(kind, "", model::Extent::kProven);
     }
-    engine_.CoverageChanged(kind);
+    verdicts_.CoverageChanged(kind);
   }
 
   verify::Scope scope_;
   verify::Options options_;
   model::Cluster cluster_ = ListedCluster();
-  Engine engine_{cluster_, scope_.ns, options_, [](const verify::Finding&) {}};
+  Verdicts verdicts_{cluster_, scope_.ns, options_, [](const verify::Finding&) {}};
   verify::Sightings sightings_;
   std::vector<const model::Object*> originals_;
   std::string story_;
 };
 
-TEST(EnginePropertyTest, EqualsAFullRecountAfterAnyEvents) {
+TEST(VerdictsPropertyTest, EqualsAFullRecountAfterAnyEvents) {
   const auto read = dump::Read(std::vector<std::string>{"tests/cases/look-alikes/cluster.json.gz"});
   ASSERT_TRUE(read) << Describe(read.error());
   const Capture capture = CaptureOf(read->cluster);
@@ -232,4 +232,4 @@ TEST(EnginePropertyTest, EqualsAFullRecountAfterAnyEvents) {
 }
 
 }  // namespace
-}  // namespace truestatus::monitor
+}  // namespace truestatus::live

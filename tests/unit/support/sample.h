@@ -9,7 +9,8 @@
 #include "verify/report.h"
 #include "verify/rules.h"
 
-namespace truestatus::monitor {
+namespace truestatus {
+inline namespace fixtures {
 
 inline constexpr Time kStart{Seconds(1'800'000'000)};
 
@@ -51,4 +52,5 @@ inline verify::Report ReportAt(int second, std::vector<verify::Finding> findings
   return {.now = kStart + Seconds(second), .findings = std::move(findings)};
 }
 
-}  // namespace truestatus::monitor
+}  // namespace fixtures
+}  // namespace truestatus

@@ -1,53 +1,57 @@
-#include "monitor/engine.h"
+#include "live/verdicts.h"
 
 #include <gtest/gtest.h>
 
-#include "monitor/confirmations.h"
-#include "monitor/sample.h"
+#include "support/sample.h"
 
-namespace truestatus::monitor {
+namespace truestatus::live {
 namespace {
 
 using verify::Verdict;
 
-class EngineTest : public testing::Test {
+class VerdictsTest : public testing::Test {
  protected:
   void Put(const model::Object& object) {
     const model::ObjectKey key = model::KeyOf(object);
-    engine_.Before(key, &object);
+    verdicts_.Before(key, &object);
     cluster_.Put(object);
-    engine_.After(key);
+    verdicts_.After(key);
+  }
+
+  int64_t JudgedAt(int second) {
+    const int64_t before = verdicts_.units_judged();
+    verdicts_.Judge(kStart + Seconds(second));
+    return verdicts_.units_judged() - before;
   }
 
   // The worst verdict at that second, once the comparisons up to `compared_` have ended.
   Verdict VerdictAt(int second) {
-    engine_.Judge(kStart + Seconds(second));
-    confirmations_.Update(
-        engine_.troubled(), cluster_, [&](const auto& /*objects*/) { return ++tickets_; },
-        [&](uint64_t ticket) { return ticket <= compared_; });
+    verdicts_.Judge(kStart + Seconds(second));
+    const auto accused = confirmations_.Look(verdicts_.Wrong(), compared_);
+    if (!accused.empty()) confirmations_.Await(accused, ++tickets_);
     const verify::Report report =
-        engine_.MakeReport([&](const auto& unit) { return confirmations_.Confirmed(unit); });
+        verdicts_.MakeReport([&](const auto& unit) { return confirmations_.Confirmed(unit); });
     return report.findings.empty() ? Verdict::kOk : report.findings.front().verdict;
   }
 
   model::Cluster cluster_ = ListedCluster();
   int contradictions_ = 0;
-  Engine engine_{cluster_, "", {}, [this](const verify::Finding&) { ++contradictions_; }};
+  Verdicts verdicts_{cluster_, "", {}, [this](const verify::Finding&) { ++contradictions_; }};
   Confirmations confirmations_;
   uint64_t tickets_ = 0;
   uint64_t compared_ = 0;
 };
 
-TEST_F(EngineTest, JudgesOnlyWhatAChangeTouches) {
+TEST_F(VerdictsTest, JudgesOnlyWhatAChangeTouches) {
   for (const char* name : {"a", "b", "c"}) Put(SampleSet(name));
-  EXPECT_EQ(engine_.Judge(kStart), 3);
-  EXPECT_EQ(engine_.Judge(kStart + Seconds(1)), 0);
+  EXPECT_EQ(JudgedAt(0), 3);
+  EXPECT_EQ(JudgedAt(1), 0);
   Put(SampleSet("b"));
   Put(SampleSet("b"));
-  EXPECT_EQ(engine_.Judge(kStart + Seconds(2)), 1);
+  EXPECT_EQ(JudgedAt(2), 1);
 }
 
-TEST_F(EngineTest, CallsNothingWrongBeforeTheGraceAndAComparison) {
+TEST_F(VerdictsTest, CallsNothingWrongBeforeTheGraceAndAComparison) {
   Put(SampleSet("a"));
   EXPECT_EQ(VerdictAt(0), Verdict::kOk);
   Put(SampleSet("a", 1));
@@ -67,7 +71,7 @@ TEST_F(EngineTest, CallsNothingWrongBeforeTheGraceAndAComparison) {
   EXPECT_EQ(tickets_, 2);
 }
 
-TEST_F(EngineTest, CountsAContradictionThatNoPassSees) {
+TEST_F(VerdictsTest, CountsAContradictionThatNoPassSees) {
   model::Pod pod{.meta = SampleMeta("web"),
                  .spec = std::make_shared<model::PodSpec>(),
                  .phase = model::Phase::kFailed,
@@ -84,4 +88,4 @@ TEST_F(EngineTest, CountsAContradictionThatNoPassSees) {
 }
 
 }  // namespace
-}  // namespace truestatus::monitor
+}  // namespace truestatus::live

@@ -1,4 +1,4 @@
-#include "monitor/engine.h"
+#include "live/verdicts.h"
 
 #include <algorithm>
 #include <utility>
@@ -7,7 +7,7 @@
 #include "verify/chain.h"
 #include "verify/context.h"
 
-namespace truestatus::monitor {
+namespace truestatus::live {
 namespace {
 
 constexpr Seconds kEndlessGrace = std::chrono::years(100);
@@ -31,8 +31,8 @@ void Doubt(verify::Judgement& judgement) {
 
 }  // namespace
 
-Engine::Engine(const model::Cluster& cluster, std::string ns, verify::Options options,
-               std::function<void(const verify::Finding&)> on_contradiction)
+Verdicts::Verdicts(const model::Cluster& cluster, std::string ns, verify::Options options,
+                   OnContradiction on_contradiction)
     : cluster_(cluster),
       scope_{.ns = std::move(ns)},
       options_(std::move(options)),
@@ -42,12 +42,12 @@ Engine::Engine(const model::Cluster& cluster, std::string ns, verify::Options op
   endless_grace_.watched = true;
 }
 
-void Engine::Before(const model::ObjectKey& key, const model::Object* next) {
+void Verdicts::Before(const model::ObjectKey& key, const model::Object* next) {
   change_concerns_others_ = next == nullptr || verify::ConcernsOthers(cluster_, *next);
   if (change_concerns_others_) TouchAllRestingOn(key);
 }
 
-void Engine::After(const model::ObjectKey& key) {
+void Verdicts::After(const model::ObjectKey& key) {
   ++changes_;
   if (change_concerns_others_) {
     TouchAllRestingOn(key);
@@ -57,9 +57,9 @@ void Engine::After(const model::ObjectKey& key) {
   if (model::DescriptorOf(key.kind).can_contradict_itself) TestForContradiction(key);
 }
 
-void Engine::CoverageChanged(model::Kind /*kind*/) { all_touched_ = true; }
+void Verdicts::CoverageChanged(model::Kind /*kind*/) { all_touched_ = true; }
 
-size_t Engine::Judge(Time now) {
+void Verdicts::Judge(Time now) {
   const std::vector<model::ObjectKey> due = TakeDue(now);
   options_.now = endless_grace_.now = now;
   const verify::Judge judge(cluster_, options_, &sightings_);
@@ -71,10 +71,21 @@ size_t Engine::Judge(Time now) {
   controller_manager_stopped_ = verify::Context(cluster_, options_).controller_manager_stopped;
   pods_ = scope_.ns.empty() ? cluster_.Count(model::Pod::kKind)
                             : cluster_.In<model::Pod>(model::Symbol(scope_.ns)).size();
-  return due.size();
+  units_judged_ += std::ssize(due);
 }
 
-verify::Report Engine::MakeReport(const UnitTest& confirmed) const {
+Units Verdicts::Wrong() const {
+  Units wrong;
+  if (controller_manager_stopped_) wrong.insert(verify::ControllerManagerLease());
+  for (const auto& [unit, objects] : troubled_) {
+    if (std::ranges::count(objects, verify::Verdict::kWrong, &verify::Judgement::verdict) > 0) {
+      wrong.insert(unit);
+    }
+  }
+  return wrong;
+}
+
+verify::Report Verdicts::MakeReport(const UnitTest& confirmed) const {
   verify::ReportBuilder builder;
   tally_.AddTo(builder);
   builder.AddPlain(verify::Verdict::kOk, pods_ - pod_units_);
@@ -95,20 +106,20 @@ verify::Report Engine::MakeReport(const UnitTest& confirmed) const {
   return report;
 }
 
-void Engine::Touch(const model::ObjectKey& unit) {
+void Verdicts::Touch(const model::ObjectKey& unit) {
   if (all_touched_ || !scope_.Picks(unit.kind, {.ns = unit.ns})) return;
   touched_.insert(unit);
   // While nothing is judged, the names of short-lived objects would pile up without end.
   if (touched_.size() > units_.size() + pods_ + kLeastTouchedLimit) all_touched_ = true;
 }
 
-void Engine::TouchAllRestingOn(const model::ObjectKey& key) {
+void Verdicts::TouchAllRestingOn(const model::ObjectKey& key) {
   if (all_touched_) return;
   for (const model::ObjectKey& unit : verify::UnitsRestingOn(cluster_, key)) Touch(unit);
 }
 
 // Only a contradiction is wrong whatever the grace.
-void Engine::TestForContradiction(const model::ObjectKey& key) {
+void Verdicts::TestForContradiction(const model::ObjectKey& key) {
   if (!scope_.Picks(key.kind, {.ns = key.ns})) return;
   for (const verify::Judgement& object : verify::Judge(cluster_, endless_grace_)(key).objects) {
     const auto found =
@@ -120,7 +131,7 @@ void Engine::TestForContradiction(const model::ObjectKey& key) {
   contradicting_.erase(key);
 }
 
-std::vector<model::ObjectKey> Engine::TakeDue(Time now) {
+std::vector<model::ObjectKey> Verdicts::TakeDue(Time now) {
   // A timer says nothing of an earlier time.
   if (std::exchange(all_touched_, false) || now < options_.now) {
     touched_ = {};
@@ -138,7 +149,7 @@ std::vector<model::ObjectKey> Engine::TakeDue(Time now) {
   return {due.begin(), due.end()};
 }
 
-void Engine::Forget(const model::ObjectKey& key) {
+void Verdicts::Forget(const model::ObjectKey& key) {
   const auto unit = units_.find(key);
   if (unit == units_.end()) return;
   tally_.Remove(unit->second.outcome);
@@ -151,7 +162,7 @@ void Engine::Forget(const model::ObjectKey& key) {
   troubled_.erase(key);
 }
 
-void Engine::Keep(const model::ObjectKey& key, verify::UnitResult result) {
+void Verdicts::Keep(const model::ObjectKey& key, verify::UnitResult result) {
   const bool is_pod = key.kind == model::Pod::kKind;
   if ((is_pod || result.objects.empty()) && IsPlainlyOk(result)) return;
   pod_units_ += is_pod ? 1 : 0;
@@ -165,4 +176,4 @@ void Engine::Keep(const model::ObjectKey& key, verify::UnitResult result) {
   if (!result.objects.empty()) troubled_[key] = std::move(result.objects);
 }
 
-}  // namespace truestatus::monitor
+}  // namespace truestatus::live

@@ -1,0 +1,130 @@
+#include "live/informer.h"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+namespace truestatus::live {
+namespace {
+
+constexpr int kRestPerListing =
+    10;  // Regular comparisons spend at most a tenth of the time in lists.
+constexpr Duration kLeastOrderRest{500};
+constexpr kube::Backoff kAfterFailedComparison{Seconds{1}, Seconds{8}};
+
+std::string PulseNamespace(std::span<const kube::Collection> collections) {
+  const auto pods = std::ranges::find(collections, model::Pod::kKind, &kube::Collection::kind);
+  return pods == collections.end() || pods->ns.empty() ? "default" : pods->ns;
+}
+
+model::ObjectKey WholeOf(const kube::Collection& collection) {
+  return {collection.kind, model::Symbol(collection.ns), {}};
+}
+
+}  // namespace
+
+std::vector<kube::Collection> CollectionsOf(std::span<const model::Kind> kinds,
+                                            const std::string& ns) {
+  std::vector<kube::Collection> collections;
+  for (const model::Kind kind : kinds) {
+    if (kind == model::Lease::kKind) {
+      collections.push_back({kind, std::string(model::kSystemNamespace), "",
+                             "metadata.name=" + std::string(model::kControllerManagerLease)});
+      collections.push_back({kind, std::string(model::kNodeLeaseNamespace)});
+    } else {
+      collections.push_back({kind, kind->namespaced ? ns : "", "",
+                             kind == model::Event::kKind ? "type=Warning" : ""});
+    }
+  }
+  return collections;
+}
+
+Informer::Informer(const kube::Client& client, InformerOptions options)
+    : options_(std::move(options)),
+      clock_(client.clock()),
+      queue_(clock_),
+      uplink_(client, PulseNamespace(options_.collections), queue_, options_.on_error),
+      regular_task_(clock_),
+      order_task_(clock_) {
+  for (const kube::Collection& collection : options_.collections) Add(collection);
+  regular_task_.Start([this](const std::stop_token& stop) { CompareRegularly(stop); });
+}
+
+void Informer::Add(const kube::Collection& collection) {
+  uplink_.Reflect(store_.Add(collection), collection);
+}
+
+void Informer::Wait(Duration time, StoreObserver& observer) {
+  const Instant began = clock_.Now();
+  do {
+    queue_.Take(batch_, time - clock_.Since(began));
+    for (const auto& [source, at, delta] : batch_.items) {
+      if (delta.type == kube::Delta::kChanged) options_.on_change(*delta.object);
+      // Only a fresh read can tell what such an event would have said.
+      if (delta.type == kube::Delta::kSkipped) {
+        Compare(std::array{WholeOf(store_.Collections()[source])});
+      }
+    }
+    store_.Apply(batch_, observer);
+  } while (clock_.Since(began) < time);
+}
+
+Time Informer::Now() {
+  return cluster().heartbeats.ClusterTime(store_.health().dates.At(clock_.Now()).value_or(Time()));
+}
+
+uint64_t Informer::Compare(std::span<const model::ObjectKey> keys) {
+  if (!order_task_.started()) {
+    order_task_.Start([this](const std::stop_token& stop) { ServeOrders(stop); });
+  }
+  const std::scoped_lock lock(mutex_);
+  orders_.insert(keys.begin(), keys.end());
+  ordered_.notify_one();
+  return ++ticket_;
+}
+
+void Informer::CompareRegularly(const std::stop_token& stop) {
+  for (Duration rest = options_.compare_every;;) {
+    uplink_.FindServers(options_.apiservers, stop);
+    if (!clock_.Sleep(rest, stop)) return;
+    std::set<model::ObjectKey> all;
+    for (const kube::Collection& collection : store_.Collections()) all.insert(WholeOf(collection));
+    rest = std::max(options_.compare_every, Audit(all, 0, stop) * kRestPerListing);
+  }
+}
+
+void Informer::ServeOrders(const std::stop_token& stop) {
+  for (uint64_t served = 0; !stop.stop_requested();) {
+    std::unique_lock lock(mutex_);
+    clock_.Wait(ordered_, lock, Clock::kForEver, stop, [&] { return ticket_ > served; });
+    served = ticket_;
+    const std::set<model::ObjectKey> keys = std::exchange(orders_, {});
+    lock.unlock();
+    clock_.Sleep(std::max(kLeastOrderRest, Audit(keys, served, stop)), stop);
+  }
+}
+
+Duration Informer::Audit(const std::set<model::ObjectKey>& keys, uint64_t ticket,
+                         const std::stop_token& stop) {
+  for (int failures = 0; !stop.stop_requested();
+       clock_.Sleep(kAfterFailedComparison.After(failures++), stop)) {
+    const kube::Client link = uplink_.client();
+    std::stop_source cancel;
+    const std::stop_callback on_stop(stop, [&] { cancel.request_stop(); });
+    const std::stop_callback on_restart(link.stop(), [&] { cancel.request_stop(); });
+    const Result<Comparison> found =
+        live::Compare(link.Cancellable(cancel.get_token()), store_, keys);
+    if (cancel.stop_requested()) continue;
+    if (found && !found->missed.empty()) uplink_.CatchUp(found->missed, stop);
+    queue_.Update([&](Health& health) {
+      health.comparison =
+          found.map([&](const auto&) { health.compared = std::max(health.compared, ticket); });
+    });
+    if (found) return found->listing_took;
+    options_.on_error(WatchError::kFailed, std::nullopt, found.error());
+    uplink_.Leave(link, found.error(), stop);
+  }
+  return {};
+}
+
+}  // namespace truestatus::live
