@@ -12,7 +12,6 @@
 namespace truestatus::explain {
 namespace {
 
-using model::Kind;
 using verify::Verdict;
 
 verify::Options KeepingDerivations(verify::Options options) {

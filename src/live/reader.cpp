@@ -13,7 +13,6 @@
 namespace truestatus::live {
 namespace {
 
-using model::Kind;
 using model::ObjectKey;
 
 constexpr size_t kGetsAtOnce = 8;

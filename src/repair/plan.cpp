@@ -12,8 +12,6 @@
 namespace truestatus::repair {
 namespace {
 
-using model::Kind;
-
 // Steps on the objects that the cluster holds, each tied to the version that it holds.
 class Ladder {
  public:

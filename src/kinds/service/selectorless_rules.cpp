@@ -10,8 +10,6 @@
 namespace truestatus::kinds {
 namespace {
 
-using model::Kind;
-
 std::optional<BackendFault> FindDeadBackend(const Backend& backend, const Inquiry& inquiry) {
   const auto* pod = inquiry.cluster().Find<model::Pod>(inquiry.subject().key.ns, backend.pod_name);
   if (!backend.ready || backend.pod_name.empty()) return std::nullopt;
