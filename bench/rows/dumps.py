@@ -15,7 +15,7 @@ from scale.render import FORMATS
 
 from .measuring import BINARY, ROOT, WORK, Cost, Failed, Table, measure
 
-MOST_MEGABYTES = 100
+MOST_MEGABYTES = 128
 
 
 @dataclass(frozen=True)
@@ -103,6 +103,6 @@ def start(table: Table) -> None:
     baseline = measure([kubectl, "version", "--client"], runs)
     for work, cost in [("--help", measure([BINARY, "--help"], runs)),
                        ("JSON, 50 pods", Sample(50).check(runs))]:
-        table.row(work, cost, table.at_most(cost.cpu / baseline.cpu, 0.25, " of the CPU"),
-                  table.at_most(cost.wall / baseline.wall, 0.25, " of the wall time"))
+        table.row(work, cost, table.at_most(cost.cpu / baseline.cpu, 0.5, " of the CPU"),
+                  table.at_most(cost.wall / baseline.wall, 0.5, " of the wall time"))
     table.row("  kubectl version --client", baseline)

@@ -9,8 +9,4 @@ void ReturnLargeBlocks();
 // That, and one heap for all threads. Call it before there is a second thread.
 void KeepTheHeapSmall();
 
-// Starting up touches some fifty shared libraries, most of which are never used again. This lets
-// go of their code and constants, and ours; what is needed comes back from the page cache.
-void ReleaseStartupPages();
-
 }  // namespace truestatus

@@ -49,11 +49,9 @@ model::Stamp DeletionAsked(const Value& metadata, model::Stamp created) {
 }  // namespace
 
 model::Meta ReadMeta(const Value& metadata) {
-  const std::string_view name = metadata["name"].Text();
-  const std::string_view uid = metadata["uid"].Text();
-  model::Symbol::Expect(name);
-  model::Symbol::Expect(uid);
   model::Meta meta;
+  meta.name = model::Symbol(metadata["name"].Text());
+  meta.uid = model::Symbol(metadata["uid"].Text());
   meta.resource_version = static_cast<uint64_t>(
       std::max<int64_t>(0, ParseInteger(metadata["resourceVersion"].Text()).value_or(0)));
   meta.ns = metadata["namespace"].Name();
@@ -66,8 +64,6 @@ model::Meta ReadMeta(const Value& metadata) {
     if (owner["controller"].Flag()) meta.owner = ReadReference(owner);
   });
   ReadManagedFields(metadata["managedFields"], meta);
-  meta.name = model::Symbol(name);
-  meta.uid = model::Symbol(uid);
   return meta;
 }
 

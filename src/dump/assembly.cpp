@@ -37,12 +37,9 @@ bool OwnsOthers(model::Kind kind) {
 }  // namespace
 
 bool Assembly::Add(decode::FoundObject found, bool second_copy) {
-  // Both cost page faults, which only a large dump makes worth while.
+  // It costs page faults, which only a large dump makes worth while.
   constexpr size_t kLargeFrom = 10'000;
-  if (++added_ == kLargeFrom) {
-    ReturnLargeBlocks();
-    ReleaseStartupPages();
-  }
+  if (++added_ == kLargeFrom) ReturnLargeBlocks();
 
   if (IsKubeletCopy(found)) {
     AddKubeletCopy(std::move(*found.object.As<model::Pod>()));

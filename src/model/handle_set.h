@@ -9,7 +9,7 @@
 namespace truestatus::model {
 
 // A hash set of numbers that stand for values kept elsewhere, at about seven bytes for each.
-// `Values::Hash` and `Values::Address` tell of a number's value. 0 is not a member.
+// `Values::Hash` gives the hash of a number's value. 0 is not a member.
 template <typename Values>
 class HandleSet {
  public:
@@ -28,8 +28,6 @@ class HandleSet {
     }
     return 0;
   }
-
-  void Prefetch(uint64_t hash) const { __builtin_prefetch(&buckets_[Home(hash)]); }
 
   // It must be new.
   void Add(uint32_t handle, uint64_t hash) {
@@ -82,12 +80,7 @@ class HandleSet {
   void Grow() {
     const std::vector<Bucket> old =
         std::exchange(buckets_, std::vector<Bucket>(buckets_.size() * 3 / 2));
-    constexpr size_t kAhead = 2;
-    for (size_t at = 0; at < old.size(); ++at) {
-      for (const uint32_t handle : old[(at + kAhead) % old.size()].handles) {
-        __builtin_prefetch(Values::Address(handle));
-      }
-      const Bucket& bucket = old[at];
+    for (const Bucket& bucket : old) {
       for (size_t slot = 0; slot < bucket.used; ++slot) {
         Place(bucket.handles[slot], Values::Hash(bucket.handles[slot]));
       }

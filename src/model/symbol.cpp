@@ -68,7 +68,6 @@ uint64_t HashOf(std::string_view text) { return std::hash<std::string_view>{}(te
 
 struct PooledTexts {
   static uint64_t Hash(uint32_t handle) { return HashOf(TextOf(handle)); }
-  static const void* Address(uint32_t handle) { return AddressOf(handle); }
 };
 
 class Pool {
@@ -91,12 +90,6 @@ class Pool {
       PartFor(hash).Add(handle, hash);
     }
     return handle;
-  }
-
-  void Expect(std::string_view text) {
-    const uint64_t hash = HashOf(text);
-    const std::lock_guard lock(mutex_);
-    PartFor(hash).Prefetch(hash);
   }
 
   // The count reaches zero only under the lock, so Intern() cannot revive a dying string.
@@ -149,8 +142,6 @@ class Pool {
 
 Symbol::Symbol(std::string_view text)
     : handle_(text.empty() ? 0 : Pool::Get().Intern(text.substr(0, kLongest))) {}
-
-void Symbol::Expect(std::string_view text) { Pool::Get().Expect(text); }
 
 std::string_view Symbol::view() const {
   return handle_ == 0 ? std::string_view() : TextOf(handle_);

@@ -39,10 +39,6 @@ class Symbol {
   bool operator==(const Symbol& other) const = default;
   bool operator==(std::string_view text) const { return view() == text; }
 
-  // A hint that this text is about to be made a Symbol. The wait for memory then overlaps other
-  // work.
-  static void Expect(std::string_view text);
-
   // How many distinct strings are alive.
   static size_t Population();
 

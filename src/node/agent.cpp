@@ -41,7 +41,6 @@ Gatekeeper::Review ReviewAt(kube::Client api_server) {
 
 Result<> RunAgent(const AgentOptions& options, const ConnectToCluster& connect) {
   KeepTheHeapSmall();
-  ReleaseStartupPages();
   serve::ServerOptions local;
   serve::ServerOptions remote{.tls = options.tls};
   for (const serve::Address& address : options.listen) {
@@ -81,7 +80,6 @@ Result<> RunAgent(const AgentOptions& options, const ConnectToCluster& connect) 
     RETURN_IF_ERROR(server);
     servers.push_back(*std::move(server));
   }
-  ReleaseStartupPages();
   shutdown.Wait();
   log.Info("stopping");
   return {};

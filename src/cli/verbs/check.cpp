@@ -35,8 +35,7 @@ void PrintReport(const Examined& examined, const CheckFlags& flags) {
 }
 
 Result<ExitCode> RunCheck(const CheckFlags& flags) {
-  // It is never freed: taking a large cluster apart would cost 7% of the whole run.
-  static auto& examined = *new Result<Examined>(Examine(flags.examine));
+  Result<Examined> examined = Examine(flags.examine);
   RETURN_IF_ERROR(examined);
   if (examined->origin && flags.examine.judging.grace_given) {
     // Under another grace, a suggested command might not see what was found here.

@@ -61,7 +61,6 @@ Result<ExitCode> RunMonitor(const MonitorFlags& flags) {
   options.lease_ns = options.ns.empty() ? client->config().ns : options.ns;
   if (lease.size() > 1) options.lease_ns = lease.front();
   KeepTheHeapSmall();
-  ReleaseStartupPages();
   RETURN_IF_ERROR(monitor::Run(*client, options));
   return ExitCode::kOk;
 }

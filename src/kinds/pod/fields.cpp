@@ -199,18 +199,14 @@ void ReadPod(const Value& object, model::Pod& pod) {
   });
   const Value spec = object["spec"];
   const Value status = object["status"];
-  const Value node = spec["nodeName"];
-  const Value address = status["podIP"];
-  model::Symbol::Expect(node.PeekText());
-  model::Symbol::Expect(address.PeekText());
   pod.spec = specs.Share(ReadPodSpec(spec));
-  pod.node = node.Name();
+  pod.node = spec["nodeName"].Name();
   if (pod.node.empty()) pod.wanted_node = WantedNode(spec);
 
   pod.phase = ReadPhase(status["phase"]);
   pod.reason = status["reason"].Name();
   pod.message = status["message"].Message();
-  ReadPodAddress(address, pod);
+  ReadPodAddress(status["podIP"], pod);
   status["podIPs"].ForEach([&](const Value& entry) { ReadPodAddress(entry["ip"], pod); });
   status["conditions"].ForEach([&](const Value& condition) { ReadPodCondition(condition, pod); });
   const std::vector<model::ContainerStatus> containers = ReadContainerStatuses(status);

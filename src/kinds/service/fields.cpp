@@ -30,10 +30,8 @@ model::Port ReadEndpointPort(const Value& port) {
 
 Backend BackendFor(const Value& target) {
   if (target["kind"].Text() != "Pod") return {};
-  const std::string_view name = target["name"].Text();
-  const std::string_view uid = target["uid"].Text();
-  model::Symbol::Expect(uid);
-  return {.pod_name = model::Symbol(name), .pod_uid = model::Symbol(uid)};
+  return {.pod_name = model::Symbol(target["name"].Text()),
+          .pod_uid = model::Symbol(target["uid"].Text())};
 }
 
 BackendGroup ReadSubset(const Value& subset) {
@@ -41,10 +39,8 @@ BackendGroup ReadSubset(const Value& subset) {
   group.backends.reserve(subset["addresses"].size() + subset["notReadyAddresses"].size());
   for (const bool ready : {true, false}) {
     subset[ready ? "addresses" : "notReadyAddresses"].ForEach([&](const Value& address) {
-      const Value ip = address["ip"];
-      model::Symbol::Expect(ip.PeekText());
       Backend& backend = group.backends.emplace_back(BackendFor(address["targetRef"]));
-      backend.ip = decode::ReadAddress(ip);
+      backend.ip = decode::ReadAddress(address["ip"]);
       backend.ready = ready;
     });
   }
@@ -52,10 +48,8 @@ BackendGroup ReadSubset(const Value& subset) {
 }
 
 Backend ReadSliceEndpoint(const Value& endpoint) {
-  const Value addresses = endpoint["addresses"];
-  addresses.ForEach([](const Value& address) { model::Symbol::Expect(address.PeekText()); });
   Backend backend = BackendFor(endpoint["targetRef"]);
-  addresses.ForEach([&](const Value& address) {
+  endpoint["addresses"].ForEach([&](const Value& address) {
     if (backend.ip.empty()) backend.ip = decode::ReadAddress(address);
   });
   const Value conditions = endpoint["conditions"];

@@ -40,7 +40,6 @@ TEST(StoreTest, ActsAsAMapWhoseValuesNeverMove) {
 // So few hashes that every bucket in use overflows, the last one into the first.
 struct CrowdingHash {
   static uint64_t Hash(uint32_t handle) { return ~(uint64_t{handle % 7} << 61U); }
-  static const void* Address(uint32_t /*handle*/) { return nullptr; }
 };
 
 TEST(HandleSetTest, ActsAsASetHoweverItsHashesCollide) {
