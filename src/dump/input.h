@@ -35,14 +35,12 @@ class Input {
   const Result<>& status() const { return status_; }
 
  private:
-  static constexpr size_t kCapacity = 2 * kLongestPeek;
-
-  // On AMD Zen 3 the kernel copies five times slower to where malloc puts a block of this size,
-  // which is 16 bytes into a page.
-  struct alignas(64) Buffer : std::array<char, kCapacity> {};
+  // Under 128 KiB, from which malloc would map a block anew for each file.
+  using Storage = std::array<char, size_t{120} << 10U>;
 
   Source source_;
-  std::unique_ptr<Buffer> buffer_;
+  std::unique_ptr<Storage> storage_;
+  std::span<char> buffer_;  // The storage, from its first cache line on.
   size_t start_ = 0;
   size_t end_ = 0;
   uint64_t received_ = 0;
