@@ -80,6 +80,8 @@ class Nodes:
         with self._beat:
             self._beating.remove(name)
             self._report(name, "True", 60)
+            # The API server's stamp would show that it was renewed just now, by a slow clock.
+            self._api.patch(_lease(name), {"metadata": {"managedFields": [{}]}})
 
     def _report(self, name: str, ready: str, minutes_ago: int) -> None:
         condition = {"type": "Ready", "status": ready, "lastTransitionTime": timestamp(180),
@@ -88,8 +90,7 @@ class Nodes:
         self._renew(name, minutes_ago)
 
     def _renew(self, name: str, minutes_ago: int = 0) -> None:
-        self._api.apply({"kind": "Lease",
-                         "metadata": {"name": name, "namespace": "kube-node-lease"},
+        self._api.apply({**_lease(name),
                          "spec": {"holderIdentity": name, "leaseDurationSeconds": 40,
                                   "renewTime": timestamp(minutes_ago, MICROSECONDS)}})
 
@@ -102,3 +103,7 @@ class Nodes:
 
 def _node(name: str) -> Json:
     return {"kind": "Node", "metadata": {"name": name}}
+
+
+def _lease(name: str) -> Json:
+    return {"kind": "Lease", "metadata": {"name": name, "namespace": "kube-node-lease"}}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import islice
 from random import Random
@@ -33,12 +33,19 @@ def plant_faults(world: World, settled: Dump, random: Random) -> dict[str, str]:
     ended = {pod["metadata"]["uid"] for pod in by_kind["Pod"]
              if pod["status"]["phase"] in ("Succeeded", "Failed")}
 
+    slices = Counter(map(_service_and_family, by_kind["EndpointSlice"]))
+
+    def shows_on_it(item: Json, false: Json) -> bool:
+        """Old releases list ended pods as endpoints, so to drop one is no fault. And of a Service's
+        several slices, nothing tells which should have held a pod that all of them lack."""
+        dropped = _pods_listed(item) - _pods_listed(false)
+        return not dropped or not (dropped & ended or slices[_service_and_family(item)] > 1)
+
     def plant_one(falsifier: Falsifier, turn: int) -> bool:
         for item in by_kind[falsifier.kind]:
             if namespace_of(item) not in taken and any(
                     _write(world.api, item, false) for false in falsifier.versions_of(item, turn)
-                    # Old releases list ended pods as endpoints. To drop one is no fault.
-                    if not (_pods_listed(item) - _pods_listed(false)) & ended):
+                    if shows_on_it(item, false)):
                 taken.add(namespace_of(item))
                 planted[key_of(item["kind"], item["metadata"])] = falsifier.name
                 return True
@@ -82,3 +89,8 @@ def _write(api: Api, true: Json, false: Json) -> bool:
         raise
     return any(stored.get(part) != true.get(part)
                for part in ("status", "subsets", "endpoints", "ports"))
+
+
+def _service_and_family(item: Json) -> tuple[str, str, str]:
+    service = item["metadata"].get("labels", {}).get("kubernetes.io/service-name", "")
+    return namespace_of(item), service, item.get("addressType", "")

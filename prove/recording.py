@@ -51,9 +51,10 @@ def record(checker: Checker, version: str, seed: int, cases: dict[str, Case],
         sound = outcome.settled.only(outcome.settled.namespaces() - unsound)
         planted = plant_faults(world, sound, Random(seed))
         (folder / "planted.json").write_text(json.dumps(planted, indent=1))
+        (folder / "live-report.json").write_text(json.dumps(_final_report(checker, planted).raw))
+        # By now the living Leases have all been written since the silent one.
         falsified = Dump.take(world.api).only(outcome.settled.namespaces())
         falsified.save(folder / "falsified.json.gz")
-        (folder / "live-report.json").write_text(json.dumps(_final_report(checker, planted).raw))
 
 
 def _final_report(checker: Checker, planted: dict[str, str]) -> Report:

@@ -36,6 +36,9 @@ def _leave_slice_behind(api: Api, items: list[Json]) -> Json | None:
         name = item["metadata"].get("labels", {}).get("kubernetes.io/service-name")
         first, *rest = item.get("endpoints") or [{"conditions": {}}]
         if name in services and first["conditions"].get("ready"):
+            # The stopped controllers cannot mirror its Endpoints, which would be a second fault.
+            api.patch({"kind": "Endpoints", "metadata": services[name]["metadata"]},
+                      {"metadata": {"labels": {"endpointslice.kubernetes.io/skip-mirror": "true"}}})
             api.patch(services[name], {"spec": {"selector": None}})
             return api.patch(item, {"endpoints": [{**first, "addresses": [GHOST_IP]}, *rest]})
     return None

@@ -72,7 +72,7 @@ std::optional<Assessment> AssessAs(const model::Cluster& cluster, const model::O
   if (facts.Lists(model::Pod::kKind, key.ns)) {
     assessment.pods = ReadStatus(AsDerived(*workload, facts), revision);
   }
-  if constexpr (T::kKind == kinds::Deployment::kKind)
+  if constexpr (std::is_same_v<T, kinds::Deployment>)
     assessment.held_by_pause = IsHeldByPause(*workload);
   return assessment;
 }

@@ -119,8 +119,11 @@ void ReportNoMirror(const Service& service, const Endpoints& endpoints, Inquiry&
   Finding finding = MirrorFinding();
   finding.summary = "has Endpoints, but no EndpointSlice that mirrors them";
   finding.fields = {{"endpoints", verify::Value(), "present"}};
-  finding.evidence = {"it has no selector, so its Endpoints should be copied into a slice",
-                      "kube-proxy reads only slices, so those addresses get no traffic"};
+  finding.evidence = {"it has no selector, so its Endpoints should be copied into a slice"};
+  if (inquiry.cluster().Naming<EndpointSlice>(service.meta.ns, service.meta.name).empty()) {
+    finding.evidence.emplace_back(
+        "kube-proxy reads only slices, so those addresses get no traffic");
+  }
   inquiry.Report(std::move(finding),
                  {std::max(inquiry.LastWrite(service.meta), inquiry.LastWrite(endpoints.meta))});
 }
