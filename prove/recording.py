@@ -15,6 +15,7 @@ from .plant import plant_faults
 from .world import open_world
 
 LONGEST_ALLOWANCE_SECONDS = 370
+LEASES_AGE_SECONDS = 32
 
 
 @dataclass(frozen=True)
@@ -49,10 +50,12 @@ def record(checker: Checker, version: str, seed: int, cases: dict[str, Case],
         # Falsifying a status that is false already might make it true.
         unsound = {f.namespace for f in checker.check_dump(outcome.settled).disagreements()}
         sound = outcome.settled.only(outcome.settled.namespaces() - unsound)
+        began = time.monotonic()
         planted = plant_faults(world, sound, Random(seed))
         (folder / "planted.json").write_text(json.dumps(planted, indent=1))
         (folder / "live-report.json").write_text(json.dumps(_final_report(checker, planted).raw))
-        # By now the living Leases have all been written since the silent one.
+        # In a dump, a Lease is alive if it was written after one that still looks fresh.
+        time.sleep(max(0, began + LEASES_AGE_SECONDS - time.monotonic()))
         falsified = Dump.take(world.api).only(outcome.settled.namespaces())
         falsified.save(folder / "falsified.json.gz")
 

@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 
+#include "base/error.h"
 #include "report/text.h"
 #include "rollout/decide.h"
 
