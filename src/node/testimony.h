@@ -11,6 +11,7 @@
 #include "kube/probes.h"
 #include "model/evidence.h"
 #include "model/pod.h"
+#include "model/witness.h"
 #include "node/access_tokens.h"
 
 // Asking one node about its pods, from outside, by way of the API server's proxies.
