@@ -21,21 +21,17 @@ using report::Tone;
 
 constexpr std::string_view kRestoreNote = "etcd has likely been restored from a backup.";
 
-std::string CacheAdvice(const model::StaleCache& proof, const live::ApiServer& server) {
-  if (proof.staleness == model::Staleness::kAhead) return std::string(verify::kRestoreRemedy);
-  if (server.front_door) {
-    return fmt::format(
-        "Restart the API server behind {}, or each in turn if there are several. Restarting a "
-        "controller will not help.",
-        proof.server);
-  }
-  return fmt::format("Restart the API server at {}. Restarting a controller will not help.",
-                     proof.server);
-}
-
 const live::ApiServer& ServerOf(const CacheSurvey& survey, const CacheResult& result) {
   const size_t resources = survey.results.size() / survey.servers.all.size();
   return survey.servers.all[static_cast<size_t>(&result - survey.results.data()) / resources];
+}
+
+std::string CacheAdvice(const model::StaleCache& proof, const live::ApiServer& server) {
+  if (proof.staleness == model::Staleness::kAhead) return std::string(verify::kRestoreRemedy);
+  const std::string which =
+      server.front_door ? "behind " + proof.server + ", or each in turn if there are several"
+                        : "at " + proof.server;
+  return "Restart the API server " + which + ". Restarting a controller will not help.";
 }
 
 // What the results do not say, and a reader might take them to say.

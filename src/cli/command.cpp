@@ -3,23 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
+#include <cerrno>
 #include <utility>
 
 #include "base/text.h"
 
 namespace truestatus::cli {
 namespace {
-
-std::multimap<int, Command (*)()>& Definitions() {
-  static std::multimap<int, Command (*)()> definitions;
-  return definitions;
-}
-
-std::string& CurrentProgramName() {
-  static std::string name = "truestatus";
-  return name;
-}
 
 // The spellings that Go takes, and so kubectl.
 std::optional<bool> ParseSwitch(std::string_view text) {
@@ -29,95 +19,74 @@ std::optional<bool> ParseSwitch(std::string_view text) {
   return std::nullopt;
 }
 
-template <typename T>
-auto Assigning(T& target, std::optional<T> (*parse)(std::string_view), const char* expected) {
-  return [&target, parse, expected](const std::string& text) -> Result<> {
-    const std::optional<T> value = parse(text);
-    if (!value) return Misuse(fmt::format("'{}' is not {}", text, expected));
-    target = *value;
+Setter Appending(std::vector<std::string>& target) {
+  return [&target](const std::string& value) -> Result<> {
+    target.push_back(value);
     return {};
   };
 }
 
 std::string DurationText(Duration duration) {
+  if (duration.count() == 0) return "";
   if (duration.count() % 1000 != 0) return fmt::format("{}ms", duration.count());
   return FormatAge(std::chrono::duration_cast<Seconds>(duration));
 }
 
 }  // namespace
 
-std::vector<std::string> Flag::Spellings() const {
-  const std::vector<std::string_view> spellings = Split(names, ',');
-  return {spellings.begin(), spellings.end()};
+Flag& Command::Add(std::string_view names, Flag flag) {
+  for (const std::string_view one : Split(names, ',')) flag.names.emplace_back(one);
+  return flags.emplace_back(std::move(flag));
 }
 
-Flag& Command::Switch(std::string names, bool& target, std::string help) {
-  return flags.emplace_back(Flag{.names = std::move(names),
-                                 .help = std::move(help),
-                                 .set = Assigning(target, ParseSwitch, "true or false"),
-                                 .default_value = target ? "true" : ""});
+Flag& Command::Switch(std::string_view names, bool& target, std::string help) {
+  const Setter set = Parsing(target, ParseSwitch, "true or false");
+  return Add(names, {{}, "", std::move(help), set, target ? "true" : ""});
 }
 
-Flag& Command::Option(std::string names, std::string value_name, std::string& target,
+Flag& Command::Option(std::string_view names, Duration& target, std::string help) {
+  const Setter set = Parsing(target, ParseDuration, kDurationForms);
+  return Add(names, {{}, "DURATION", std::move(help), set, DurationText(target)});
+}
+
+Flag& Command::Option(std::string_view names, std::string value_name, std::string& target,
                       std::string help) {
-  const auto set = [&target](const std::string& value) -> Result<> {
-    target = value;
-    return {};
-  };
-  return flags.emplace_back(Flag{.names = std::move(names),
-                                 .value_name = std::move(value_name),
-                                 .help = std::move(help),
-                                 .set = set,
-                                 .default_value = target});
+  const Setter set = Parsing(
+      target, [](const std::string& text) { return &text; }, "");
+  return Add(names, {{}, std::move(value_name), std::move(help), set, target});
 }
 
-Flag& Command::Option(std::string names, std::string value_name, std::vector<std::string>& target,
+Flag& Command::Option(std::string_view names, std::string value_name, int64_t& target,
                       std::string help) {
-  const auto add = [&target](const std::string& value) -> Result<> {
-    target.push_back(value);
-    return {};
-  };
-  return flags.emplace_back(Flag{.names = std::move(names),
-                                 .value_name = std::move(value_name),
-                                 .help = std::move(help),
-                                 .set = add});
+  const Setter set = Parsing(target, ParseInteger, "a whole number");
+  const std::string initial = target == 0 ? "" : std::to_string(target);
+  return Add(names, {{}, std::move(value_name), std::move(help), set, initial});
 }
 
-Flag& Command::Option(std::string names, std::string value_name, int64_t& target,
-                      std::string help) {
-  return flags.emplace_back(Flag{.names = std::move(names),
-                                 .value_name = std::move(value_name),
-                                 .help = std::move(help),
-                                 .set = Assigning(target, ParseInteger, "a whole number"),
-                                 .default_value = target == 0 ? "" : std::to_string(target)});
-}
-
-Flag& Command::Option(std::string names, Duration& target, std::string help) {
-  return flags.emplace_back(
-      Flag{.names = std::move(names),
-           .value_name = "DURATION",
-           .help = std::move(help),
-           .set = Assigning(target, ParseDuration, "a duration such as 30s, 5m or 1h30m"),
-           .default_value = target.count() == 0 ? "" : DurationText(target)});
+Flag& Command::Option(std::string_view names, std::string value_name,
+                      std::vector<std::string>& target, std::string help) {
+  return Add(names, {{}, std::move(value_name), std::move(help), Appending(target)});
 }
 
 Flag& Command::Arguments(std::string value_name, std::vector<std::string>& target,
                          std::string help) {
-  return Option("arguments", std::move(value_name), target, std::move(help));
+  return arguments.emplace(Flag{{}, std::move(value_name), std::move(help), Appending(target)});
 }
 
 const Flag* Command::Find(std::string_view spelling) const {
-  const auto found = std::ranges::find_if(flags, [&](const Flag& flag) {
-    return !flag.positional() && std::ranges::count(flag.Spellings(), spelling) > 0;
-  });
+  const auto found = std::ranges::find_if(
+      flags, [&](const Flag& flag) { return std::ranges::count(flag.names, spelling) > 0; });
   return found == flags.end() ? nullptr : &*found;
 }
 
-Verb::Verb(int position, Command (*define)()) { Definitions().emplace(position, define); }
+std::multimap<int, std::function<Command()>>& Verb::All() {
+  static std::multimap<int, std::function<Command()>> definitions;
+  return definitions;
+}
 
-std::vector<Command> AllCommands() {
+std::vector<Command> Verb::Commands() {
   std::vector<Command> commands;
-  for (const auto& [position, define] : Definitions()) commands.push_back(define());
+  for (const auto& [position, define] : All()) commands.push_back(define());
   return commands;
 }
 
@@ -130,11 +99,9 @@ std::string DidYouMean(std::string_view word, const std::vector<std::string>& ca
   return nearest ? fmt::format("did you mean '{}'?", *nearest) : "";
 }
 
-const std::string& ProgramName() { return CurrentProgramName(); }
-
-void SetProgramName(std::string_view invoked_as) {
-  const bool plugin = Split(invoked_as, '/').back().starts_with("kubectl-");
-  CurrentProgramName() = plugin ? "kubectl truestatus" : "truestatus";
+std::string ProgramName() {
+  const bool plugin = std::string_view(program_invocation_short_name).starts_with("kubectl-");
+  return plugin ? "kubectl truestatus" : "truestatus";
 }
 
 }  // namespace truestatus::cli

@@ -10,40 +10,6 @@
 namespace truestatus::cli {
 namespace {
 
-constexpr std::string_view kBashScript = R"sh(# bash completion for truestatus
-_truestatus() {
-  local line=${COMP_LINE:0:COMP_POINT} words answer
-  # COMP_WORDS is cut at "=" and ":", which belong to our words.
-  read -ra words <<<"$line"
-  [[ $line == *' ' ]] && words+=('')
-  COMPREPLY=()
-  while IFS=$'\t' read -r answer _; do
-    case $answer in
-      :0) compopt -o default 2>/dev/null ;;
-      :*) ;;
-      *) COMPREPLY+=("$answer") ;;
-    esac
-  done < <("$1" __complete "${words[@]:1}" 2>/dev/null)
-}
-complete -F _truestatus truestatus kubectl-truestatus
-)sh";
-
-constexpr std::string_view kZshScript = R"sh(#compdef truestatus kubectl-truestatus
-_truestatus() {
-  local -a answers
-  answers=("${(@f)$(${words[1]} __complete "${(@)words[2,CURRENT]}" 2>/dev/null)}")
-  local directive=${answers[-1]}
-  answers=("${(@)${(@)answers[1,-2]//:/\\:}//$'\t'/:}")
-  compset -P '-*='
-  _describe truestatus answers || { [[ $directive == :0 ]] && _files }
-}
-if [[ ${funcstack[1]} == _truestatus ]]; then
-  _truestatus "$@"
-else
-  compdef _truestatus truestatus kubectl-truestatus
-fi
-)sh";
-
 struct Offers {
   std::map<std::string, std::string> descriptions;  // By candidate.
   bool files = false;
@@ -60,20 +26,14 @@ Offers ValuesOf(const Flag& flag) {
   return offers;
 }
 
-Offers FlagsOf(const Command& command) {
-  Offers offers{.descriptions = {{"--help", "Show the verb's help."}}};
-  for (const Flag& flag : command.flags) {
-    if (!flag.positional()) offers.descriptions[flag.LongName()] = flag.help;
-  }
-  return offers;
-}
-
 Offers WithinVerb(const Command& command, std::string_view previous, std::string_view current) {
-  const Flag* flag = command.Find(previous);
-  if (flag != nullptr && flag->takes_value()) return ValuesOf(*flag);
-  if (current.starts_with('-')) return FlagsOf(command);
-  const auto arguments = std::ranges::find_if(command.flags, &Flag::positional);
-  return arguments == command.flags.end() ? Offers() : ValuesOf(*arguments);
+  if (const Flag* flag = command.Find(previous); flag != nullptr && flag->takes_value()) {
+    return ValuesOf(*flag);
+  }
+  if (!current.starts_with('-')) return command.arguments ? ValuesOf(*command.arguments) : Offers();
+  Offers offers{.descriptions = {{"--help", "Show the verb's help."}}};
+  for (const Flag& flag : command.flags) offers.descriptions[flag.names.back()] = flag.help;
+  return offers;
 }
 
 Offers OffersAfter(std::span<const Command> commands, std::span<const std::string> before,
@@ -109,10 +69,6 @@ std::string Complete(std::span<const Command> commands, std::span<const std::str
     answer += candidate + (description.empty() ? "" : "\t" + description) + "\n";
   }
   return answer + (offers.files ? ":0\n" : ":4\n");
-}
-
-std::string_view CompletionScript(std::string_view shell) {
-  return shell == "zsh" ? kZshScript : kBashScript;
 }
 
 }  // namespace truestatus::cli

@@ -1,5 +1,6 @@
 #include "cli/connection_flags.h"
 
+#include <algorithm>
 #include <string>
 
 #include "base/text.h"
@@ -8,24 +9,16 @@ namespace truestatus::cli {
 namespace {
 
 // As in kubectl, a number alone counts seconds.
-Result<> SetRequestTimeout(const std::string& value, Duration& timeout) {
-  const std::optional<Duration> parsed = ParseDuration(ParseInteger(value) ? value + "s" : value);
-  if (!parsed) {
-    return Fail({.code = ErrorCode::kUsage,
-                 .what = "--request-timeout cannot be '" + value + "'",
-                 .next_step = "give a duration such as 30s or 2m, or 0 for none"});
-  }
-  timeout = *parsed;
-  return {};
+std::optional<Duration> ParseTimeout(const std::string& value) {
+  return ParseDuration(ParseInteger(value) ? value + "s" : value);
 }
 
 Result<> IgnoreValue(const std::string& /*value*/) { return {}; }
 
 }  // namespace
 
-void ConnectionFlags::AddTo(Command& command) {
+void AddConnectionFlags(Command& command, kube::Overrides& to) {
   const size_t first = command.flags.size();
-  kube::Overrides& to = overrides_;
   command.Option("--kubeconfig", "FILE", to.kubeconfig, "The only kubeconfig file to read");
   command.Option("--kuberc", "FILE", to.kuberc, "The kuberc that says which plugins may run");
   command.Option("--context", "NAME", to.context, "The kubeconfig context to use");
@@ -48,20 +41,27 @@ void ConnectionFlags::AddTo(Command& command) {
   command.Option("--as-uid", "UID", to.as_uid, "A UID to impersonate");
   command.Option("--as-user-extra", "KEY=VALUE", to.as_user_extras,
                  "An extra to impersonate; repeatable");
-  command.flags.push_back(
-      {"--request-timeout", "DURATION", "Give up on a request after this long; 0 for never",
-       [&to](const std::string& value) { return SetRequestTimeout(value, to.request_timeout); }});
+  command
+      .Option("--request-timeout", to.request_timeout,
+              "Give up on a request after this long; 0 for never")
+      .set =
+      Parsing(to.request_timeout, ParseTimeout, "a duration such as 30s or 2m, or 0 for none");
   command.Switch("--disable-compression", to.disable_compression, "Do not ask for gzip");
   const char* unused = "Accepted as by kubectl; it has no effect";
-  command.flags.push_back({"--cache-dir", "DIR", unused, IgnoreValue});
-  command.flags.push_back({"--match-server-version", "", unused, IgnoreValue});
+  command.Add("--cache-dir", {{}, "DIR", unused, IgnoreValue});
+  command.Add("--match-server-version", {{}, "", unused, IgnoreValue});
   for (size_t i = first; i < command.flags.size(); ++i) command.flags[i].group = "Connection";
 }
 
-Result<kube::Client> ConnectionFlags::Connect() const {
-  return kube::LoadConfig(overrides_).and_then([](kube::Config config) {
-    return kube::Client::Create(std::move(config));
-  });
+Result<kube::Client> Connect(const kube::Overrides& flags) {
+  return kube::LoadConfig(flags).and_then(
+      [](kube::Config config) { return kube::Client::Create(std::move(config)); });
+}
+
+report::Origin OriginOf(const kube::Client& client) {
+  std::vector<std::string> words;
+  std::ranges::transform(client.config().carried_flags, std::back_inserter(words), ShellWord);
+  return {ProgramName(), Join(words, " ")};
 }
 
 }  // namespace truestatus::cli

@@ -3,23 +3,18 @@
 #include "cli/command.h"
 #include "kube/client.h"
 #include "kube/config.h"
+#include "report/text.h"
 
 namespace truestatus::cli {
 
 // kubectl's connection flags, but for -n.
-class ConnectionFlags {
- public:
-  // This object must outlive the Command.
-  void AddTo(Command& command);
+void AddConnectionFlags(Command& command, kube::Overrides& to);
 
-  // Reads the kubeconfig; the first request connects. The client's config() has the default
-  // namespace, and the flags that a suggested command must carry.
-  Result<kube::Client> Connect() const;
+// Reads the kubeconfig; the first request connects. The client's config() has the default
+// namespace.
+Result<kube::Client> Connect(const kube::Overrides& flags);
 
-  const kube::Overrides& overrides() const { return overrides_; }
-
- private:
-  kube::Overrides overrides_;
-};
+// How a suggested command reaches the same cluster.
+report::Origin OriginOf(const kube::Client& client);
 
 }  // namespace truestatus::cli

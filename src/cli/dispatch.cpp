@@ -44,14 +44,13 @@ Result<> RefuseUnknownFlag(const Command& command, const std::string& argument) 
   // What follows the name may be a credential.
   const std::string name = argument.substr(0, argument.starts_with("--") ? argument.find('=') : 2);
   std::vector<std::string> known{"--help"};
-  for (const Flag& flag : command.flags) {
-    if (!flag.positional()) known.push_back(flag.LongName());
-  }
+  for (const Flag& flag : command.flags) known.push_back(flag.names.back());
   return Misuse(fmt::format("'{}' has no flag {}", command.name, name), "",
                 DidYouMean(name, known));
 }
 
 Result<> SetFlag(const Flag& flag, const std::string& value) {
+  if (flag.given != nullptr) *flag.given = true;
   Result<> set;
   if (flag.choices.empty() || std::ranges::count(flag.choices, value) > 0) {
     set = flag.set(value);
@@ -59,7 +58,7 @@ Result<> SetFlag(const Flag& flag, const std::string& value) {
     set = Misuse(fmt::format("'{}' is not one of {}", value, Join(flag.choices, ", ")), "",
                  DidYouMean(value, flag.choices));
   }
-  if (!set && !flag.positional()) set.error().what.insert(0, flag.LongName() + ": ");
+  if (!set && !flag.names.empty()) set.error().what.insert(0, flag.names.back() + ": ");
   return set;
 }
 
@@ -67,12 +66,11 @@ Result<> SetFlags(const Command& command, const CommandLine& line) {
   if (!line.unknown_flags.empty()) return RefuseUnknownFlag(command, line.unknown_flags.front());
   if (line.malformed) return Misuse("a flag lacks its value", *line.malformed);
   for (const auto& [flag, value] : line.values) RETURN_IF_ERROR(SetFlag(*flag, value));
-  const auto arguments = std::ranges::find_if(command.flags, &Flag::positional);
   for (const std::string& word : line.words) {
-    if (arguments == command.flags.end()) {
+    if (!command.arguments) {
       return Misuse(fmt::format("'{}' takes no arguments, but got '{}'", command.name, word));
     }
-    RETURN_IF_ERROR(SetFlag(*arguments, word));
+    RETURN_IF_ERROR(SetFlag(*command.arguments, word));
   }
   return {};
 }
@@ -95,7 +93,7 @@ Result<ExitCode> RunVerb(const Invocation& invocation, std::ostream& out) {
 
 // Either word of "rollout status" stands for both.
 std::optional<std::string> NearestVerb(const std::string& word,
-                                       const std::vector<std::string>& verbs) {
+                                       std::span<const std::string> verbs) {
   if (std::optional<std::string> nearest = Nearest(word, verbs)) return nearest;
   for (const std::string& verb : verbs) {
     const std::vector<std::string_view> parts = Split(verb, ' ');
@@ -143,7 +141,7 @@ ExitCode Dispatch(std::span<const Command> commands, std::span<const std::string
     err << ProgramHelp(commands);
     return ExitCode::kCannotRun;
   }
-  if (arguments.front() == kCompleteVerb) {
+  if (arguments.front() == "__complete") {  // The shells' scripts and kubectl all ask this way.
     out << Complete(commands, arguments.subspan(1));
     return ExitCode::kOk;
   }

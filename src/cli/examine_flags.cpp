@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <set>
 
-#include "base/text.h"
 #include "capture/capture.h"
+#include "cli/judging_flags.h"
 #include "cli/terminal.h"
 #include "dump/dump.h"
 #include "node/survey.h"
@@ -17,7 +17,7 @@ namespace truestatus::cli {
 namespace {
 
 Result<> RefuseMixedSources(const ExamineFlags& flags) {
-  if (flags.from.empty() && flags.judging.now) {
+  if (flags.from.empty() && flags.now) {
     return Misuse("--now is only for dumps", "a live cluster is judged by its API server's clock",
                   "leave out --now, or name a dump with --from");
   }
@@ -34,27 +34,26 @@ Result<> RefuseMixedSources(const ExamineFlags& flags) {
   return {};
 }
 
-Result<Examined> ExamineLive(const ExamineFlags& flags, live::Request request) {
+Result<Examined> ExamineLive(const ExamineFlags& flags, const Examiner& examine,
+                             const Progress& progress) {
   // A mistake on the command line is told before any in the kubeconfig.
   Result<verify::Scope> scope = flags.scope.ToScope("");
   RETURN_IF_ERROR(scope);
-  const Result<kube::Client> client = flags.connection.Connect();
+  const Result<kube::Client> client = Connect(flags.connection);
   RETURN_IF_ERROR(client);
   if (scope->ns.empty() && !flags.scope.all_namespaces) scope->ns = client->config().ns;
+  live::Request request = flags.request;
   request.scope = *scope;
-  request.grace = flags.judging.ToOptions().grace;
-  request.ignores = flags.judging.ignores;
-  request.api_servers = flags.api_servers;
-  if (flags.nodes) request.add_node_evidence = node::SurveyNodes(*client, request.progress);
-  Result<verify::Examination> examination = live::Examine(*client, request);
+  request.progress = progress;
+  if (flags.nodes) request.add_node_evidence = node::SurveyNodes(*client, progress);
+  Result<verify::Examination> examination = examine(*client, request);
   RETURN_IF_ERROR(examination);
-  return Examined{*std::move(examination), *scope, std::make_shared<kube::Client>(*client),
-                  OriginOf(*client)};
+  return Examined{*std::move(examination), *scope, *client, OriginOf(*client)};
 }
 
 // A capture keeps the scope, the grace and the ignores that it was made with, unless told others.
 Result<Examined> FromCapture(const ExamineFlags& flags, capture::Capture capture) {
-  if (flags.judging.now) {
+  if (flags.now) {
     return Misuse("--now does not apply to a capture", "it records the time of each look",
                   "leave out --now");
   }
@@ -66,20 +65,20 @@ Result<Examined> FromCapture(const ExamineFlags& flags, capture::Capture capture
     scope->unjudged = capture.scope.unjudged;
   }
   verify::Options& options = capture.examination.options;
-  if (flags.judging.grace_given) options.grace = flags.judging.ToOptions().grace;
-  std::ranges::copy(flags.judging.ignores, std::back_inserter(options.ignores));
+  if (flags.grace_given) options.grace = flags.request.grace;
+  std::ranges::copy(flags.request.ignores, std::back_inserter(options.ignores));
   return Examined{std::move(capture.examination), *std::move(scope)};
 }
 
 Result<Examined> FromDump(const ExamineFlags& flags, dump::Dump dump) {
   Result<verify::Scope> scope = flags.scope.ToScope("");
   RETURN_IF_ERROR(scope);
-  verify::Options options = flags.judging.ToOptions();
+  verify::Options options{.grace = flags.request.grace, .ignores = flags.request.ignores};
   options.now = dump.captured_at.value_or(verify::NewestEvent(dump.cluster).time());
   options.now_source =
       dump.captured_at ? verify::NowSource::kCapture : verify::NowSource::kNewestEvent;
-  if (flags.judging.now) {
-    options.now = *flags.judging.now;
+  if (flags.now) {
+    options.now = *flags.now;
     options.now_source = verify::NowSource::kFlag;
   }
   return Examined{{std::move(dump.cluster), std::move(options)}, *std::move(scope)};
@@ -97,7 +96,7 @@ Result<Examined> ExamineFiles(const ExamineFlags& flags, const Progress& progres
   progress("judging");
   report = verify::JudgeAll(cluster, examined->scope, options, captured ? &sightings : nullptr);
   if (const Time newest = verify::NewestEvent(cluster).time();
-      flags.judging.now && options.now + options.grace < newest) {
+      flags.now && options.now + options.grace < newest) {
     report.notes.push_back(fmt::format(
         "--now is {} before the dump's last event, so what is wrong may pass for settling",
         FormatAge(newest - options.now)));
@@ -133,19 +132,22 @@ void ExamineFlags::AddTo(Command& command) {
   command.Option("--from", "PATH", from,
                  "Read a dump, not a live cluster: a file, a folder, an archive, or - for standard "
                  "input. Repeatable.");
-  judging.AddNowTo(command);
-  judging.AddTo(command);
-  command.Option(
-      "--apiserver", "URL", api_servers,
-      "An API server whose caches to probe, in place of those that the cluster lists. Repeatable.");
-  scope.AddTo(command);
-  connection.AddTo(command);
+  command.Add(
+      "--now",
+      {.value_name = "TIME",
+       .help = "When the dump was taken. Without it: the time that it records, or its last event.",
+       .set = Parsing(now, ParseTime, "a time such as 2026-03-01T10:00:00Z")});
+  AddLiveTo(command);
 }
 
-report::Origin OriginOf(const kube::Client& client) {
-  std::vector<std::string> words;
-  std::ranges::transform(client.config().carried_flags, std::back_inserter(words), ShellWord);
-  return {ProgramName(), Join(words, " ")};
+void ExamineFlags::AddLiveTo(Command& command) {
+  AddGraceFlag(command, request.grace).given = &grace_given;
+  AddIgnoreFlag(command, request.ignores);
+  command.Option(
+      "--apiserver", "URL", request.api_servers,
+      "An API server whose caches to probe, in place of those that the cluster lists. Repeatable.");
+  scope.AddTo(command);
+  AddConnectionFlags(command, connection);
 }
 
 Error NothingJudged(const Examined& examined) {
@@ -167,12 +169,12 @@ Error NothingJudged(const Examined& examined) {
   return error;
 }
 
-Result<Examined> Examine(const ExamineFlags& flags, live::Request request) {
+Result<Examined> Examine(const ExamineFlags& flags, const Examiner& examine_live) {
   RETURN_IF_ERROR(RefuseMixedSources(flags));
   ProgressLine progress;
-  request.progress = progress.callback();
-  Result<Examined> examined = flags.from.empty() ? ExamineLive(flags, std::move(request))
-                                                 : ExamineFiles(flags, request.progress);
+  Result<Examined> examined = flags.from.empty()
+                                  ? ExamineLive(flags, examine_live, progress.callback())
+                                  : ExamineFiles(flags, progress.callback());
   RETURN_IF_ERROR(examined);
   verify::Report& result = examined->examination.report;
   if (result.now_source == verify::NowSource::kServer && examined->scope.targets.empty()) {

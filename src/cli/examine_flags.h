@@ -1,12 +1,11 @@
 #pragma once
 
-#include <memory>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "cli/connection_flags.h"
-#include "cli/judging_flags.h"
 #include "cli/scope_flags.h"
 #include "live/examine.h"
 #include "report/text.h"
@@ -17,33 +16,35 @@ namespace truestatus::cli {
 // The flags of a verb that judges a live cluster or a dump once.
 struct ExamineFlags {
   ScopeFlags scope;
-  JudgingFlags judging;
-  ConnectionFlags connection;
+  kube::Overrides connection;
+  live::Request request;  // Its grace and its ignores apply to a dump too.
+  bool grace_given = false;
   std::vector<std::string> from;
-  std::vector<std::string> api_servers;
+  std::optional<Time> now;
   bool nodes = false;  // Ask the nodes too. A verb that offers it binds it.
 
-  // All of the scope's and the connection's flags, --grace, --ignore, --from, --now and
-  // --apiserver.
-  void AddTo(Command& command);
+  void AddLiveTo(Command& command);  // The scope, the connection, --grace, --ignore, --apiserver
+  void AddTo(Command& command);      // Those, --from and --now
 };
+
+inline constexpr const char* kStrictHelp =
+    "Exit 3 if something is suspect or could not be checked.";
 
 struct Examined {
   verify::Examination examination;
   verify::Scope scope;
   // Both are empty for a dump.
-  std::shared_ptr<kube::Client> client;
+  std::optional<kube::Client> client;
   std::optional<report::Origin> origin;
 };
-
-// How a suggested command reaches the same cluster.
-report::Origin OriginOf(const kube::Client& client);
 
 // For a report whose Outcome is kNothingJudged: why, and what to try.
 Error NothingJudged(const Examined& examined);
 
+using Examiner =
+    std::function<Result<verify::Examination>(const kube::Client&, const live::Request&)>;
+
 // Reads and judges, with a progress line. Fails if the scope names an object that is not there.
-// For a live cluster, `request` holds what the flags leave open.
-Result<Examined> Examine(const ExamineFlags& flags, live::Request request = {});
+Result<Examined> Examine(const ExamineFlags& flags, const Examiner& examine_live = live::Examine);
 
 }  // namespace truestatus::cli

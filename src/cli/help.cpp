@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/algorithm/string/replace.hpp>
 
 #include "base/text.h"
 #include "report/words.h"
@@ -34,9 +35,7 @@ std::string HelpRow(std::string_view label, std::string_view text, size_t column
 }
 
 std::string FlagLabel(const Flag& flag) {
-  if (flag.positional()) return flag.value_name;
-  const std::string names = Join(flag.Spellings(), ", ");
-  return flag.takes_value() ? names + " " + flag.value_name : names;
+  return std::string(Trim(Join(flag.names, ", ") + " " + flag.value_name));
 }
 
 std::string FlagText(const Flag& flag) {
@@ -51,10 +50,10 @@ using FlagGroup = std::pair<std::string, std::vector<const Flag*>>;
 // The arguments, then each group in the order of its first flag.
 std::vector<FlagGroup> FlagGroups(const Command& command) {
   std::vector<FlagGroup> groups{{"Arguments", {}}, {"Options", {}}};
+  if (command.arguments) groups.front().second.push_back(&*command.arguments);
   for (const Flag& flag : command.flags) {
-    const std::string title = flag.positional() ? "Arguments" : flag.group;
-    auto group = std::ranges::find(groups, title, &FlagGroup::first);
-    if (group == groups.end()) group = groups.insert(group, {title, {}});
+    auto group = std::ranges::find(groups, flag.group, &FlagGroup::first);
+    if (group == groups.end()) group = groups.insert(group, {flag.group, {}});
     group->second.push_back(&flag);
   }
   std::erase_if(groups, [](const FlagGroup& group) { return group.second.empty(); });
@@ -62,35 +61,18 @@ std::vector<FlagGroup> FlagGroups(const Command& command) {
 }
 
 std::string Synopsis(const Command& command) {
-  std::string synopsis = ProgramName() + " " + command.name;
-  for (const Flag& flag : command.flags) {
-    if (flag.positional()) synopsis += " " + flag.value_name;
-  }
-  return synopsis + " [flags]";
+  const std::string arguments = command.arguments ? " " + command.arguments->value_name : "";
+  return ProgramName() + " " + command.name + arguments + " [flags]";
 }
 
 // One line of roff that holds no request, whatever the text.
 std::string RoffLine(std::string_view text) {
-  std::string line = "\\&";
-  for (const char letter : text) {
-    switch (letter) {
-      case '\\':
-        line += "\\e";
-        break;
-      case '-':
-        line += "\\-";
-        break;
-      case '\'':
-        line += "\\(aq";
-        break;
-      case '\n':
-        line += "\n\\&";
-        break;
-      default:
-        line += letter;
-    }
-  }
-  return line + "\n";
+  std::string line(text);
+  boost::replace_all(line, "\\", "\\e");
+  boost::replace_all(line, "-", "\\-");
+  boost::replace_all(line, "'", "\\(aq");
+  boost::replace_all(line, "\n", "\n\\&");
+  return "\\&" + line + "\n";
 }
 
 std::string RoffItem(std::string_view label, std::string_view text) {

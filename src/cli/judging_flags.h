@@ -1,27 +1,18 @@
 #pragma once
 
-#include <optional>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include "cli/command.h"
-#include "verify/judge.h"
+#include "verify/scope.h"
 
 namespace truestatus::cli {
 
-struct JudgingFlags {
-  Duration grace = verify::Options().grace;
-  bool grace_given = false;
-  std::vector<verify::Ignore> ignores;
-  std::optional<Time> now;
-  bool strict = false;
+Flag& AddGraceFlag(Command& command, Seconds& grace);
+void AddIgnoreFlag(Command& command, std::vector<verify::Ignore>& ignores);
 
-  void AddGraceTo(Command& command);   // --grace
-  void AddTo(Command& command);        // --grace, --ignore
-  void AddNowTo(Command& command);     // --now
-  void AddStrictTo(Command& command);  // --strict
-
-  // With the grace and the ignores. The time is left to whoever reads the cluster.
-  verify::Options ToOptions() const;
-};
+std::vector<std::string> RuleNames();
+Error UnknownRule(std::string_view name);
 
 }  // namespace truestatus::cli

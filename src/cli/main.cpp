@@ -11,7 +11,6 @@ int main(int argc, char** argv) {
   namespace cli = truestatus::cli;
   if (argc < 1) return static_cast<int>(cli::ExitCode::kCannotRun);
   curl_global_init(CURL_GLOBAL_DEFAULT);
-  cli::SetProgramName(argv[0]);
   const std::vector<std::string> arguments(argv + 1, argv + argc);
-  return static_cast<int>(cli::Dispatch(cli::AllCommands(), arguments, std::cout, std::cerr));
+  return static_cast<int>(cli::Dispatch(cli::Verb::Commands(), arguments, std::cout, std::cerr));
 }

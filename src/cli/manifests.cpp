@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <filesystem>
 #include <fstream>
@@ -10,9 +11,9 @@
 #include <sstream>
 
 #include "base/json.h"
-#include "base/text.h"
 #include "cli/command.h"
 #include "decode/yaml.h"
+#include "model/kind.h"
 
 namespace truestatus::cli {
 namespace {
@@ -44,14 +45,20 @@ Result<std::vector<std::string>> ManifestsIn(const std::string& folder, bool rec
 }
 
 Result<> AddNamedObjects(const Json& document, const std::string& path,
-                         std::vector<ManifestObject>& objects) {
+                         std::vector<NamedObject>& objects) {
   if (document.is_null()) return {};  // Helm leaves such documents for templates that are off.
   const std::string kind = StringAt(document, {"kind"});
   if (kind.empty()) return UnreadableManifest(path, "a document in it has no 'kind'");
   if (!kind.ends_with("List") || !document.contains("items")) {
-    objects.push_back({StringAt(document, {"apiVersion"}), kind,
-                       StringAt(document, {"metadata", "name"}),
-                       StringAt(document, {"metadata", "namespace"})});
+    const std::string version = StringAt(document, {"apiVersion"});
+    const std::string name = StringAt(document, {"metadata", "name"});
+    // It would stand for every object of the type.
+    if (const auto known = model::KindOf(kind, version);
+        name.empty() && known && (*known)->judged) {
+      return UnreadableManifest(path, "a " + kind + " in it has no name");
+    }
+    objects.push_back(
+        {model::KindAndGroup(kind, version), name, StringAt(document, {"metadata", "namespace"})});
     return {};
   }
   for (const Json& item : ArrayAt(document, {"items"})) {
@@ -60,8 +67,45 @@ Result<> AddNamedObjects(const Json& document, const std::string& path,
   return {};
 }
 
-// A manifest leaves the status out, so only of Kubernetes' own kinds is it known which have none.
-bool MayHaveStatus(std::string_view kind_and_group) {
+Result<> ReadManifest(const std::string& path, std::vector<NamedObject>& objects) {
+  std::ifstream file;
+  if (path != "-") {
+    file.open(path, std::ios::binary);
+    if (!file) return UnreadableManifest(path, std::generic_category().message(errno));
+  }
+  std::ostringstream text;
+  text << (path == "-" ? std::cin.rdbuf() : file.rdbuf());
+  const Result<std::vector<std::string>> documents = decode::YamlToJson(text.view());
+  if (!documents) {
+    const Error& error = documents.error();
+    return UnreadableManifest(path, error.cause.empty() ? error.what : error.cause);
+  }
+  for (const std::string& document : *documents) {
+    const std::optional<Json> json = ParseJson(document);
+    if (!json) return UnreadableManifest(path, "a document in it is nested too deeply");
+    RETURN_IF_ERROR(AddNamedObjects(*json, path, objects));
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<std::vector<NamedObject>> ReadManifests(std::span<const std::string> paths, bool recursive) {
+  std::vector<NamedObject> objects;
+  for (const std::string& path : paths) {
+    if (path.find("://") != std::string::npos) {
+      return Misuse("-f takes no URL", "", "fetch the manifest, and pipe it into '-f -'");
+    }
+    std::error_code missing;
+    const auto files = path != "-" && fs::is_directory(path, missing) ? ManifestsIn(path, recursive)
+                                                                      : std::vector{path};
+    RETURN_IF_ERROR(files);
+    for (const std::string& file : *files) RETURN_IF_ERROR(ReadManifest(file, objects));
+  }
+  return objects;
+}
+
+bool MayHaveStatus(const NamedObject& object) {
   constexpr std::array<std::string_view, 23> kWithoutStatus{
       "ConfigMap",
       "Secret",
@@ -86,70 +130,7 @@ bool MayHaveStatus(std::string_view kind_and_group) {
       "MutatingWebhookConfiguration.admissionregistration.k8s.io",
       "ValidatingWebhookConfiguration.admissionregistration.k8s.io",
       "ValidatingAdmissionPolicyBinding.admissionregistration.k8s.io"};
-  return std::ranges::count(kWithoutStatus, kind_and_group) == 0;
-}
-
-Result<> ReadManifest(const std::string& path, std::vector<ManifestObject>& objects) {
-  std::ifstream file;
-  if (path != "-") {
-    file.open(path, std::ios::binary);
-    if (!file) return UnreadableManifest(path, std::generic_category().message(errno));
-  }
-  std::ostringstream text;
-  text << (path == "-" ? std::cin.rdbuf() : file.rdbuf());
-  const Result<std::vector<std::string>> documents = decode::YamlToJson(text.view());
-  if (!documents) {
-    const Error& error = documents.error();
-    return UnreadableManifest(path, error.cause.empty() ? error.what : error.cause);
-  }
-  for (const std::string& document : *documents) {
-    const std::optional<Json> json = ParseJson(document);
-    if (!json) return UnreadableManifest(path, "a document in it is nested too deeply");
-    RETURN_IF_ERROR(AddNamedObjects(*json, path, objects));
-  }
-  return {};
-}
-
-}  // namespace
-
-Result<std::vector<ManifestObject>> ReadManifestObjects(std::span<const std::string> paths,
-                                                        bool recursive) {
-  std::vector<ManifestObject> objects;
-  for (const std::string& path : paths) {
-    if (path.find("://") != std::string::npos) {
-      return Misuse("-f takes no URL", "", "fetch the manifest, and pipe it into '-f -'");
-    }
-    std::error_code missing;
-    const auto files = path != "-" && fs::is_directory(path, missing) ? ManifestsIn(path, recursive)
-                                                                      : std::vector{path};
-    RETURN_IF_ERROR(files);
-    for (const std::string& file : *files) RETURN_IF_ERROR(ReadManifest(file, objects));
-  }
-  return objects;
-}
-
-Result<verify::Scope> ReadManifests(std::span<const std::string> paths, bool recursive) {
-  const Result<std::vector<ManifestObject>> objects = ReadManifestObjects(paths, recursive);
-  RETURN_IF_ERROR(objects);
-  verify::Scope scope;
-  std::vector<verify::Target>& targets = scope.targets;
-  for (const ManifestObject& object : *objects) {
-    const std::optional<model::Kind> kind = model::KindOf(object.kind, object.api_version);
-    if (!kind || !(*kind)->judged) {
-      std::string name = model::KindAndGroup(object.kind, object.api_version);
-      if (MayHaveStatus(name)) scope.unjudged.push_back({std::move(name), object.ns, object.name});
-      continue;
-    }
-    if (object.name.empty()) {
-      return UnreadableManifest(Join(paths, ", "), "a " + object.kind + " in it has no name");
-    }
-    targets.push_back({*kind, object.name, object.ns});
-  }
-  if (targets.empty()) {
-    return Misuse(fmt::format("{} names no object whose status can be checked", Join(paths, ", ")),
-                  "", "name workloads or Services in it; for a folder's subfolders, add -R");
-  }
-  return scope;
+  return std::ranges::count(kWithoutStatus, object.type) == 0;
 }
 
 }  // namespace truestatus::cli

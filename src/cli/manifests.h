@@ -5,24 +5,21 @@
 #include <vector>
 
 #include "base/error.h"
-#include "verify/scope.h"
 
 namespace truestatus::cli {
 
-struct ManifestObject {
-  std::string api_version;
-  std::string kind;
-  std::string name;
-  std::string ns;
+// An object as the user names it, whatever its type.
+struct NamedObject {
+  std::string type;  // Any of kubectl's spellings. From a manifest: "Deployment.apps".
+  std::string name;  // Empty for all of the type.
+  std::string ns;    // Empty unless a manifest names one.
 };
 
 // The objects in manifests, in their order, with Lists unwrapped. A path is a file, a folder of
 // .json, .yaml and .yml files, or "-" for standard input.
-Result<std::vector<ManifestObject>> ReadManifestObjects(std::span<const std::string> paths,
-                                                        bool recursive);
+Result<std::vector<NamedObject>> ReadManifests(std::span<const std::string> paths, bool recursive);
 
-// Those of them that have a status, as a scope's `targets` and `unjudged`. It fails if there is no
-// target.
-Result<verify::Scope> ReadManifests(std::span<const std::string> paths, bool recursive);
+// A manifest leaves the status out, so only of Kubernetes' own kinds is it known which have none.
+bool MayHaveStatus(const NamedObject& object);
 
 }  // namespace truestatus::cli

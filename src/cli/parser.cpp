@@ -5,6 +5,8 @@
 #include <CLI/Formatter.hpp>
 #include <algorithm>
 
+#include "base/text.h"
+
 namespace truestatus::cli {
 namespace {
 
@@ -19,11 +21,11 @@ std::vector<std::string> InCli11Spelling(const Command& command,
     if (flag == nullptr) {
       respelled.push_back(argument);
     } else if (flag->takes_value()) {
-      respelled.push_back(flag->LongName());
+      respelled.push_back(flag->names.back());
       respelled.push_back(argument.substr(equals + 1));
     } else {
       // CLI11 takes no value for true, and "--apply=$UNSET" must not turn anything on.
-      respelled.push_back(flag->LongName() +
+      respelled.push_back(flag->names.back() +
                           (argument.ends_with('=') ? "= " : argument.substr(equals)));
     }
   }
@@ -32,8 +34,8 @@ std::vector<std::string> InCli11Spelling(const Command& command,
 }
 
 const CLI::Option* Declare(CLI::App& app, const Flag& flag) {
-  if (!flag.takes_value()) return app.add_flag(flag.names);
-  return app.add_option(flag.names)
+  if (!flag.takes_value()) return app.add_flag(Join(flag.names, ","));
+  return app.add_option(Join(flag.names, ","))
       ->type_name(flag.value_name)
       ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
 }
@@ -48,9 +50,7 @@ CommandLine ParseCommandLine(const Command& command, std::span<const std::string
   const CLI::Option* version = app.add_flag("--version");
   const CLI::Option* words = app.add_option("words")->expected(0, -1)->allow_extra_args();
   std::vector<std::pair<const Flag*, const CLI::Option*>> options;
-  for (const Flag& flag : command.flags) {
-    if (!flag.positional()) options.emplace_back(&flag, Declare(app, flag));
-  }
+  for (const Flag& flag : command.flags) options.emplace_back(&flag, Declare(app, flag));
 
   CommandLine line;
   try {

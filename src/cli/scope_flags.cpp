@@ -4,24 +4,27 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 
 #include "base/text.h"
-#include "cli/manifests.h"
-#include "cli/names.h"
 #include "model/selector_syntax.h"
 #include "report/words.h"
 
 namespace truestatus::cli {
 namespace {
 
-using Targets = std::vector<verify::Target>;
-
 constexpr const char* kScopeGroup = "What to judge";
 
-bool HasSlash(std::string_view argument) { return argument.find('/') != std::string_view::npos; }
+std::vector<std::string> JudgedPlurals() {
+  std::vector<std::string> plurals;
+  for (const model::Kind kind : model::AllKinds()) {
+    if (kind->judged) plurals.emplace_back(kind->plural);
+  }
+  return plurals;
+}
 
-Result<std::vector<TypeAndName>> SplitAtSlashes(std::span<const std::string> arguments) {
-  std::vector<TypeAndName> split;
+Result<std::vector<NamedObject>> SplitAtSlashes(std::span<const std::string> arguments) {
+  std::vector<NamedObject> split;
   for (const std::string& argument : arguments) {
     const std::vector<std::string_view> parts = Split(argument, '/');
     if (parts.size() != 2 || parts[0].empty() || parts[1].empty()) {
@@ -42,18 +45,6 @@ std::vector<std::string> ListedTypes(std::string_view list) {
     }
   }
   return types;
-}
-
-Result<Targets> ParseTargets(std::span<const std::string> arguments) {
-  const Result<std::vector<TypeAndName>> split = SplitArguments(arguments);
-  RETURN_IF_ERROR(split);
-  Targets targets;
-  for (const auto& [type, name] : *split) {
-    const Result<model::Kind> kind = JudgedKind(type);
-    RETURN_IF_ERROR(kind);
-    targets.push_back({*kind, name});
-  }
-  return targets;
 }
 
 // Without this, a forgotten --from reads as a misspelt type.
@@ -95,54 +86,46 @@ Error MissingObject(const model::Cluster& cluster, const verify::Target& target,
   return error;
 }
 
-bool HoldsObject(const model::Cluster& cluster, const verify::Target& target,
-                 const std::string& ns) {
-  const model::Symbol name(target.name);
-  if (!ns.empty()) return cluster.FindMeta({target.kind, model::Symbol(ns), name}) != nullptr;
-  bool found = false;
-  cluster.ForEachMeta(target.kind, [&](const model::Meta& meta) { found |= meta.name == name; });
-  return found;
+Result<> AddManifestObjects(const ScopeFlags& flags, std::span<const NamedObject> objects,
+                            verify::Scope& scope) {
+  for (const NamedObject& object : objects) {
+    const Result<model::Kind> kind = JudgedKind(object.type);
+    if (!kind) {
+      if (MayHaveStatus(object)) scope.unjudged.push_back({object.type, object.ns, object.name});
+    } else if (!flags.all_namespaces && !flags.ns.empty() && !object.ns.empty() &&
+               object.ns != flags.ns) {
+      return Misuse(fmt::format("the manifest puts '{}' in namespace '{}', but -n says '{}'",
+                                object.name, object.ns, flags.ns),
+                    "", "leave out -n");
+    } else {
+      scope.targets.push_back({*kind, object.name, object.ns});
+    }
+  }
+  if (!scope.targets.empty()) return {};
+  return Misuse(
+      fmt::format("{} names no object whose status can be checked", Join(flags.manifests, ", ")),
+      "", "name workloads or Services in it; for a folder's subfolders, add -R");
 }
 
 }  // namespace
 
-void ScopeFlags::AddNamespaceTo(Command& command) {
+void ScopeFlags::AddNamespacesTo(Command& command) {
   command.Option("-n,--namespace", "NAME", ns, "The namespace, if not the context's.").group =
       kScopeGroup;
-}
-
-void ScopeFlags::AddAllNamespacesTo(Command& command) {
   command.Switch("-A,--all-namespaces", all_namespaces, "Every namespace.").group = kScopeGroup;
 }
 
-void ScopeFlags::AddSelectorTo(Command& command) {
-  command
-      .Option("-l,--selector", "SELECTOR", selector,
-              "Only objects with these labels, and what is below them.")
-      .group = kScopeGroup;
-}
-
-void ScopeFlags::AddArgumentsTo(Command& command) {
-  command
-      .Arguments("[TYPE[/NAME]...]", arguments,
-                 "As for kubectl: deploy/web, 'deploy web api', or deploy,sts.")
-      .suggestions = JudgedPlurals();
-}
-
-void ScopeFlags::AddManifestsTo(Command& command) {
-  command
-      .Option("-f,--filename", "PATH", manifests,
-              "The objects that a manifest names: a file, a folder, or - for standard input.")
-      .group = kScopeGroup;
-  command.Switch("-R,--recursive", recursive, "Read the subfolders of -f too.").group = kScopeGroup;
-}
-
 void ScopeFlags::AddTo(Command& command) {
-  AddArgumentsTo(command);
-  AddNamespaceTo(command);
-  AddAllNamespacesTo(command);
-  AddSelectorTo(command);
-  AddManifestsTo(command);
+  const char* const forms = "As for kubectl: deploy/web, 'deploy web api', or deploy,sts.";
+  command.Arguments("[TYPE[/NAME]...]", arguments, forms).suggestions = JudgedPlurals();
+  const size_t first = command.flags.size();
+  AddNamespacesTo(command);
+  command.Option("-l,--selector", "SELECTOR", selector,
+                 "Only objects with these labels, and what is below them.");
+  command.Option("-f,--filename", "PATH", manifests,
+                 "The objects that a manifest names: a file, a folder, or - for standard input.");
+  command.Switch("-R,--recursive", recursive, "Read the subfolders of -f too.");
+  for (size_t i = first; i < command.flags.size(); ++i) command.flags[i].group = kScopeGroup;
 }
 
 Result<verify::Scope> ScopeFlags::ToScope(std::string_view default_ns) const {
@@ -156,34 +139,31 @@ Result<verify::Scope> ScopeFlags::ToScope(std::string_view default_ns) const {
   if (!manifests.empty() && !arguments.empty()) {
     return Misuse("-f and TYPE/NAME cannot be given together", "", "leave out one of them");
   }
-  if (manifests.empty()) {
-    Result<Targets> targets = ParseTargets(arguments);
-    if (!targets) RETURN_IF_ERROR(RefusePath(arguments.front()));
-    RETURN_IF_ERROR(targets);
-    scope.targets = *std::move(targets);
-    return scope;
-  }
-  Result<verify::Scope> named = ReadManifests(manifests, recursive);
+  const Result<std::vector<NamedObject>> named = Named();
+  if (!named && manifests.empty()) RETURN_IF_ERROR(RefusePath(arguments.front()));
   RETURN_IF_ERROR(named);
-  for (const verify::Target& target : named->targets) {
-    if (!all_namespaces && !ns.empty() && !target.ns.empty() && target.ns != ns) {
-      return Misuse(fmt::format("the manifest puts '{}' in namespace '{}', but -n says '{}'",
-                                target.name, target.ns, ns),
-                    "", "leave out -n");
-    }
+  if (!manifests.empty())
+    return AddManifestObjects(*this, *named, scope).map([&] { return scope; });
+  for (const NamedObject& object : *named) {
+    const Result<model::Kind> kind = JudgedKind(object.type);
+    if (!kind) RETURN_IF_ERROR(RefusePath(arguments.front()));
+    RETURN_IF_ERROR(kind);
+    scope.targets.push_back({*kind, object.name});
   }
-  scope.targets = std::move(named->targets);
-  scope.unjudged = std::move(named->unjudged);
   return scope;
 }
 
-Result<std::vector<TypeAndName>> SplitArguments(std::span<const std::string> arguments) {
-  if (arguments.empty() || std::ranges::any_of(arguments, HasSlash))
+Result<std::vector<NamedObject>> ScopeFlags::Named() const {
+  if (!manifests.empty()) return ReadManifests(manifests, recursive);
+  const auto has_slash = [](const std::string& word) {
+    return word.find('/') != std::string::npos;
+  };
+  if (arguments.empty() || std::ranges::any_of(arguments, has_slash))
     return SplitAtSlashes(arguments);
-  std::vector<TypeAndName> split;
+  std::vector<NamedObject> split;
   for (const std::string& type : ListedTypes(arguments.front())) {
     if (arguments.size() == 1) split.push_back({type, ""});
-    for (const std::string& name : arguments.subspan(1)) {
+    for (const std::string& name : std::span(arguments).subspan(1)) {
       // It would stand for every object of the type.
       if (name.empty()) return Misuse("a name is empty", "a shell variable may be unset");
       split.push_back({type, name});
@@ -192,12 +172,37 @@ Result<std::vector<TypeAndName>> SplitArguments(std::span<const std::string> arg
   return split;
 }
 
+Result<model::Kind> JudgedKind(std::string_view spelling) {
+  const std::optional<model::Kind> kind = model::KindSpelled(spelling);
+  if (kind && (*kind)->judged) return *kind;
+
+  std::vector<std::string> spellings;
+  for (const model::Kind kind : model::AllKinds()) {
+    if (!kind->judged) continue;
+    spellings.push_back(Lowercase(kind->name));
+    spellings.emplace_back(kind->plural);
+    if (!kind->short_name.empty()) spellings.emplace_back(kind->short_name);
+  }
+  const std::string lower = Lowercase(spelling);
+  const std::string_view word = Split(lower, '.').front();
+  // Every short name is close to every other: "cm" is no misspelt "rc".
+  std::string next_step = kind || word.size() <= 3 ? "" : DidYouMean(word, spellings);
+  if (next_step.empty()) next_step = "choose from " + Join(JudgedPlurals(), ", ");
+  return Misuse(fmt::format("'{}' is not a type whose status can be checked", spelling), "",
+                next_step);
+}
+
 Result<> RequireNamedObjects(const model::Cluster& cluster, const verify::Scope& scope) {
   for (const verify::Target& target : scope.targets) {
     if (target.name.empty()) continue;
     std::string ns = target.ns.empty() ? scope.ns : target.ns;
     if (!target.kind->namespaced) ns.clear();
-    if (!HoldsObject(cluster, target, ns)) return Fail(MissingObject(cluster, target, ns));
+    const model::Symbol name(target.name);
+    bool found = cluster.FindMeta({target.kind, model::Symbol(ns), name}) != nullptr;
+    if (ns.empty())
+      cluster.ForEachMeta(target.kind,
+                          [&](const model::Meta& meta) { found |= meta.name == name; });
+    if (!found) return Fail(MissingObject(cluster, target, ns));
   }
   return {};
 }

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "cli/command.h"
+#include "cli/manifests.h"
 #include "verify/scope.h"
 
 namespace truestatus::cli {
@@ -19,25 +19,19 @@ struct ScopeFlags {
   std::vector<std::string> manifests;
   bool recursive = false;
 
-  void AddNamespaceTo(Command& command);      // -n
-  void AddAllNamespacesTo(Command& command);  // -A
-  void AddSelectorTo(Command& command);       // -l
-  void AddArgumentsTo(Command& command);      // TYPE[/NAME]...
-  void AddManifestsTo(Command& command);      // -f, -R
-  void AddTo(Command& command);               // All of the above.
+  void AddNamespacesTo(Command& command);  // -n, -A
+  void AddTo(Command& command);            // Those, -l, -f, -R and the arguments.
+
+  // What the arguments or the manifests name. It may read standard input, so call it once.
+  Result<std::vector<NamedObject>> Named() const;
 
   // The targets keep the order given. `default_ns` applies without -n and -A; empty means all.
-  // It may read standard input, so call it once.
+  // It calls Named().
   Result<verify::Scope> ToScope(std::string_view default_ns) const;
 };
 
-struct TypeAndName {
-  std::string type;  // As it was typed.
-  std::string name;  // Empty for all of the type.
-};
-
-// Takes the arguments apart, whatever types they name. "all" becomes the types that it stands for.
-Result<std::vector<TypeAndName>> SplitArguments(std::span<const std::string> arguments);
+// From any of kubectl's spellings. Fails for a kind that has no status to judge.
+Result<model::Kind> JudgedKind(std::string_view spelling);
 
 // Fails with kNotFound and the nearest match if the scope names an object that the cluster lacks.
 Result<> RequireNamedObjects(const model::Cluster& cluster, const verify::Scope& scope);

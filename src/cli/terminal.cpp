@@ -7,8 +7,10 @@
 #include <cstdlib>
 #include <iostream>
 
+#include "base/json.h"
 #include "base/text.h"
 #include "report/wrap.h"
+#include "report/yaml.h"
 
 namespace truestatus::cli {
 namespace {
@@ -38,11 +40,23 @@ size_t ColumnsOf(int descriptor) {
 
 }  // namespace
 
-report::Style StdoutStyle() { return StyleOf(STDOUT_FILENO); }
+Flag& AddOutputFlag(Command& command, std::string& format) {
+  format = "text";
+  Flag& flag = command.Option("-o,--output", "FORMAT", format, "The form of the result.");
+  flag.choices = {"text", "json", "yaml"};
+  return flag;
+}
+
+void PrintDocument(const Json& document, std::string_view format) {
+  std::cout << (format == "yaml" ? report::ToYaml(document) : DumpJson(document, 2) + "\n");
+}
+
+report::TextOptions StdoutOptions(std::optional<report::Origin> origin) {
+  const size_t width = std::clamp<size_t>(ColumnsOf(STDOUT_FILENO), 60, 120);
+  return {StyleOf(STDOUT_FILENO), std::move(origin), width};
+}
 
 report::Style StderrStyle() { return StyleOf(STDERR_FILENO); }
-
-size_t StdoutWidth() { return std::clamp<size_t>(ColumnsOf(STDOUT_FILENO), 60, 120); }
 
 ProgressLine::ProgressLine()
     : enabled_(TakesEscapes(STDERR_FILENO)),

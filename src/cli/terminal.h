@@ -1,22 +1,28 @@
 #pragma once
 
 #include <chrono>
-#include <cstddef>
 #include <mutex>
+#include <optional>
+#include <string>
 #include <string_view>
 
+#include "base/json_fwd.h"
 #include "base/progress.h"
-#include "report/style.h"
+#include "cli/command.h"
+#include "report/text.h"
 
 // Results go to std::cout, whose failure the caller of a verb reports; all else to std::cerr.
 namespace truestatus::cli {
 
-// Coloured on a terminal, unless NO_COLOR is set or TERM is "dumb".
-report::Style StdoutStyle();
-report::Style StderrStyle();
+// -o, --output. It offers "text", which it sets, "json" and "yaml".
+Flag& AddOutputFlag(Command& command, std::string& format);
 
-// The width at which to wrap standard output.
-size_t StdoutWidth();
+// To standard output, as "json" or "yaml".
+void PrintDocument(const Json& document, std::string_view format);
+
+// Coloured on a terminal, unless NO_COLOR is set or TERM is "dumb".
+report::TextOptions StdoutOptions(std::optional<report::Origin> origin = {});
+report::Style StderrStyle();
 
 // One line on standard error that says what long work is doing. It shows only on a terminal, only
 // once the work has taken a moment, and is wiped when it goes. Safe to use from several threads.

@@ -6,6 +6,7 @@ import os
 import pty
 import select
 import signal
+import socket
 import subprocess
 import xml.etree.ElementTree as xml
 
@@ -130,6 +131,15 @@ def test_manifests_name_the_objects(truestatus, tmp_path):
     assert "add -R" in truestatus(*CHECK_STUCK, "-f", tmp_path).stderr
     assert "-n says 'x'" in truestatus(*CHECK_STUCK, "-Rf", tmp_path, "-n", "x").stderr
     assert "cannot read the manifest" in truestatus(*CHECK_STUCK, "-f", tmp_path / "README").stderr
+
+
+def test_a_workload_with_no_name_does_not_stand_for_all(truestatus):
+    manifest = "kind: Deployment\napiVersion: apps/v1\nmetadata: {generateName: web-}\n"
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        server = f"--server=http://127.0.0.1:{silent.getsockname()[1]}"
+        for verb in (CHECK_STUCK, ("rollout", "status", server)):
+            result = truestatus(*verb, "-f", "-", stdin=manifest)
+            assert "a Deployment in it has no name" in result.stderr
 
 
 @pytest.mark.parametrize("ignore, code", [

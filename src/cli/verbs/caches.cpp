@@ -5,7 +5,6 @@
 #include "base/text.h"
 #include "cli/caches_output.h"
 #include "cli/connection_flags.h"
-#include "cli/output_flag.h"
 #include "cli/scope_flags.h"
 #include "cli/terminal.h"
 #include "live/existence.h"
@@ -20,8 +19,8 @@ struct CachesFlags {
   Duration grace = live::ProbeOptions().patience;
   bool strict = false;
   ScopeFlags scope;
-  ConnectionFlags connection;
-  Format format = Format::kText;
+  kube::Overrides connection;
+  std::string format;
 };
 
 Result<std::vector<kube::Resource>> ResourcesToProbe(const kube::Client& client,
@@ -45,7 +44,7 @@ Result<CacheSurvey> SurveyCaches(const CachesFlags& flags) {
   }
   const Result<verify::Scope> scope = flags.scope.ToScope("");
   RETURN_IF_ERROR(scope);
-  const Result<kube::Client> client = flags.connection.Connect();
+  const Result<kube::Client> client = Connect(flags.connection);
   RETURN_IF_ERROR(client);
   ProgressLine progress;
   progress.Show("finding the API servers");
@@ -78,8 +77,8 @@ Error NoCacheProbed(const CacheSurvey& survey) {
 Result<ExitCode> RunCaches(const CachesFlags& flags) {
   const Result<CacheSurvey> survey = SurveyCaches(flags);
   RETURN_IF_ERROR(survey);
-  if (flags.format == Format::kText) {
-    WriteText(std::cout, *survey, StdoutStyle());
+  if (flags.format == "text") {
+    WriteText(std::cout, *survey, StdoutOptions().style);
   } else {
     PrintDocument(ToJson(*survey), flags.format);
   }
@@ -90,8 +89,7 @@ Result<ExitCode> RunCaches(const CachesFlags& flags) {
   return flags.strict && partial ? ExitCode::kUnsure : ExitCode::kOk;
 }
 
-Command DefineCaches() {
-  const auto flags = std::make_shared<CachesFlags>();
+Command DefineCaches(CachesFlags& flags) {
   Command command{
       .name = "caches",
       .summary = "Find an API server whose watch cache is stale.",
@@ -103,22 +101,20 @@ Command DefineCaches() {
           "It exits 1 if a cache is stale, 2 if none could be probed, with --strict 3 if some "
           "could not, and otherwise 0.",
       .examples = {"caches", "caches --resource configmaps,certificates.cert-manager.io",
-                   "caches --apiserver https://10.0.0.2:6443 -o json"},
-      .run = [flags] { return RunCaches(*flags); }};
-  command.Option("--resource", "RESOURCE", flags->resources,
+                   "caches --apiserver https://10.0.0.2:6443 -o json"}};
+  command.Option("--resource", "RESOURCE", flags.resources,
                  "Probe this, not the resources of the status chain. Repeatable, or with commas.");
-  command.Option("--apiserver", "URL", flags->api_servers,
+  command.Option("--apiserver", "URL", flags.api_servers,
                  "Probe this API server, not those that the cluster names. Repeatable.");
-  command.Option("--grace", flags->grace, "How long a cache must stay behind to be stale.");
-  command.Switch("--strict", flags->strict, "Exit 3 if a server or a resource was not probed.");
-  AddOutputFlag(command, flags->format);
-  flags->scope.AddNamespaceTo(command);
-  flags->scope.AddAllNamespacesTo(command);
-  flags->connection.AddTo(command);
+  command.Option("--grace", flags.grace, "How long a cache must stay behind to be stale.");
+  command.Switch("--strict", flags.strict, "Exit 3 if a server or a resource was not probed.");
+  AddOutputFlag(command, flags.format);
+  flags.scope.AddNamespacesTo(command);
+  AddConnectionFlags(command, flags.connection);
   return command;
 }
 
-const Verb kCachesVerb(4, DefineCaches);
+const Verb kCachesVerb(4, DefineCaches, RunCaches);
 
 }  // namespace
 }  // namespace truestatus::cli

@@ -7,7 +7,6 @@
 
 #include "base/text.h"
 #include "cli/examine_flags.h"
-#include "cli/terminal.h"
 #include "report/words.h"
 
 namespace truestatus::cli {
@@ -15,10 +14,7 @@ namespace {
 
 struct CaptureFlags {
   std::vector<std::string> arguments;  // FILE, then what to judge.
-  ScopeFlags scope;
-  JudgingFlags judging;
-  ConnectionFlags connection;
-  std::vector<std::string> api_servers;
+  ExamineFlags examine{.request = {.always_read_blockers = true}};
 };
 
 void PrintCaptured(const std::string& path, const verify::Report& result) {
@@ -37,8 +33,8 @@ void PrintCaptured(const std::string& path, const verify::Report& result) {
 // Whether check would take it for what to judge. One that is named as captures are is a file.
 bool NamesObjects(const std::string& argument) {
   if (argument.ends_with(".gz") || argument.ends_with(".capture")) return false;
-  const auto split = SplitArguments(std::span(&argument, 1));
-  return split && std::ranges::all_of(*split, [](const TypeAndName& object) {
+  const auto split = ScopeFlags{.arguments = {argument}}.Named();
+  return split && std::ranges::all_of(*split, [](const NamedObject& object) {
            return model::KindSpelled(object.type).has_value();
          });
 }
@@ -55,30 +51,17 @@ Result<ExitCode> RunCapture(CaptureFlags& flags) {
                               "file of that name, write ./{}",
                               ProgramName(), Join(flags.arguments, " "), path));
   }
-  flags.scope.arguments.assign(flags.arguments.begin() + 1, flags.arguments.end());
-  const Result<kube::Client> client = flags.connection.Connect();
-  RETURN_IF_ERROR(client);
-  const Result<verify::Scope> scope = flags.scope.ToScope(client->config().ns);
-  RETURN_IF_ERROR(scope);
-
-  ProgressLine progress;
-  const Result<verify::Examination> examination =
-      capture::Write(*client,
-                     {.scope = *scope,
-                      .grace = flags.judging.ToOptions().grace,
-                      .ignores = flags.judging.ignores,
-                      .progress = progress.callback(),
-                      .api_servers = flags.api_servers,
-                      .always_read_blockers = true},
-                     path);
-  progress.Clear();
-  RETURN_IF_ERROR(examination);
-  PrintCaptured(path, examination->report);
+  flags.examine.scope.arguments.assign(flags.arguments.begin() + 1, flags.arguments.end());
+  const Result<Examined> examined =
+      Examine(flags.examine, [&](const kube::Client& client, const live::Request& request) {
+        return capture::Write(client, request, path);
+      });
+  RETURN_IF_ERROR(examined);
+  PrintCaptured(path, examined->examination.report);
   return ExitCode::kOk;
 }
 
-Command DefineCapture() {
-  const auto flags = std::make_shared<CaptureFlags>();
+Command DefineCapture(CaptureFlags& flags) {
   Command command{
       .name = "capture",
       .summary = "Save what check needs, without secrets, for a bug report.",
@@ -88,22 +71,14 @@ Command DefineCapture() {
           "FILE` then gives the same verdicts anywhere. "
           "The file holds no env values, commands, arguments, Secrets or free-form annotations.\n\n"
           "It exits 0 once the file is written, whatever the verdicts, and otherwise 2.",
-      .examples = {"capture -A cluster.capture.gz", "capture web.capture.gz -n shop deploy/web"},
-      .run = [flags] { return RunCapture(*flags); }};
-  command.Arguments("FILE [TYPE[/NAME]...]", flags->arguments,
+      .examples = {"capture -A cluster.capture.gz", "capture web.capture.gz -n shop deploy/web"}};
+  flags.examine.AddLiveTo(command);
+  command.Arguments("FILE [TYPE[/NAME]...]", flags.arguments,
                     "The file to write, and then what to judge, as for check.");
-  flags->judging.AddTo(command);
-  flags->scope.AddNamespaceTo(command);
-  flags->scope.AddAllNamespacesTo(command);
-  flags->scope.AddSelectorTo(command);
-  flags->scope.AddManifestsTo(command);
-  command.Option("--apiserver", "URL", flags->api_servers,
-                 "Probe this API server's caches, not those that the cluster names. Repeatable.");
-  flags->connection.AddTo(command);
   return command;
 }
 
-const Verb kCaptureVerb(8, DefineCapture);
+const Verb kCaptureVerb(8, DefineCapture, RunCapture);
 
 }  // namespace
 }  // namespace truestatus::cli

@@ -3,7 +3,6 @@
 #include <iostream>
 
 #include "cli/examine_flags.h"
-#include "cli/output_flag.h"
 #include "cli/terminal.h"
 #include "report/html.h"
 #include "report/json.h"
@@ -15,50 +14,36 @@ namespace {
 
 struct CheckFlags {
   ExamineFlags examine;
-  Format format = Format::kText;
+  std::string format;
+  bool strict = false;
 };
 
 void PrintReport(const Examined& examined, const CheckFlags& flags) {
   const verify::Report& result = examined.examination.report;
-  switch (flags.format) {
-    case Format::kText:
-      return report::WriteText(std::cout, result, {StdoutStyle(), examined.origin, StdoutWidth()});
-    case Format::kJson:
-      return report::WriteJson(std::cout, result);
-    case Format::kYaml:
-      return report::WriteYaml(std::cout, result);
-    case Format::kJunit:
-      return report::WriteJunit(std::cout, result, flags.examine.judging.strict);
-    case Format::kHtml:
-      return report::WriteHtml(std::cout, result, examined.origin);
-  }
+  if (flags.format == "json") return report::WriteJson(std::cout, result);
+  if (flags.format == "yaml") return report::WriteYaml(std::cout, result);
+  if (flags.format == "junit") return report::WriteJunit(std::cout, result, flags.strict);
+  if (flags.format == "html") return report::WriteHtml(std::cout, result, examined.origin);
+  report::WriteText(std::cout, result, StdoutOptions(examined.origin));
 }
 
 Result<ExitCode> RunCheck(const CheckFlags& flags) {
   Result<Examined> examined = Examine(flags.examine);
   RETURN_IF_ERROR(examined);
-  if (examined->origin && flags.examine.judging.grace_given) {
+  if (examined->origin && flags.examine.grace_given) {
     // Under another grace, a suggested command might not see what was found here.
     std::string& carried = examined->origin->flags;
     carried += fmt::format("{}--grace {}s", carried.empty() ? "" : " ",
                            examined->examination.options.grace.count());
   }
   PrintReport(*examined, flags);
-  switch (report::OutcomeOf(examined->examination.report)) {
-    case report::Outcome::kWrong:
-      return ExitCode::kWrong;
-    case report::Outcome::kNothingJudged:
-      return Fail(NothingJudged(*examined));
-    case report::Outcome::kUnsure:
-      return flags.examine.judging.strict ? ExitCode::kUnsure : ExitCode::kOk;
-    case report::Outcome::kClean:
-      break;
-  }
-  return ExitCode::kOk;
+  const report::Outcome outcome = report::OutcomeOf(examined->examination.report);
+  if (outcome == report::Outcome::kNothingJudged) return Fail(NothingJudged(*examined));
+  if (outcome == report::Outcome::kWrong) return ExitCode::kWrong;
+  return outcome == report::Outcome::kUnsure && flags.strict ? ExitCode::kUnsure : ExitCode::kOk;
 }
 
-Command DefineCheck() {
-  const auto flags = std::make_shared<CheckFlags>();
+Command DefineCheck(CheckFlags& flags) {
   Command command{
       .name = "check",
       .summary = "Find the statuses that are wrong, in a live cluster or in a dump.",
@@ -69,18 +54,16 @@ Command DefineCheck() {
           "controller manager is at work, 2 if it "
           "could not run or could judge nothing, and with --strict 3 if it cannot be sure.",
       .examples = {"check -A", "check -n shop deploy/web", "check --from must-gather.tar.gz",
-                   "check -A -o html > report.html"},
-      .run = [flags] { return RunCheck(*flags); }};
-  AddOutputFlag(command, flags->format,
-                {Format::kText, Format::kJson, Format::kYaml, Format::kJunit, Format::kHtml});
-  flags->examine.judging.AddStrictTo(command);
-  command.Switch("--nodes", flags->examine.nodes,
+                   "check -A -o html > report.html"}};
+  AddOutputFlag(command, flags.format).choices = {"text", "json", "yaml", "junit", "html"};
+  command.Switch("--strict", flags.strict, kStrictHelp);
+  command.Switch("--nodes", flags.examine.nodes,
                  "Ask the nodes too: their truestatus agents, or else their kubelets.");
-  flags->examine.AddTo(command);
+  flags.examine.AddTo(command);
   return command;
 }
 
-const Verb kCheckVerb(1, DefineCheck);
+const Verb kCheckVerb(1, DefineCheck, RunCheck);
 
 }  // namespace
 }  // namespace truestatus::cli

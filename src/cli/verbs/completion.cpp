@@ -1,6 +1,5 @@
-#include "cli/completion.h"
-
 #include <iostream>
+#include <variant>
 
 #include "cli/command.h"
 #include "cli/help.h"
@@ -8,33 +7,68 @@
 namespace truestatus::cli {
 namespace {
 
-Command DefineCompletion() {
-  const auto shells = std::make_shared<std::vector<std::string>>();
+constexpr std::string_view kBashScript = R"sh(# bash completion for truestatus
+_truestatus() {
+  local line=${COMP_LINE:0:COMP_POINT} words answer
+  # COMP_WORDS is cut at "=" and ":", which belong to our words.
+  read -ra words <<<"$line"
+  [[ $line == *' ' ]] && words+=('')
+  COMPREPLY=()
+  while IFS=$'\t' read -r answer _; do
+    case $answer in
+      :0) compopt -o default 2>/dev/null ;;
+      :*) ;;
+      *) COMPREPLY+=("$answer") ;;
+    esac
+  done < <("$1" __complete "${words[@]:1}" 2>/dev/null)
+}
+complete -F _truestatus truestatus kubectl-truestatus
+)sh";
+
+constexpr std::string_view kZshScript = R"sh(#compdef truestatus kubectl-truestatus
+_truestatus() {
+  local -a answers
+  answers=("${(@f)$(${words[1]} __complete "${(@)words[2,CURRENT]}" 2>/dev/null)}")
+  local directive=${answers[-1]}
+  answers=("${(@)${(@)answers[1,-2]//:/\\:}//$'\t'/:}")
+  compset -P '-*='
+  _describe truestatus answers || { [[ $directive == :0 ]] && _files }
+}
+if [[ ${funcstack[1]} == _truestatus ]]; then
+  _truestatus "$@"
+else
+  compdef _truestatus truestatus kubectl-truestatus
+fi
+)sh";
+
+Result<ExitCode> RunCompletion(const std::vector<std::string>& shells) {
+  if (shells.size() != 1) return Misuse("name one shell: bash or zsh");
+  std::cout << (shells.front() == "zsh" ? kZshScript : kBashScript);
+  return ExitCode::kOk;
+}
+
+Command DefineCompletion(std::vector<std::string>& shells) {
   Command command{.name = "completion",
                   .summary = "Print the completion script for a shell.",
                   .details = "To try it in this shell: source <(truestatus completion bash)",
                   .examples = {"completion zsh"}};
-  command.Arguments("SHELL", *shells, "The shell.").choices = {"bash", "zsh"};
-  command.run = [shells]() -> Result<ExitCode> {
-    if (shells->size() != 1) return Misuse("name one shell: bash or zsh");
-    std::cout << CompletionScript(shells->front());
-    return ExitCode::kOk;
-  };
+  command.Arguments("SHELL", shells, "The shell.").choices = {"bash", "zsh"};
   return command;
 }
 
-Command DefineManPage() {
+Result<ExitCode> RunManPage(std::monostate /*no_flags*/) {
+  std::cout << ManPage(Verb::Commands());
+  return ExitCode::kOk;
+}
+
+Command DefineManPage(std::monostate& /*no_flags*/) {
   return {.name = "man-page",
           .summary = "Print the man page, as the packages install it.",
-          .run = []() -> Result<ExitCode> {
-            std::cout << ManPage(AllCommands());
-            return ExitCode::kOk;
-          },
           .hidden = true};
 }
 
-const Verb kCompletionVerb(1000, DefineCompletion);
-const Verb kManPageVerb(1001, DefineManPage);
+const Verb kCompletionVerb(1000, DefineCompletion, RunCompletion);
+const Verb kManPageVerb(1001, DefineManPage, RunManPage);
 
 }  // namespace
 }  // namespace truestatus::cli

@@ -5,7 +5,6 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "cli/examine_flags.h"
-#include "cli/output_flag.h"
 #include "cli/terminal.h"
 #include "explain/output.h"
 #include "report/words.h"
@@ -14,9 +13,10 @@ namespace truestatus::cli {
 namespace {
 
 struct ExplainFlags {
-  ExamineFlags examine;
-  Format format = Format::kText;
+  ExamineFlags examine{.request = {.always_read_blockers = true}};
+  std::string format;
   bool expand = false;
+  bool strict = false;
 };
 
 Result<model::ObjectKey> TheOnePicked(const Examined& examined) {
@@ -47,23 +47,22 @@ Result<ExitCode> RunExplain(const ExplainFlags& flags) {
   if (flags.examine.scope.arguments.empty() && flags.examine.scope.manifests.empty()) {
     return Misuse("'explain' needs an object", "", "name one as TYPE/NAME, such as deploy/web");
   }
-  const Result<Examined> examined = Examine(flags.examine, {.always_read_blockers = true});
+  const Result<Examined> examined = Examine(flags.examine);
   RETURN_IF_ERROR(examined);
   const Result<model::ObjectKey> object = TheOnePicked(*examined);
   RETURN_IF_ERROR(object);
   const auto& [cluster, options, sightings, report] = examined->examination;
   const explain::Explanation explanation =
       explain::Explain({cluster, options, sightings}, *object, !flags.expand);
-  if (flags.format == Format::kText) {
-    explain::WriteText(std::cout, explanation, {StdoutStyle(), examined->origin, StdoutWidth()});
+  if (flags.format == "text") {
+    explain::WriteText(std::cout, explanation, StdoutOptions(examined->origin));
   } else {
     PrintDocument(explain::ToJson(explanation), flags.format);
   }
-  return ExitCodeOf(explanation, flags.examine.judging.strict);
+  return ExitCodeOf(explanation, flags.strict);
 }
 
-Command DefineExplain() {
-  const auto flags = std::make_shared<ExplainFlags>();
+Command DefineExplain(ExplainFlags& flags) {
   Command command{
       .name = "explain",
       .summary = "Show the chain under one object, and why each pod is not counted.",
@@ -72,16 +71,15 @@ Command DefineExplain() {
           "one is; 2 if nothing could be judged; and with --strict, 3 if something is "
           "suspect or unknown.",
       .examples = {"explain deploy/web", "explain svc/web -n shop -o json",
-                   "explain sts/db -n shop --from cluster.json"},
-      .run = [flags] { return RunExplain(*flags); }};
-  AddOutputFlag(command, flags->format);
-  command.Switch("--expand", flags->expand, "Show every pod, and fold none that are alike.");
-  flags->examine.judging.AddStrictTo(command);
-  flags->examine.AddTo(command);
+                   "explain sts/db -n shop --from cluster.json"}};
+  AddOutputFlag(command, flags.format);
+  command.Switch("--expand", flags.expand, "Show every pod, and fold none that are alike.");
+  command.Switch("--strict", flags.strict, kStrictHelp);
+  flags.examine.AddTo(command);
   return command;
 }
 
-const Verb kExplainVerb(2, DefineExplain);
+const Verb kExplainVerb(2, DefineExplain, RunExplain);
 
 }  // namespace
 }  // namespace truestatus::cli

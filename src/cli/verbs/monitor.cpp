@@ -1,7 +1,5 @@
 #include "monitor/monitor.h"
 
-#include <memory>
-
 #include "base/footprint.h"
 #include "base/text.h"
 #include "cli/command.h"
@@ -14,18 +12,16 @@ namespace truestatus::cli {
 namespace {
 
 struct MonitorFlags {
-  ConnectionFlags connection;
+  kube::Overrides connection;
   ScopeFlags scope;
-  JudgingFlags judging;
   std::string listen = "127.0.0.1:9770";
   std::string lease = "truestatus-monitor";
   monitor::Options options;
 };
 
 Result<> CheckMonitorFlags(const MonitorFlags& flags) {
-  const auto bad = [](const char* flag, std::string cause, const char* example) {
-    return Fail({ErrorCode::kUsage, std::string("cannot use that ") + flag, std::move(cause),
-                 std::string("write it as in ") + flag + " " + example});
+  const auto bad = [](const std::string& flag, const char* cause, const char* example) {
+    return Misuse("cannot use that " + flag, cause, "write it as in " + flag + " " + example);
   };
   const monitor::Options& options = flags.options;
   for (const std::string& url : options.apiservers) RETURN_IF_ERROR(live::AddressIn(url));
@@ -43,19 +39,18 @@ Result<> CheckMonitorFlags(const MonitorFlags& flags) {
   return {};
 }
 
-Result<ExitCode> RunMonitor(const MonitorFlags& flags) {
+Result<ExitCode> RunMonitor(MonitorFlags& flags) {
   RETURN_IF_ERROR(CheckMonitorFlags(flags));
   const Result<serve::Address> listen = serve::ParseAddress(flags.listen);
   RETURN_IF_ERROR(listen);
-  const Result<kube::Client> client = flags.connection.Connect();
+  const Result<kube::Client> client = Connect(flags.connection);
   RETURN_IF_ERROR(client);
   const Result<verify::Scope> scope = flags.scope.ToScope(client->config().ns);
   RETURN_IF_ERROR(scope);
 
-  monitor::Options options = flags.options;
+  monitor::Options& options = flags.options;
   options.listen = *listen;
   options.ns = scope->ns;
-  options.judging = flags.judging.ToOptions();
   const std::vector<std::string_view> lease = Split(flags.lease, '/');
   options.lease_name = lease.back();
   options.lease_ns = options.ns.empty() ? client->config().ns : options.ns;
@@ -65,9 +60,8 @@ Result<ExitCode> RunMonitor(const MonitorFlags& flags) {
   return ExitCode::kOk;
 }
 
-Command DefineMonitor() {
-  const auto flags = std::make_shared<MonitorFlags>();
-  monitor::Options& options = flags->options;
+Command DefineMonitor(MonitorFlags& flags) {
+  monitor::Options& options = flags.options;
   Command command{
       .name = "monitor",
       .summary = "Check all the time, and serve the findings as metrics and Events",
@@ -76,20 +70,18 @@ Command DefineMonitor() {
           "logs JSON lines to standard error. Of several replicas, only the one that holds the "
           "Lease writes. With --events=false and no --repair it writes nothing, not even a Lease.",
       .examples = {"monitor -A", "monitor -A --listen :9770 --repair",
-                   "monitor -n shop --events=false"},
-      .run = [flags] { return RunMonitor(*flags); },
-  };
-  flags->scope.AddNamespaceTo(command);
-  flags->scope.AddAllNamespacesTo(command);
-  command.Option("--listen", "HOST:PORT", flags->listen, "Where to serve");
+                   "monitor -n shop --events=false"}};
+  flags.scope.AddNamespacesTo(command);
+  command.Option("--listen", "HOST:PORT", flags.listen, "Where to serve");
   command.Switch("--public-report", options.public_report,
                  "Serve /report, with the names of objects, to anyone and not only on loopback");
-  flags->judging.AddTo(command);
+  AddGraceFlag(command, options.judging.grace);
+  AddIgnoreFlag(command, options.judging.ignores);
   command.Switch("--events", options.events,
                  "Post an Event when a status turns wrong or recovers; on unless =false");
   command.Switch("--repair", options.repair, "Nudge the owners of wrong statuses");
   command.Option("--max-repairs", "N", options.most_repairs_per_hour, "The most nudges in an hour");
-  command.Option("--lease", "[NAMESPACE/]NAME", flags->lease,
+  command.Option("--lease", "[NAMESPACE/]NAME", flags.lease,
                  "The Lease that elects the replica that writes; by default in the namespace that "
                  "is watched, or with -A in the context's");
   command.Option(
@@ -99,11 +91,11 @@ Command DefineMonitor() {
                  "The rest between probes of the API servers' caches; 0 for no probes");
   command.Option("--compare-interval", options.compare_interval,
                  "The rest between comparisons of its own watches with fresh reads");
-  flags->connection.AddTo(command);
+  AddConnectionFlags(command, flags.connection);
   return command;
 }
 
-const Verb kMonitor(6, DefineMonitor);
+const Verb kMonitor(6, DefineMonitor, RunMonitor);
 
 }  // namespace
 }  // namespace truestatus::cli

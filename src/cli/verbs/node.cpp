@@ -1,5 +1,3 @@
-#include <memory>
-
 #include "cli/command.h"
 #include "cli/connection_flags.h"
 #include "cli/judging_flags.h"
@@ -15,8 +13,7 @@ struct NodeFlags {
   std::vector<std::string> listen;
   serve::TlsOptions tls;
   bool self_signed = false;
-  JudgingFlags judging;
-  ConnectionFlags connection;
+  kube::Overrides connection;
 };
 
 Result<> RefuseContradictions(const NodeFlags& flags) {
@@ -41,13 +38,11 @@ Result<ExitCode> RunNode(NodeFlags& flags) {
     flags.agent.listen.push_back(*address);
   }
   if (flags.self_signed || !flags.tls.cert_file.empty()) flags.agent.tls = flags.tls;
-  flags.agent.judging = flags.judging.ToOptions();
-  RETURN_IF_ERROR(node::RunAgent(flags.agent, [&] { return flags.connection.Connect(); }));
+  RETURN_IF_ERROR(node::RunAgent(flags.agent, [&] { return Connect(flags.connection); }));
   return ExitCode::kOk;
 }
 
-Command DefineNode() {
-  const auto flags = std::make_shared<NodeFlags>();
+Command DefineNode(NodeFlags& flags) {
   Command command{
       .name = "node",
       .summary = "Serve a true /pods on a node, from its container runtime",
@@ -55,9 +50,8 @@ Command DefineNode() {
           "It serves /pods, /report, /metrics and /healthz, and never asks the API server for "
           "pods. On TCP it needs TLS, and checks its callers as the kubelet does.",
       .examples = {"node --kubeconfig /etc/truestatus/kubeconfig --kubelet https://10.0.0.7:10250",
-                   "node --cri /run/crio/crio.sock --listen :10270 --tls-self-signed"},
-      .run = [flags] { return RunNode(*flags); }};
-  node::AgentOptions& agent = flags->agent;
+                   "node --cri /run/crio/crio.sock --listen :10270 --tls-self-signed"}};
+  node::AgentOptions& agent = flags.agent;
   command.Option("--cri", "SOCKET", agent.cri,
                  "The container runtime's socket. By default containerd's or CRI-O's.");
   command.Option("--kubelet", "URL", agent.kubelet.url,
@@ -67,13 +61,12 @@ Command DefineNode() {
   command.Switch("--kubelet-insecure-tls", agent.kubelet.insecure,
                  "Do not verify the kubelet's certificate");
   command.Option(
-      "--listen", "ADDRESS", flags->listen,
+      "--listen", "ADDRESS", flags.listen,
       "unix:PATH or HOST:PORT; repeatable (default " + std::string(kDefaultNodeSocket) + ")");
-  command.Option("--tls-cert-file", "FILE", flags->tls.cert_file,
-                 "The certificate to serve on TCP");
-  command.Option("--tls-private-key-file", "FILE", flags->tls.key_file, "That certificate's key");
-  command.Switch("--tls-self-signed", flags->self_signed, "Make up a certificate instead");
-  command.Option("--client-ca-file", "FILE", flags->tls.client_ca_file,
+  command.Option("--tls-cert-file", "FILE", flags.tls.cert_file, "The certificate to serve on TCP");
+  command.Option("--tls-private-key-file", "FILE", flags.tls.key_file, "That certificate's key");
+  command.Switch("--tls-self-signed", flags.self_signed, "Make up a certificate instead");
+  command.Option("--client-ca-file", "FILE", flags.tls.client_ca_file,
                  "Know callers by the client certificates that this authority signs");
   command.Switch(
       "--evidence-by-uid", agent.evidence_by_uid,
@@ -82,12 +75,13 @@ Command DefineNode() {
                  "The Node that callers need rights on. By default the one that the pods name.");
   command.Option("--spec-cache", "FILE", agent.spec_cache,
                  "Keep the last known specs there, so as to start while the kubelet refuses");
-  flags->judging.AddTo(command);
-  flags->connection.AddTo(command);
+  AddGraceFlag(command, agent.judging.grace);
+  AddIgnoreFlag(command, agent.judging.ignores);
+  AddConnectionFlags(command, flags.connection);
   return command;
 }
 
-const Verb kNodeVerb(7, DefineNode);
+const Verb kNodeVerb(7, DefineNode, RunNode);
 
 }  // namespace
 }  // namespace truestatus::cli

@@ -4,7 +4,6 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "cli/examine_flags.h"
-#include "cli/output_flag.h"
 #include "cli/terminal.h"
 #include "repair/output.h"
 #include "report/outcome.h"
@@ -15,7 +14,7 @@ namespace {
 
 struct RepairFlags {
   ExamineFlags examine;
-  Format format = Format::kText;
+  std::string format;
   bool apply = false;
   repair::Settings settings;
 };
@@ -45,11 +44,9 @@ repair::Run CarryOutUntilSignal(Examined& examined, const RepairFlags& flags) {
     progress.Clear();
     std::cerr << Printable(repair::AttemptText(attempt)) << '\n';
   };
-  const live::Request request{.scope = examined.scope,
-                              .grace = examined.examination.options.grace,
-                              .ignores = examined.examination.options.ignores,
-                              .progress = progress.callback(),
-                              .api_servers = flags.examine.api_servers};
+  live::Request request = flags.examine.request;
+  request.scope = examined.scope;
+  request.progress = progress.callback();
   repair::Run run = repair::CarryOut(*examined.client, request, std::move(examined.examination),
                                      flags.settings, {request.progress, log}, stop.get_token());
   shutdown.Request();
@@ -66,8 +63,8 @@ Result<ExitCode> RunRepair(const RepairFlags& flags) {
   const repair::Run run = flags.apply
                               ? CarryOutUntilSignal(*examined, flags)
                               : repair::Propose(examined->examination, flags.settings.write_ready);
-  if (flags.format == Format::kText) {
-    repair::WriteText(std::cout, run, {StdoutStyle(), examined->origin, StdoutWidth()});
+  if (flags.format == "text") {
+    repair::WriteText(std::cout, run, StdoutOptions(examined->origin));
   } else {
     PrintDocument(repair::ToJson(run, examined->origin), flags.format);
   }
@@ -75,9 +72,8 @@ Result<ExitCode> RunRepair(const RepairFlags& flags) {
   return run.LeavesNothingWrong() ? ExitCode::kOk : ExitCode::kWrong;
 }
 
-Command DefineRepair() {
-  const auto flags = std::make_shared<RepairFlags>();
-  repair::Settings& settings = flags->settings;
+Command DefineRepair(RepairFlags& flags) {
+  repair::Settings& settings = flags.settings;
   Command command{
       .name = "repair",
       .summary = "Put wrong statuses right, without restarting anything.",
@@ -87,9 +83,8 @@ Command DefineRepair() {
           "It exits 0 if nothing wrong is left, 1 if something is, and 2 if it could not run or "
           "was cut short.",
       .examples = {"repair -A", "repair -n shop daemonset/agent --apply",
-                   "repair -n shop pod/web-5d9c-x2x6f --apply --write-ready"},
-      .run = [flags] { return RunRepair(*flags); }};
-  command.Switch("--apply", flags->apply, "Carry the plan out, and check that it worked.");
+                   "repair -n shop pod/web-5d9c-x2x6f --apply --write-ready"}};
+  command.Switch("--apply", flags.apply, "Carry the plan out, and check that it worked.");
   command.Switch(
       "--write-ready", settings.write_ready,
       "Where a nudge does not help, set a pod's Ready condition, on its node's evidence.");
@@ -98,12 +93,12 @@ Command DefineRepair() {
   command.Option("--wait", settings.patience.wait, "How long one write is given to take effect.");
   command.Option("--hold", settings.patience.hold,
                  "How long a status must stay right to count as repaired.");
-  AddOutputFlag(command, flags->format);
-  flags->examine.AddTo(command);
+  AddOutputFlag(command, flags.format);
+  flags.examine.AddTo(command);
   return command;
 }
 
-const Verb kRepairVerb(5, DefineRepair);
+const Verb kRepairVerb(5, DefineRepair, RunRepair);
 
 }  // namespace
 }  // namespace truestatus::cli

@@ -6,8 +6,9 @@
 #include <iostream>
 
 #include "base/text.h"
-#include "cli/examine_flags.h"
-#include "cli/manifests.h"
+#include "cli/connection_flags.h"
+#include "cli/judging_flags.h"
+#include "cli/scope_flags.h"
 #include "cli/terminal.h"
 #include "rollout/status.h"
 
@@ -19,12 +20,11 @@ constexpr ExitCode kRolloutFailed = ExitCode::kWrong;
 
 struct RolloutFlags {
   ScopeFlags scope;
-  JudgingFlags judging;
-  ConnectionFlags connection;
+  kube::Overrides connection;
   rollout::Policy policy;
 };
 
-bool NamesObjects(std::span<const std::string> arguments) {
+bool NamesRollouts(std::span<const std::string> arguments) {
   return arguments.size() > 1 ||
          (!arguments.empty() && arguments[0].find('/') != std::string::npos);
 }
@@ -39,7 +39,7 @@ std::string RolloutMisuse(const RolloutFlags& flags) {
   if (!scope.arguments.empty() && !scope.manifests.empty()) {
     return "resource/name arguments cannot be provided when a path is specified";
   }
-  if (!scope.selector.empty() && NamesObjects(scope.arguments)) {
+  if (!scope.selector.empty() && NamesRollouts(scope.arguments)) {
     return "selectors and the all flag cannot be used when passing resource/name arguments";
   }
   for (const std::string& path : scope.manifests) {
@@ -52,34 +52,20 @@ std::string RolloutMisuse(const RolloutFlags& flags) {
   return "";
 }
 
-Result<std::vector<rollout::Target>> RolloutsInArguments(const ScopeFlags& scope,
-                                                         const std::string& ns) {
-  const Result<std::vector<TypeAndName>> named = SplitArguments(scope.arguments);
-  RETURN_IF_ERROR(named);
-  std::vector<rollout::Target> targets;
-  for (const auto& [type, name] : *named) {
-    targets.push_back({.type = type, .ns = ns, .name = name});
-  }
-  return targets;
-}
-
-Result<std::vector<rollout::Target>> RolloutsInManifests(const ScopeFlags& scope,
-                                                         const std::string& ns) {
-  const auto objects = ReadManifestObjects(scope.manifests, scope.recursive);
+Result<std::vector<rollout::Target>> NamedRollouts(const ScopeFlags& scope,
+                                                   const std::string& default_ns) {
+  const Result<std::vector<NamedObject>> objects = scope.Named();
   RETURN_IF_ERROR(objects);
   if (objects->empty()) return Misuse("the manifest names no object");
   std::vector<rollout::Target> targets;
-  for (const ManifestObject& object : *objects) {
-    if (!scope.ns.empty() && !object.ns.empty() && object.ns != scope.ns) {
+  for (const auto& [type, name, ns] : *objects) {
+    if (!scope.ns.empty() && !ns.empty() && ns != scope.ns) {
       return Misuse(
           fmt::format("the namespace from the provided object \"{0}\" does not match the namespace "
-                      "\"{1}\". You "
-                      "must pass '--namespace={0}' to perform this operation.",
-                      object.ns, scope.ns));
+                      "\"{1}\". You must pass '--namespace={0}' to perform this operation.",
+                      ns, scope.ns));
     }
-    targets.push_back({.type = model::KindAndGroup(object.kind, object.api_version),
-                       .ns = object.ns.empty() ? ns : object.ns,
-                       .name = object.name});
+    targets.push_back({.type = type, .ns = ns.empty() ? default_ns : ns, .name = name});
   }
   return targets;
 }
@@ -91,28 +77,24 @@ void FailOnSignals() {
   }
 }
 
-Result<ExitCode> RunRolloutStatus(RolloutFlags& flags) {
+Result<ExitCode> RunRolloutStatus(const RolloutFlags& flags) {
   FailOnSignals();
   if (const std::string misuse = RolloutMisuse(flags); !misuse.empty()) {
     std::cerr << "error: " << misuse << '\n';
     return kRolloutFailed;
   }
-  const Result<kube::Client> client = flags.connection.Connect();
+  const Result<kube::Client> client = Connect(flags.connection);
   RETURN_IF_ERROR(client);
   const ScopeFlags& scope = flags.scope;
-  const std::string ns = scope.ns.empty() ? client->config().ns : scope.ns;
-  const auto targets =
-      scope.manifests.empty() ? RolloutsInArguments(scope, ns) : RolloutsInManifests(scope, ns);
+  const auto targets = NamedRollouts(scope, scope.ns.empty() ? client->config().ns : scope.ns);
   RETURN_IF_ERROR(targets);
-  flags.policy.grace = flags.judging.ToOptions().grace;
   const rollout::Console console{std::cout, std::cerr, {StderrStyle(), OriginOf(*client)}};
   return rollout::FollowAll(*client, *targets, scope.selector, flags.policy, console)
              ? ExitCode::kOk
              : kRolloutFailed;
 }
 
-Command DefineRolloutStatus() {
-  const auto flags = std::make_shared<RolloutFlags>();
+Command DefineRolloutStatus(RolloutFlags& flags) {
   Command command{
       .name = "rollout status",
       .summary = "Wait for a rollout as kubectl does, but go by the pods and say why it waits.",
@@ -122,24 +104,21 @@ Command DefineRolloutStatus() {
       .examples = {"rollout status deploy/web --timeout 5m",
                    "rollout status deploy,sts -l app=shop --fail-fast",
                    "rollout status -f web.yaml"},
-      .run = [flags] { return RunRolloutStatus(*flags); },
       .failure_code = kRolloutFailed};
-  rollout::Policy& policy = flags->policy;
+  rollout::Policy& policy = flags.policy;
   command.Switch("-w,--watch", policy.watch, "Wait until it is done. On unless --watch=false.");
   command.Option("--timeout", policy.timeout, "How long to wait for each object; 0 is for ever.");
   command.Option("--revision", "N", policy.revision,
                  "Fail if a Deployment is at another revision than this.");
   command.Switch("--fail-fast", policy.fail_fast, "Fail once waiting is shown to be useless.");
-  flags->judging.AddGraceTo(command);
-  flags->scope.AddArgumentsTo(command);
-  flags->scope.AddNamespaceTo(command);
-  flags->scope.AddSelectorTo(command);
-  flags->scope.AddManifestsTo(command);
-  flags->connection.AddTo(command);
+  AddGraceFlag(command, policy.grace);
+  flags.scope.AddTo(command);
+  std::erase_if(command.flags, [](const Flag& flag) { return flag.names.front() == "-A"; });
+  AddConnectionFlags(command, flags.connection);
   return command;
 }
 
-const Verb kRolloutStatusVerb(3, DefineRolloutStatus);
+const Verb kRolloutStatusVerb(3, DefineRolloutStatus, RunRolloutStatus);
 
 }  // namespace
 }  // namespace truestatus::cli

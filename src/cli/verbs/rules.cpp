@@ -7,8 +7,7 @@
 
 #include "base/json.h"
 #include "base/text.h"
-#include "cli/names.h"
-#include "cli/output_flag.h"
+#include "cli/judging_flags.h"
 #include "cli/terminal.h"
 #include "report/embedded.h"
 #include "report/json.h"
@@ -18,7 +17,7 @@ namespace {
 
 struct RulesFlags {
   std::vector<std::string> names;
-  Format format = Format::kText;
+  std::string format;
 };
 
 std::string_view PageOf(const model::Rule& rule) {
@@ -34,7 +33,7 @@ void PrintRuleTable(std::span<const model::Rule> rules) {
 }
 
 void PrintRulePages(std::span<const model::Rule> rules) {
-  const report::Style style = StdoutStyle();
+  const report::Style style = StdoutOptions().style;
   for (const model::Rule& rule : rules) {
     if (&rule != rules.data()) std::cout << '\n';
     for (const std::string_view line : Split(Trim(PageOf(rule)), '\n')) {
@@ -61,7 +60,7 @@ Result<ExitCode> RunRules(const RulesFlags& flags) {
     if (rule == nullptr) return Fail(UnknownRule(name));
     named.push_back(*rule);
   }
-  if (flags.format != Format::kText) {
+  if (flags.format != "text") {
     PrintDocument(RuleListJson(named.empty() ? verify::AllRules() : named, !named.empty()),
                   flags.format);
   } else if (named.empty()) {
@@ -72,19 +71,17 @@ Result<ExitCode> RunRules(const RulesFlags& flags) {
   return ExitCode::kOk;
 }
 
-Command DefineRules() {
-  const auto flags = std::make_shared<RulesFlags>();
+Command DefineRules(RulesFlags& flags) {
   Command command{.name = "rules",
                   .summary = "List the rules, or print one's page.",
-                  .examples = {"rules", "rules pod-stuck-not-ready"},
-                  .run = [flags] { return RunRules(*flags); }};
-  command.Arguments("[RULE]", flags->names, "The rule whose page to print.").suggestions =
+                  .examples = {"rules", "rules pod-stuck-not-ready"}};
+  command.Arguments("[RULE]", flags.names, "The rule whose page to print.").suggestions =
       RuleNames();
-  AddOutputFlag(command, flags->format);
+  AddOutputFlag(command, flags.format);
   return command;
 }
 
-const Verb kRulesVerb(900, DefineRules);
+const Verb kRulesVerb(900, DefineRules, RunRules);
 
 }  // namespace
 }  // namespace truestatus::cli

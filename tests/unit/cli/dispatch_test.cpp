@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 #include "cli/help.h"
-#include "cli/output_flag.h"
+#include "cli/terminal.h"
 
 namespace truestatus::cli {
 namespace {
@@ -29,7 +29,6 @@ class DispatchTest : public testing::Test {
     all_ = false;
     watch_ = true;
     timeout_ = {};
-    format_ = Format::kText;
     words_.clear();
     std::vector<Command> commands{Define("check"), Define("rollout status")};
     AddOutputFlag(commands[0], format_);
@@ -46,7 +45,7 @@ class DispatchTest : public testing::Test {
     command.Arguments("[TYPE]", words_, "What.").suggestions = {"pods", "jobs"};
     command.run = [this, name] {
       seen_ = name + "|" + ns_ + "|" + Join(words_, ",") + (all_ ? "|all" : "") +
-              (watch_ ? "" : "|once") + (format_ == Format::kJson ? "|json" : "") +
+              (watch_ ? "" : "|once") + (format_ == "json" ? "|json" : "") +
               (timeout_.count() > 0 ? "|" + std::to_string(timeout_.count()) : "");
       return ExitCode::kOk;
     };
@@ -60,7 +59,7 @@ class DispatchTest : public testing::Test {
   bool all_ = false;
   bool watch_ = true;
   Duration timeout_{};
-  Format format_ = Format::kText;
+  std::string format_;
   Words words_;
 };
 

@@ -112,12 +112,12 @@ TEST(ScopeFlagsTest, NamesTheNearestObject) {
 }
 
 std::string IgnoresText(const std::string& value) {
-  JudgingFlags flags;
+  std::vector<verify::Ignore> ignores;
   Command command;
-  flags.AddTo(command);
+  AddIgnoreFlag(command, ignores);
   if (const Result<> set = command.Find("--ignore")->set(value); !set) return Describe(set.error());
   std::string text;
-  for (const auto& [rule, kind, ns, name] : flags.ignores) {
+  for (const auto& [rule, kind, ns, name] : ignores) {
     text += Join(std::vector{rule, kind, ns, name}, " ") + ";";
   }
   return text;
