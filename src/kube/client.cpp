@@ -243,6 +243,10 @@ Result<std::string> Client::Fetch(const Request& request) const {
   return std::move(response->body);
 }
 
+Result<Json> Client::FetchJson(const Request& request) const {
+  return Fetch(request).map([](const auto& body) { return ParseJson(body).value_or(Json()); });
+}
+
 Result<> Client::Stream(const Request& request, const ByteSink& sink) const {
   const Result<Response> response = Exchange(request, sink);
   RETURN_IF_ERROR(response);

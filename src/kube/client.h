@@ -12,6 +12,7 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "base/json_fwd.h"
 #include "base/time.h"
 #include "kube/config.h"
 
@@ -68,6 +69,8 @@ class Client {
 
   // The body of a 2xx reply. Any other is an Error with the code that base/error.h gives it.
   Result<std::string> Fetch(const Request& request) const;
+  // The same, parsed. Null if it is not JSON.
+  Result<Json> FetchJson(const Request& request) const;
   // The same, handing the body over as it arrives. A timeout is kUnreachable. Nothing is repeated
   // once the sink has had a byte.
   Result<> Stream(const Request& request, const ByteSink& sink) const;

@@ -4,6 +4,7 @@
 
 #include <unordered_set>
 
+#include "base/json.h"
 #include "decode/decoder.h"
 #include "decode/list_splitter.h"
 #include "kube/failure.h"
@@ -114,16 +115,10 @@ class ListPass {
   SecondChance second_chance_ = SecondChance::kNone;
 };
 
-Request ObjectRequest(const Resource& resource, std::string_view ns, std::string_view name,
-                      const GetOptions& options) {
-  Request request{
-      .path = resource.Path(ns, name),
-      .action = fmt::format("get {}/{}{}", resource.Name(), name, InNamespace(resource, ns))};
-  if (!options.resource_version.empty()) {
-    request.query.emplace_back("resourceVersion", options.resource_version);
-  }
-  if (options.metadata_only) request.accept = MetadataOnly("PartialObjectMetadata");
-  return request;
+Request ObjectRequest(const Resource& resource, const model::ObjectKey& key) {
+  return {.path = resource.Path(key.ns.view(), key.name.view()),
+          .action = fmt::format("get {}/{}{}", resource.Name(), key.name.view(),
+                                InNamespace(resource, key.ns.view()))};
 }
 
 }  // namespace
@@ -157,11 +152,23 @@ Result<std::string> List(const Client& client, model::Kind kind, const ListOptio
   });
 }
 
+Result<std::vector<std::string>> ListNames(const Client& client, const Resource& resource,
+                                           ListOptions options) {
+  std::vector<std::string> names;
+  options.metadata_only = true;
+  options.start_over = [&] { names.clear(); };
+  RETURN_IF_ERROR(ListJson(client, resource, options, [&](std::string_view item) -> Result<> {
+    names.push_back(StringAt(ParseJson(item).value_or(Json()), {"metadata", "name"}));
+    return {};
+  }));
+  return names;
+}
+
 Result<std::optional<std::string>> GetJson(const Client& client, const Resource& resource,
-                                           std::string_view ns, std::string_view name,
-                                           const GetOptions& options) {
-  if (name.empty()) return std::nullopt;  // The path would be that of the whole collection.
-  const Request request = ObjectRequest(resource, ns, name, options);
+                                           const model::ObjectKey& key, bool metadata_only) {
+  if (key.name.empty()) return std::nullopt;  // The path would be that of the whole collection.
+  Request request = ObjectRequest(resource, key);
+  if (metadata_only) request.accept = MetadataOnly("PartialObjectMetadata");
   Result<Response> response = client.Exchange(request);
   RETURN_IF_ERROR(response);
   if (response->ok()) return std::move(response->body);
@@ -169,17 +176,14 @@ Result<std::optional<std::string>> GetJson(const Client& client, const Resource&
   return Fail(client.Refusal(request, *response));
 }
 
-Result<std::optional<model::Object>> Get(const Client& client, const model::ObjectKey& key,
-                                         const GetOptions& options) {
+Result<std::optional<model::Object>> Get(const Client& client, const model::ObjectKey& key) {
   const Resource resource = ResourceOf(key.kind);
-  const auto reply = GetJson(client, resource, key.ns.view(), key.name.view(), options);
-  RETURN_IF_ERROR(reply);
-  const std::optional<std::string>& json = *reply;
-  if (!json) return std::nullopt;
-  Result<model::Object> object = decode::Decoder().Object(*json, key.kind);
+  const auto json = GetJson(client, resource, key);
+  RETURN_IF_ERROR(json);
+  if (!*json) return std::nullopt;
+  Result<model::Object> object = decode::Decoder().Object(**json, key.kind);
   if (object) return std::move(*object);
-  return Fail(Undecodable(client, ObjectRequest(resource, key.ns.view(), key.name.view(), options),
-                          object.error()));
+  return Fail(Undecodable(client, ObjectRequest(resource, key), object.error()));
 }
 
 }  // namespace truestatus::kube

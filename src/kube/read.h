@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "kube/client.h"
 #include "kube/resource.h"
@@ -33,16 +34,12 @@ Result<std::string> ListJson(const Client& client, const Resource& resource,
 Result<std::string> List(const Client& client, model::Kind kind, const ListOptions& options,
                          const std::function<void(model::Object)>& sink);
 
-struct GetOptions {
-  std::string resource_version;  // Empty to read etcd; "0" for that server's cache.
-  bool metadata_only = false;
-};
+Result<std::vector<std::string>> ListNames(const Client& client, const Resource& resource,
+                                           ListOptions options = {});
 
-// Each is empty if there is no such object.
+// Each reads etcd, and is empty if there is no such object.
 Result<std::optional<std::string>> GetJson(const Client& client, const Resource& resource,
-                                           std::string_view ns, std::string_view name,
-                                           const GetOptions& options = {});
-Result<std::optional<model::Object>> Get(const Client& client, const model::ObjectKey& key,
-                                         const GetOptions& options = {});
+                                           const model::ObjectKey& key, bool metadata_only = false);
+Result<std::optional<model::Object>> Get(const Client& client, const model::ObjectKey& key);
 
 }  // namespace truestatus::kube

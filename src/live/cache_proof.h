@@ -2,8 +2,8 @@
 
 #include <cstdint>
 #include <optional>
-
 #include <string_view>
+
 #include "model/evidence.h"
 
 // What counts as proof that a cache, an API server's or our own, is not what etcd holds. None of it

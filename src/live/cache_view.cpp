@@ -56,8 +56,7 @@ Result<uint64_t> CacheView::ListLatest(bool from_etcd, const Sink& sink) {
 bool CacheView::CanListEtcd() const { return minor_ < kSnapshotCacheMinor; }
 
 Result<Copy> CacheView::GetFromEtcd(const model::ObjectKey& key) {
-  const auto json =
-      kube::GetJson(client_, resource_, key.ns.view(), key.name.view(), {.metadata_only = true});
+  const auto json = kube::GetJson(client_, resource_, key, /*metadata_only=*/true);
   RETURN_IF_ERROR(json);
   if (!*json) return Copy();
   return Decode(**json).map([](const model::Meta& meta) { return Copy(RevisionOf(meta)); });

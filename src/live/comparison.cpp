@@ -58,8 +58,8 @@ Result<bool> AddListed(const kube::Client& client, const Store& store, size_t so
 }
 
 Result<> AddSource(const kube::Client& client, const Store& store, size_t source,
-                   const std::set<model::ObjectKey>& keys, Suspects& listed, Suspects& named) {
-  kube::Collection collection = store.Collections()[source];
+                   kube::Collection collection, const std::set<model::ObjectKey>& keys,
+                   Suspects& listed, Suspects& named) {
   if (collection.kind->only_explains) return {};
   // A single read cannot tell whether an object that is not held is one that a selector leaves out.
   const bool narrowed = !collection.label_selector.empty() || !collection.field_selector.empty();
@@ -123,8 +123,8 @@ Result<Comparison> Compare(const kube::Client& client, const Store& store,
   const Instant began = client.clock().Now();
   Suspects suspects;
   Suspects named;
-  for (size_t source = 0; source < store.Collections().size(); ++source) {
-    RETURN_IF_ERROR(AddSource(client, store, source, keys, suspects, named));
+  for (size_t source = 0; const kube::Collection& collection : store.Collections()) {
+    RETURN_IF_ERROR(AddSource(client, store, source++, collection, keys, suspects, named));
   }
   const Duration listing_took = client.clock().Since(began);
 

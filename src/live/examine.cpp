@@ -10,11 +10,10 @@
 #include "base/text.h"
 #include "kinds/daemon_set/daemon_set.h"
 #include "kinds/stateful_set/stateful_set.h"
-#include "live/first_look.h"
-#include "live/leads.h"
-
 #include "live/cache_view.h"
 #include "live/confirmations.h"
+#include "live/first_look.h"
+#include "live/leads.h"
 #include "live/next_look.h"
 #include "verify/causes.h"
 #include "verify/chain.h"
@@ -52,13 +51,12 @@ std::vector<model::StaleCache> FindRestore(const Reader& reader, const verify::S
   const model::Kind busiest = std::ranges::max(model::AllKinds(), {}, [&](model::Kind kind) {
     return kind == model::Lease::kKind ? 0 : reader.FirstListedAt(kind);
   });
-  auto proof = CacheView(reader.client(), {busiest, model::Symbol(*NamespacesOf(scope).begin())})
-                   .FindRestore();
-  if (!proof && reader.FirstListedAt(model::Lease::kKind) != 0) {
-    proof =
-        CacheView(reader.client(), {model::Lease::kKind, model::Symbol(model::kNodeLeaseNamespace)})
-            .FindRestore();
-  }
+  const auto ask = [&](model::Kind kind) {
+    const model::Symbol ns(CollectionOf(kind, *NamespacesOf(scope).begin()).ns);
+    return CacheView(reader.client(), {kind, ns}).FindRestore();
+  };
+  auto proof = ask(busiest);
+  if (!proof && reader.FirstListedAt(model::Lease::kKind) != 0) proof = ask(model::Lease::kKind);
   if (!proof) return {};
   return {*std::move(proof)};
 }

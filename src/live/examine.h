@@ -2,14 +2,13 @@
 
 #include <functional>
 #include <span>
-
 #include <string>
 #include <vector>
 
 #include "base/error.h"
 #include "base/progress.h"
 #include "kube/client.h"
-#include "live/journal.h"
+#include "live/reader.h"
 #include "verify/report.h"
 
 namespace truestatus::live {

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "kinds/daemon_set/daemon_set.h"
-#include "live/existence.h"
 #include "live/parallel.h"
+#include "live/resources.h"
 #include "model/descriptor.h"
 #include "verify/chain.h"
+#include "verify/edges.h"
 
 namespace truestatus::live {
 namespace {
@@ -20,20 +20,16 @@ constexpr size_t kSpotChecks = 96;
 constexpr int kFirstMinorToListFromCache = 31;
 
 struct Attempt {
-  Listing listing;
+  verify::Listing listing;
   std::optional<Error> refusal;
 };
 
 std::vector<Attempt> PlanLists(const verify::Scope& scope) {
   std::vector<Attempt> attempts;
   for (const Kind kind : verify::KindsNeeded(scope)) {
-    if (kind == model::Lease::kKind) {
-      attempts.push_back({{kind, std::string(model::kNodeLeaseNamespace)}});
-    } else if (!kind->namespaced) {
-      attempts.push_back({{kind}});
-    } else {
-      for (const std::string& ns : NamespacesOf(scope)) attempts.push_back({{kind, ns}});
-    }
+    std::set<std::string> namespaces;
+    for (const std::string& ns : NamespacesOf(scope)) namespaces.insert(CollectionOf(kind, ns).ns);
+    for (const std::string& ns : namespaces) attempts.push_back({{kind, ns}});
   }
   // The longest list starts first, and the rest run beside it.
   std::stable_partition(attempts.begin(), attempts.end(),
@@ -114,16 +110,6 @@ Result<> RequireTargets(Reader& reader, const verify::Scope& scope,
   return {};
 }
 
-// A namespace can limit its DaemonSets' nodes. Only OpenShift's do, and there the rule says when it
-// lacks one, so a failure here is no gap.
-void GetNamespacesOfDaemonSets(Reader& reader) {
-  std::set<ObjectKey> namespaces;
-  for (const kinds::DaemonSet* set : reader.cluster().All<kinds::DaemonSet>()) {
-    namespaces.insert({model::Namespace::kKind, {}, set->meta.ns});
-  }
-  std::ignore = reader.Get(std::vector(namespaces.begin(), namespaces.end()));
-}
-
 // The statuses that people read come first.
 int SpotCheckRank(const model::Cluster& cluster, const ObjectKey& key) {
   if (verify::HopOf(key.kind) <= verify::HopOf(model::Pod::kKind)) return 2;
@@ -169,6 +155,16 @@ std::set<std::string> NamespacesOf(const verify::Scope& scope) {
   return namespaces.contains("") ? std::set<std::string>{""} : namespaces;
 }
 
+std::vector<ObjectKey> NamespacesBehind(const model::Cluster& cluster) {
+  std::set<ObjectKey> namespaces;
+  for (const verify::IncomingEdge& incoming : verify::EdgesInto(model::Namespace::kKind)) {
+    cluster.ForEachMeta(incoming.from, [&](const model::Meta& meta) {
+      namespaces.insert({model::Namespace::kKind, {}, meta.ns});
+    });
+  }
+  return {namespaces.begin(), namespaces.end()};
+}
+
 Result<> TakeFirstLook(Reader& reader, const verify::Scope& scope) {
   const Result<std::string> version = reader.client().Version();
   if (!version && version.error().code != ErrorCode::kForbidden) return Fail(version.error());
@@ -183,8 +179,9 @@ Result<> TakeFirstLook(Reader& reader, const verify::Scope& scope) {
     }
   }
   RETURN_IF_ERROR(RequireTargets(reader, scope, attempts));
-  GetNamespacesOfDaemonSets(reader);
-
+  // Only OpenShift's bear on a status, and there the rule says when it lacks one, so a failure here
+  // is no gap.
+  std::ignore = reader.Get(NamespacesBehind(reader.cluster()));
   return SpotCheck(reader, scope);
 }
 

@@ -2,6 +2,7 @@
 
 #include <set>
 #include <string>
+#include <vector>
 
 #include "live/reader.h"
 #include "verify/scope.h"
@@ -10,6 +11,10 @@ namespace truestatus::live {
 
 // The namespaces that a scope reaches into. Just "" if that is all of them.
 std::set<std::string> NamespacesOf(const verify::Scope& scope);
+
+// The Namespaces that the status of some object in the cluster rests on. A user with rights in one
+// may get it, but not list or watch it.
+std::vector<model::ObjectKey> NamespacesBehind(const model::Cluster& cluster);
 
 // Lists what the scope needs, and records the coverage. It fails if nothing can be judged, or if a
 // namespace or an object that the scope names does not exist.

@@ -4,11 +4,13 @@
 #include <array>
 #include <utility>
 
+#include "live/reader.h"
+
 namespace truestatus::live {
 namespace {
 
-constexpr int kRestPerListing =
-    10;  // Regular comparisons spend at most a tenth of the time in lists.
+// Regular comparisons spend at most a tenth of the time in lists.
+constexpr int kRestPerListing = 10;
 constexpr Duration kLeastOrderRest{500};
 constexpr kube::Backoff kAfterFailedComparison{Seconds{1}, Seconds{8}};
 
@@ -30,11 +32,8 @@ std::vector<kube::Collection> CollectionsOf(std::span<const model::Kind> kinds,
     if (kind == model::Lease::kKind) {
       collections.push_back({kind, std::string(model::kSystemNamespace), "",
                              "metadata.name=" + std::string(model::kControllerManagerLease)});
-      collections.push_back({kind, std::string(model::kNodeLeaseNamespace)});
-    } else {
-      collections.push_back({kind, kind->namespaced ? ns : "", "",
-                             kind == model::Event::kKind ? "type=Warning" : ""});
     }
+    collections.push_back(CollectionOf(kind, ns));
   }
   return collections;
 }

@@ -10,8 +10,7 @@
 
 namespace truestatus::live {
 
-// Those kinds in a namespace, or in all. Leases are the nodes' and the controller manager's,
-// whatever `ns` is. Events are only the warnings.
+// The CollectionOf each kind, and with the nodes' Leases the controller manager's.
 std::vector<kube::Collection> CollectionsOf(std::span<const model::Kind> kinds,
                                             const std::string& ns);
 

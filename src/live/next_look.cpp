@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <type_traits>
 #include <unordered_set>
 
 #include "live/parallel.h"
@@ -13,6 +12,7 @@ namespace {
 
 using model::Kind;
 using model::ObjectKey;
+using verify::Listing;
 
 constexpr size_t kRelistsAtOnce = 4;
 constexpr size_t kMostSelectorsInNamespace = 4;
@@ -20,28 +20,18 @@ constexpr size_t kMostListsOfKind = 16;
 
 size_t MostGets(Depth depth) { return depth == Depth::kConfirm ? 1000 : 100; }
 
-Result<> ListAll(Reader& reader, std::span<const Listing> listings) {
-  return InParallel(listings.size(), kRelistsAtOnce,
-                    [&](size_t i) { return reader.List(listings[i]); });
-}
-
-// Lists the kinds and namespaces of those objects, children before their parents.
-Result<> ListAround(Reader& reader, std::span<const ObjectKey> keys) {
-  std::vector<Listing> listings;
-  for (const ObjectKey& key : keys) listings.push_back({key.kind, key.ns.str()});
-  for (const Listing& listing : Consolidate(std::move(listings), reader.cluster().coverage)) {
-    RETURN_IF_ERROR(reader.List(listing));
-  }
-  return {};
-}
-
+// What is not got is listed, by kind and namespace.
 Result<> GetOrList(Reader& reader, std::span<const ObjectKey> keys, size_t most_gets) {
   const size_t gets = std::min(keys.size(), most_gets);
   const Result<std::vector<ObjectKey>> forbidden = reader.Get(keys.first(gets));
   RETURN_IF_ERROR(forbidden);
-  std::vector<ObjectKey> rest(keys.begin() + static_cast<ptrdiff_t>(gets), keys.end());
-  rest.insert(rest.end(), forbidden->begin(), forbidden->end());
-  return ListAround(reader, rest);
+  std::vector<Listing> rest;
+  for (const ObjectKey& key : keys.subspan(gets)) rest.push_back({key.kind, key.ns.str()});
+  for (const ObjectKey& key : *forbidden) rest.push_back({key.kind, key.ns.str()});
+  for (const Listing& listing : Consolidate(std::move(rest), reader.cluster().coverage)) {
+    RETURN_IF_ERROR(reader.List(listing));
+  }
+  return {};
 }
 
 // What one look reads, by how late it must be read.
@@ -66,7 +56,6 @@ Reads PlanReads(const model::Cluster& cluster, std::span<const ObjectKey> units)
   for (const ObjectKey& unit : units) {
     for (const ObjectKey& fact : verify::FactsBehind(cluster, unit)) plan(fact, reads.facts);
   }
-
   return reads;
 }
 
@@ -124,7 +113,8 @@ Result<> TakeNextLook(Reader& reader, std::span<const ObjectKey> units, Depth de
     std::ranges::move(verify::ListingsBehind(cluster, unit), std::back_inserter(listings));
   }
   listings = Consolidate(std::move(listings), cluster.coverage);
-  RETURN_IF_ERROR(ListAll(reader, listings));
+  RETURN_IF_ERROR(InParallel(listings.size(), kRelistsAtOnce,
+                             [&](size_t i) { return reader.List(listings[i]); }));
 
   Reads reads = PlanReads(cluster, units);
   const auto first_listed = std::stable_partition(

@@ -22,6 +22,7 @@ Result<> TakeNextLook(Reader& reader, std::span<const model::ObjectKey> units, D
 
 // As few requests as is sensible, which cover the same objects. It leaves out whatever the
 // cluster's coverage says could not be listed.
-std::vector<Listing> Consolidate(std::vector<Listing> listings, const model::Coverage& coverage);
+std::vector<verify::Listing> Consolidate(std::vector<verify::Listing> listings,
+                                         const model::Coverage& coverage);
 
 }  // namespace truestatus::live

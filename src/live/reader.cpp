@@ -20,16 +20,6 @@ constexpr size_t kItemsPerProgress = 500;
 // When more than this have left a list, the list is believed.
 constexpr size_t kMostAbsencesChecked = 200;
 
-kube::ListOptions OptionsFor(const Listing& listing) {
-  return {.ns = listing.ns,
-          .label_selector = listing.selector ? listing.selector->str() : "",
-          .field_selector = listing.kind == model::Event::kKind ? "type=Warning" : ""};
-}
-
-bool IsForbidden(const Result<>& result) {
-  return !result && result.error().code == ErrorCode::kForbidden;
-}
-
 // Unlike the keys' own order, it compares no text.
 std::pair<uint32_t, uint32_t> QuickOrder(const ObjectKey& key) {
   return {key.ns.id(), key.name.id()};
@@ -43,17 +33,19 @@ std::optional<std::string> GapReason(const Error& error) {
   return std::nullopt;
 }
 
-Reader::Reader(kube::Client client, model::Cluster& cluster, Journal* journal, Progress progress)
-    : client_(std::move(client)),
-      cluster_(cluster),
-      journal_(journal),
-      progress_(std::move(progress)) {}
+kube::Collection CollectionOf(model::Kind kind, const std::string& ns) {
+  if (kind == model::Lease::kKind) return {kind, std::string(model::kNodeLeaseNamespace)};
+  return {kind, kind->namespaced ? ns : "", "", kind == model::Event::kKind ? "type=Warning" : ""};
+}
 
-Result<> Reader::List(const Listing& listing) {
+Result<> Reader::List(const verify::Listing& listing) {
   decode::Decoder decoder;
   std::vector<ObjectKey> listed;
-  kube::ListOptions options = OptionsFor(listing);
-  options.start_over = [&] { listed.clear(); };
+  const kube::ListOptions options{
+      .ns = listing.ns,
+      .label_selector = listing.selector ? listing.selector->str() : "",
+      .field_selector = CollectionOf(listing.kind, listing.ns).field_selector,
+      .start_over = [&] { listed.clear(); }};
   const auto take = [&](std::string_view json) -> Result<> {
     Result<model::Object> object = decoder.Object(json, listing.kind);
     RETURN_IF_ERROR(object);
@@ -80,7 +72,7 @@ Result<std::vector<ObjectKey>> Reader::Get(std::span<const ObjectKey> keys) {
   std::vector<ObjectKey> forbidden;
   RETURN_IF_ERROR(InParallel(keys.size(), kGetsAtOnce, [&](size_t i) -> Result<> {
     Result<> got = GetOne(keys[i]);
-    if (!IsForbidden(got)) return got;
+    if (got || got.error().code != ErrorCode::kForbidden) return got;
     const std::scoped_lock lock(mutex_);
     forbidden.push_back(keys[i]);
     return {};
@@ -103,46 +95,34 @@ void Reader::PutListed(model::Object object, std::string_view json) {
   Put(std::move(object), json);
 }
 
-Result<> Reader::RemoveUnlisted(const Listing& listing, std::vector<ObjectKey> listed) {
+Result<> Reader::RemoveUnlisted(const verify::Listing& listing, std::vector<ObjectKey> listed) {
   std::ranges::sort(listed, {}, QuickOrder);
   std::vector<ObjectKey> absent;
-  {
-    const std::scoped_lock lock(mutex_);
-    cluster_.ForEachMeta(listing.kind, [&](const model::Meta& meta) {
-      if (!listing.Covers(meta)) return;
-      ObjectKey key{listing.kind, meta.ns, meta.name};
-      if (!std::ranges::binary_search(listed, QuickOrder(key), {}, QuickOrder)) {
-        absent.push_back(std::move(key));
-      }
-    });
-    if (absent.size() > kMostAbsencesChecked) {
-      for (const ObjectKey& key : absent) Erase(key);
-      return {};
+  std::unique_lock lock(mutex_);
+  cluster_.ForEachMeta(listing.kind, [&](const model::Meta& meta) {
+    if (!listing.Covers(meta)) return;
+    ObjectKey key{listing.kind, meta.ns, meta.name};
+    if (!std::ranges::binary_search(listed, QuickOrder(key), {}, QuickOrder)) {
+      absent.push_back(std::move(key));
     }
-  }
-  // It may only have lost a label, or be missing from a cache.
-  return InParallel(absent.size(), kGetsAtOnce, [&](size_t i) -> Result<> {
-    Result<> got = GetOne(absent[i]);
-    if (!IsForbidden(got)) return got;
-    const std::scoped_lock lock(mutex_);
-    Erase(absent[i]);
-    return {};
   });
+  // Each may only have lost a label, or be missing from a cache.
+  if (absent.size() <= kMostAbsencesChecked) {
+    lock.unlock();
+    Result<std::vector<ObjectKey>> forbidden = Get(absent);
+    RETURN_IF_ERROR(forbidden);
+    absent = *std::move(forbidden);
+    lock.lock();
+  }
+  for (const ObjectKey& key : absent) Erase(key);
+  return {};
 }
 
 Result<> Reader::GetOne(const ObjectKey& key) {
-  const Result<std::optional<std::string>> json =
-      kube::GetJson(client_, kube::ResourceOf(key.kind), key.ns.view(), key.name.view());
+  const auto json = kube::GetJson(client_, kube::ResourceOf(key.kind), key);
   RETURN_IF_ERROR(json);
-  std::optional<model::Object> object;
-  if (*json) {
-    Result<model::Object> decoded = decode::Decoder().Object(**json, key.kind);
-    RETURN_IF_ERROR(decoded);
-    object = *std::move(decoded);
-  }
-
   const bool was_listed = cluster_.coverage.Of(key.kind, key.ns.view()) == model::Extent::kProven;
-  if (!object) {
+  if (!*json) {
     if (!Forget(key) || !was_listed) return {};
     // This tells a cache that lost a deletion from a deletion since the list.
     const auto cached = CacheView(client_, key).GetFromCache(key);
@@ -150,15 +130,15 @@ Result<> Reader::GetOne(const ObjectKey& key) {
     if (cached && cached->copy) mislisted_.push_back(key);
     return {};
   }
+  Result<model::Object> object = decode::Decoder().Object(**json, key.kind);
+  RETURN_IF_ERROR(object);
   const std::scoped_lock lock(mutex_);
   const model::Meta* held = cluster_.FindMeta(key);
   const uint64_t version = model::MetaOf(*object).resource_version;
   if (held != nullptr && version != 0 && version == held->resource_version) return {};
 
   if (held != nullptr && version < held->resource_version) undone_[key] = held->resource_version;
-  if (was_listed && version != 0 && version <= FirstListedAt(key.kind)) {
-    mislisted_.push_back(key);
-  }
+  if (was_listed && version != 0 && version <= FirstListedAt(key.kind)) mislisted_.push_back(key);
   Put(*std::move(object), **json);
   return {};
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <array>
+#include <map>
 #include <mutex>
 #include <optional>
 #include <span>
@@ -8,19 +8,32 @@
 #include <unordered_map>
 #include <vector>
 
-#include <map>
 #include "base/progress.h"
 #include "kube/client.h"
-#include "live/journal.h"
+#include "kube/watch.h"
 #include "model/cluster.h"
 #include "verify/chain.h"
 
 namespace truestatus::live {
 
-using verify::Listing;
+// What is read of a kind for a namespace, or for all. Leases are the nodes', whatever `ns` is.
+// Events are only the warnings.
+kube::Collection CollectionOf(model::Kind kind, const std::string& ns);
 
 // A refusal that leaves a gap, and does not end a check: "forbidden" or "not-served".
 std::optional<std::string> GapReason(const Error& error);
+
+// Told of every change that is made to the cluster under examination, in order.
+class Journal {
+ public:
+  virtual ~Journal() = default;
+
+  // `json` is the object as the server sent it.
+  virtual void Put(const model::Object& object, std::string_view json) = 0;
+  virtual void Erase(const model::ObjectKey& key) = 0;
+  // What was told so far has been judged as of `now`.
+  virtual void Looked(Time now) = 0;
+};
 
 // Copies objects from a server into a Cluster.
 //
@@ -29,10 +42,14 @@ std::optional<std::string> GapReason(const Error& error);
 class Reader {
  public:
   Reader(kube::Client client, model::Cluster& cluster, Journal* journal = nullptr,
-         Progress progress = NoProgress);
+         Progress progress = NoProgress)
+      : client_(std::move(client)),
+        cluster_(cluster),
+        journal_(journal),
+        progress_(std::move(progress)) {}
 
   // Adds what is listed, and removes what has gone. Several threads may list at once.
-  Result<> List(const Listing& listing);
+  Result<> List(const verify::Listing& listing);
   // Each is replaced by etcd's copy, or erased. Returns those that the user may not get.
   Result<std::vector<model::ObjectKey>> Get(std::span<const model::ObjectKey> keys);
 
@@ -50,7 +67,7 @@ class Reader {
 
  private:
   void PutListed(model::Object object, std::string_view json);
-  Result<> RemoveUnlisted(const Listing& listing, std::vector<model::ObjectKey> listed);
+  Result<> RemoveUnlisted(const verify::Listing& listing, std::vector<model::ObjectKey> listed);
   Result<> GetOne(const model::ObjectKey& key);
   // Of an object that etcd lacks. Returns whether the cluster had it.
   bool Forget(const model::ObjectKey& key);

@@ -6,14 +6,14 @@
 
 #include "base/json.h"
 #include "base/text.h"
-#include "live/existence.h"
+#include "kube/read.h"
+#include "model/evidence.h"
 
 namespace truestatus::live {
 namespace {
 
 Result<Json> Discover(const kube::Client& client, const std::string& path) {
-  return client.Fetch({.path = path, .action = "find out which resources the cluster has"})
-      .map([](const std::string& body) { return ParseJson(body).value_or(Json()); });
+  return client.FetchJson({.path = path, .action = "find out which resources the cluster has"});
 }
 
 // The API versions in which to look, given what follows the first dot of a spelling: nothing,
@@ -87,6 +87,25 @@ Result<kube::Resource> FindResource(const kube::Client& client, std::string_view
   }
   return Fail(NoSuch(what, "the cluster has no such resource", lower, known,
                      "see `kubectl api-resources --verbs=watch`"));
+}
+
+Result<> RequireNamespace(const kube::Client& client, const std::string& ns) {
+  if (ns.empty()) return {};
+  const kube::Resource namespaces = kube::ResourceOf(model::Namespace::kKind);
+  const auto found =
+      kube::GetJson(client, namespaces, {.name = model::Symbol(ns)}, /*metadata_only=*/true);
+  if (!found || *found) return {};
+  return Fail(NoSuch(fmt::format("cannot check namespace '{}'", ns),
+                     "it is not found in this cluster", ns,
+                     kube::ListNames(client, namespaces).value_or(std::vector<std::string>()),
+                     "see `kubectl get namespaces`, and check the --context"));
+}
+
+Error NoSuch(std::string what, std::string cause, std::string_view name,
+             std::span<const std::string> names, std::string advice) {
+  const std::optional<std::string> nearest = Nearest(name, names);
+  return {ErrorCode::kNotFound, std::move(what), std::move(cause),
+          nearest ? fmt::format("did you mean '{}'?", *nearest) : std::move(advice)};
 }
 
 }  // namespace truestatus::live

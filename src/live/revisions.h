@@ -1,9 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <deque>
 #include <utility>
 
 #include "live/cache_proof.h"
+#include "model/index.h"
 
 namespace truestatus::live {
 
@@ -16,13 +18,28 @@ class Revisions {
   void Add(const model::ObjectKey& key, const Revision& revision) {
     entries_.emplace_back(key, revision);
   }
-  // Call it after the last Add, and before Find. Of an object listed twice, the newer copy stays.
-  void Seal();
 
-  Copy Find(const model::ObjectKey& key) const;
+  // Call it after the last Add, and before Find. Of an object listed twice, the newer copy stays.
+  void Seal() {
+    std::ranges::sort(entries_, {}, [](const Entry& entry) {
+      return std::pair(IdOf(entry), UINT64_MAX - entry.second.version);
+    });
+    entries_.erase(std::ranges::unique(entries_, {}, IdOf).begin(), entries_.end());
+  }
+
+  Copy Find(const model::ObjectKey& key) const {
+    const uint64_t id = model::PairId(key.ns, key.name);
+    const auto found = std::ranges::lower_bound(entries_, id, {}, IdOf);
+    return found != entries_.end() && IdOf(*found) == id ? Copy(found->second) : Copy();
+  }
+
   const std::deque<Entry>& entries() const { return entries_; }
 
  private:
+  static uint64_t IdOf(const Entry& entry) {
+    return model::PairId(entry.first.ns, entry.first.name);
+  }
+
   std::deque<Entry> entries_;
 };
 

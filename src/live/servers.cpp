@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "kinds/service/service.h"
 #include "kube/read.h"
+#include "kube/url.h"
 #include "live/parallel.h"
 
 namespace truestatus::live {
@@ -22,9 +23,8 @@ constexpr Seconds kIdentityLifetime{60};
 void AddAddresses(const kinds::BackendGroup& group, std::set<std::string>& addresses) {
   if (group.ports.empty()) return;
   for (const kinds::Backend& backend : group.backends) {
-    const std::string ip = backend.ip.str();
-    const std::string host = ip.find(':') == std::string::npos ? ip : "[" + ip + "]";
-    addresses.insert(fmt::format("{}:{}", host, group.ports.front().number));
+    addresses.insert(
+        fmt::format("{}:{}", kube::UrlHost(backend.ip.str()), group.ports.front().number));
   }
 }
 
@@ -63,17 +63,14 @@ size_t CountIdentities(const kube::Client& client) {
   return std::ranges::count_if(renewals, [&](Time at) { return *now - at < kIdentityLifetime; });
 }
 
-ApiServer Reach(const kube::Client& client, std::string address) {
-  const Result<std::string> reply = client.Fetch(
-      {.path = "/version", .action = "reach the API server", .timeout = kReachTimeout});
-  if (!reply) {
-    const Error& error = reply.error();
-    return {.address = std::move(address),
-            .problem = error.cause.empty() ? error.what : error.cause};
-  }
-  return {.address = std::move(address),
-          .client = client,
-          .version = StringAt(ParseJson(*reply).value_or(Json()), {"gitVersion"})};
+ApiServer Reach(const Result<kube::Client>& client, std::string address) {
+  const Result<Json> reply = client.and_then([](const kube::Client& direct) {
+    return direct.FetchJson(
+        {.path = "/version", .action = "reach the API server", .timeout = kReachTimeout});
+  });
+  if (reply) return {std::move(address), *client, StringAt(*reply, {"gitVersion"})};
+  const Error& error = reply.error();
+  return {.address = std::move(address), .problem = error.cause.empty() ? error.what : error.cause};
 }
 
 std::vector<ApiServer> ReachEach(const kube::Client& client, const std::set<std::string>& addresses,
@@ -81,23 +78,10 @@ std::vector<ApiServer> ReachEach(const kube::Client& client, const std::set<std:
   std::vector<ApiServer> servers;
   for (const std::string& address : addresses) servers.push_back({.address = address});
   std::ignore = InParallel(servers.size(), kServersTriedAtOnce, [&](size_t i) -> Result<> {
-    ApiServer& server = servers[i];
-    if (const Result<kube::Client> pinned = client.PinnedTo(server.address, named_by)) {
-      server = Reach(*pinned, server.address);
-    } else {
-      server.problem = pinned.error().cause;
-    }
+    servers[i] = Reach(client.PinnedTo(servers[i].address, named_by), servers[i].address);
     return {};
   });
   return servers;
-}
-
-ApiServer ReachFrontDoor(const kube::Client& client) {
-  std::string_view address = client.config().server.url;
-  address.remove_prefix(std::min(address.size(), address.find("://") + 3));
-  ApiServer server = Reach(client, std::string(address));
-  server.front_door = true;
-  return server;
 }
 
 }  // namespace
@@ -122,24 +106,16 @@ std::string ApiServers::Tally() const {
 }
 
 Result<std::string> AddressIn(std::string_view url) {
-  std::string_view address = url;
-  if (address.starts_with("https://")) address.remove_prefix(std::string_view("https://").size());
-  if (address.ends_with('/')) address.remove_suffix(1);
-  const bool bracketed = address.starts_with('[');
-  const size_t colon = address.find(':', bracketed ? address.find(']') : 0);
-  const std::string_view host = address.substr(0, colon);
-  const std::optional<int64_t> port =
-      colon == std::string_view::npos ? 443 : ParseInteger(address.substr(colon + 1));
-  const bool plain_host = !host.empty() && bracketed == host.ends_with(']') &&
-                          host.find_first_of("/@?# \t\r\n") == std::string_view::npos;
-  if (!plain_host || !port || *port < 1 || *port > UINT16_MAX) {
-    // Whatever stands before an "@" may be a password.
-    const std::string_view shown = url.substr(url.rfind('@') + 1);
-    return Fail({ErrorCode::kUsage, fmt::format("cannot use --apiserver '{}'", shown),
-                 "it is not an https URL of a host and a port",
-                 "write it as in --apiserver https://10.0.0.2:6443"});
+  const std::optional<kube::Url> parsed = kube::ParseUrl(std::string(url));
+  const bool plain = url.find_first_of("@?#%") == std::string_view::npos;
+  if (plain && parsed && parsed->scheme == "https" && parsed->path.empty() && parsed->port != "0") {
+    return parsed->Address();
   }
-  return fmt::format("{}:{}", host, *port);
+  // Whatever stands before an "@" may be a password.
+  const std::string_view shown = url.substr(url.rfind('@') + 1);
+  return Fail({ErrorCode::kUsage, fmt::format("cannot use --apiserver '{}'", shown),
+               "it is not an https URL of a host and a port",
+               "write it as in --apiserver https://10.0.0.2:6443"});
 }
 
 Result<ApiServers> FindApiServers(const kube::Client& client, std::span<const std::string> urls) {
@@ -160,7 +136,10 @@ Result<ApiServers> FindApiServers(const kube::Client& client, std::span<const st
   if (const size_t running = std::max(advertised->size(), CountIdentities(client)); running > 0) {
     servers.running = running;
   }
-  if (servers.reached() == 0) servers.all.push_back(ReachFrontDoor(client));
+  if (servers.reached() == 0) {
+    const std::string& url = client.config().server.url;
+    servers.all.emplace_back(Reach(client, url.substr(url.find("://") + 3))).front_door = true;
+  }
   return servers;
 }
 

@@ -13,8 +13,6 @@ namespace {
 constexpr Seconds kEndlessGrace = std::chrono::years(100);
 constexpr size_t kLeastTouchedLimit = 10000;
 
-bool HasFindings(const verify::Judgement& judgement) { return !judgement.findings.empty(); }
-
 bool IsPlainlyOk(const verify::UnitResult& result) {
   return !result.changes_at && std::ranges::all_of(result.objects, [](const auto& object) {
     return object.verdict == verify::Verdict::kOk && object.ignored == 0 && object.gaps.empty();
@@ -68,7 +66,7 @@ void Verdicts::Judge(Time now) {
     Keep(unit, judge(unit));
   }
   options_.watched = true;
-  controller_manager_stopped_ = verify::Context(cluster_, options_).controller_manager_stopped;
+  controller_manager_stopped_ = judge.context().controller_manager_stopped;
   pods_ = scope_.ns.empty() ? cluster_.Count(model::Pod::kKind)
                             : cluster_.In<model::Pod>(model::Symbol(scope_.ns)).size();
   units_judged_ += std::ssize(due);
@@ -87,7 +85,15 @@ Units Verdicts::Wrong() const {
 
 verify::Report Verdicts::MakeReport(const UnitTest& confirmed) const {
   verify::ReportBuilder builder;
-  tally_.AddTo(builder);
+  for (const auto& [outcomes, count] : tally_) {
+    for (const Outcome& outcome : outcomes) {
+      const size_t plain = outcome.ignored == 0 ? count - 1 : 0;
+      builder.AddPlain(outcome.verdict, plain);
+      for (size_t added = plain; added < count; ++added) {
+        builder.Add({.verdict = outcome.verdict, .ignored = outcome.ignored, .gaps = outcome.gaps});
+      }
+    }
+  }
   builder.AddPlain(verify::Verdict::kOk, pods_ - pod_units_);
   for (const auto& [unit, judgements] : troubled_) {
     const bool certain = confirmed(unit);
@@ -152,7 +158,7 @@ std::vector<model::ObjectKey> Verdicts::TakeDue(Time now) {
 void Verdicts::Forget(const model::ObjectKey& key) {
   const auto unit = units_.find(key);
   if (unit == units_.end()) return;
-  tally_.Remove(unit->second.outcome);
+  if (--unit->second.outcomes->second == 0) tally_.erase(unit->second.outcomes);
   if (const auto timer = timers_.find(unit->second.wakes_at); timer != timers_.end()) {
     timer->second.erase(key);
     if (timer->second.empty()) timers_.erase(timer);
@@ -166,14 +172,21 @@ void Verdicts::Keep(const model::ObjectKey& key, verify::UnitResult result) {
   const bool is_pod = key.kind == model::Pod::kKind;
   if ((is_pod || result.objects.empty()) && IsPlainlyOk(result)) return;
   pod_units_ += is_pod ? 1 : 0;
-  const auto quiet = std::partition(result.objects.begin(), result.objects.end(), HasFindings);
-  Unit& unit = units_[key] = {tally_.Add({quiet, result.objects.end()})};
+  std::vector<Outcome> outcomes;
+  for (verify::Judgement& object : result.objects) {
+    if (object.findings.empty()) {
+      outcomes.push_back({object.verdict, object.ignored, std::move(object.gaps)});
+    } else {
+      troubled_[key].push_back(std::move(object));
+    }
+  }
+  std::ranges::sort(outcomes);
+  Unit& unit = units_[key] = {tally_.try_emplace(std::move(outcomes)).first};
+  ++unit.outcomes->second;
   if (result.changes_at) {
     unit.wakes_at = *result.changes_at;
     timers_[unit.wakes_at].insert(key);
   }
-  result.objects.erase(quiet, result.objects.end());
-  if (!result.objects.empty()) troubled_[key] = std::move(result.objects);
 }
 
 }  // namespace truestatus::live

@@ -8,7 +8,6 @@
 
 #include "live/confirmations.h"
 #include "live/store.h"
-#include "live/tally.h"
 #include "verify/report.h"
 
 namespace truestatus::live {
@@ -43,8 +42,18 @@ class Verdicts : public StoreObserver {
   verify::Report MakeReport(const UnitTest& confirmed) const;
 
  private:
+  struct Outcome {
+    verify::Verdict verdict = verify::Verdict::kOk;
+    int ignored = 0;
+    std::vector<model::Gap> gaps;
+
+    auto operator<=>(const Outcome&) const = default;
+  };
+  // How many units have those outcomes. Nearly all are alike, so each set is stored once.
+  using Tally = std::map<std::vector<Outcome>, size_t>;
+
   struct Unit {
-    Tally::Handle outcome;  // Of its objects that have no findings.
+    Tally::iterator outcomes;  // Of its objects that have no findings.
     model::Stamp wakes_at;
   };
 

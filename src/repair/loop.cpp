@@ -1,6 +1,7 @@
 #include "repair/loop.h"
 
 #include <algorithm>
+
 #include "model/pod.h"
 
 namespace truestatus::repair {

@@ -12,22 +12,13 @@
 namespace truestatus::repair {
 namespace {
 
-// Steps on the objects that the cluster holds, each tied to the version that it holds.
-class Ladder {
- public:
-  explicit Ladder(const model::Cluster& cluster) : cluster_(cluster) {}
-
-  void Add(Action action, const model::ObjectKey& key, std::string why) {
-    const model::Meta* meta = cluster_.FindMeta(key);
-    if (meta == nullptr || meta->uid.empty() || meta->resource_version == 0) return;
-    steps.push_back({action, {key, meta->uid}, meta->resource_version, std::move(why)});
-  }
-
-  std::vector<Step> steps;
-
- private:
-  const model::Cluster& cluster_;
-};
+// Tied to the version that the cluster holds. Empty if it holds none.
+std::optional<Step> StepOn(const model::Cluster& cluster, Action action,
+                           const model::ObjectKey& key, std::string why) {
+  const model::Meta* meta = cluster.FindMeta(key);
+  if (meta == nullptr || meta->uid.empty() || meta->resource_version == 0) return std::nullopt;
+  return Step{action, {key, meta->uid}, meta->resource_version, std::move(why)};
+}
 
 bool IsBlocked(const verify::Finding& finding) {
   return finding.cause && finding.cause->blocks_nudge();
@@ -42,17 +33,16 @@ std::optional<Step> ReadyStepFor(const verify::Finding& finding, const model::Cl
       std::ranges::find(finding.fields, "status.conditions[Ready].status", &verify::Field::path);
   if (pod == nullptr || field == finding.fields.end()) return std::nullopt;
 
-  Ladder ladder(cluster);
   if (field->actual == verify::Value(std::string("False")) && pod->ready.holds()) {
-    ladder.Add(Action::kMarkNotReady, key,
-               "Nothing else will clear it, and until then it is counted as ready.");
-  } else if (field->actual == verify::Value(std::string("True")) && pod->active() &&
-             status::DeriveConditions(*pod).ready.holds) {
-    ladder.Add(Action::kMarkReady, key,
-               "A kubelet that has stopped hearing about its pods cannot be nudged.");
+    return StepOn(cluster, Action::kMarkNotReady, key,
+                  "Nothing else will clear it, and until then it is counted as ready.");
   }
-  if (ladder.steps.empty()) return std::nullopt;
-  return ladder.steps.front();
+  if (field->actual == verify::Value(std::string("True")) && pod->active() &&
+      status::DeriveConditions(*pod).ready.holds) {
+    return StepOn(cluster, Action::kMarkReady, key,
+                  "A kubelet that has stopped hearing about its pods cannot be nudged.");
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -63,13 +53,13 @@ std::vector<Step> NudgesFor(const verify::Finding& finding, const model::Cluster
       !rule->nudge_helps) {
     return {};
   }
-  Ladder ladder(cluster);
-  for (verify::Nudge& nudge :
+  std::vector<Step> steps;
+  for (const verify::Nudge& nudge :
        model::DescriptorOf(finding.object.key.kind).nudges(finding, cluster)) {
-    ladder.Add(nudge.by_label ? Action::kLabel : Action::kAnnotate, nudge.object,
-               std::move(nudge.why));
+    const Action action = nudge.by_label ? Action::kLabel : Action::kAnnotate;
+    if (auto step = StepOn(cluster, action, nudge.object, nudge.why)) steps.push_back(*step);
   }
-  return std::move(ladder.steps);
+  return steps;
 }
 
 std::string_view Name(Approach approach) {

@@ -13,8 +13,8 @@ namespace {
 Result<Glimpse> TakeGlimpse(const kube::Client& client, const model::Pod& pod) {
   Result<kube::ProbeSample> probes = kube::SampleProbes(client, pod.node.view());
   RETURN_IF_ERROR(probes);
-  const auto json = kube::GetJson(client, kube::ResourceOf(model::Pod::kKind), pod.meta.ns.view(),
-                                  pod.meta.name.view());
+  const auto json = kube::GetJson(client, kube::ResourceOf(model::Pod::kKind),
+                                  {.ns = pod.meta.ns, .name = pod.meta.name});
   RETURN_IF_ERROR(json);
   return Glimpse{DetailsOf(ParseJson(json->value_or("")).value_or(Json())), std::move(*probes)};
 }
@@ -27,14 +27,13 @@ bool HasUnprobedContainer(const model::Pod& pod) {
 
 // Unlike /pods, which echoes the API, /runningpods is read from the container runtime.
 Result<std::set<std::string>> RunningContainers(const kube::Client& client, const model::Pod& pod) {
-  const Result<std::string> body =
-      client.Fetch({.path = kube::PathOf({model::Node::kKind, {}, pod.node}, "proxy/runningpods/"),
-                    .action = fmt::format("ask the kubelet on {} what it runs", pod.node.view()),
-                    .retry = false});
-  RETURN_IF_ERROR(body);
-  const Json list = ParseJson(*body).value_or(Json());
+  const Result<Json> list = client.FetchJson(
+      {.path = kube::PathOf({model::Node::kKind, {}, pod.node}, "proxy/runningpods/"),
+       .action = fmt::format("ask the kubelet on {} what it runs", pod.node.view()),
+       .retry = false});
+  RETURN_IF_ERROR(list);
   std::set<std::string> names;
-  for (const Json& item : ArrayAt(list, {"items"})) {
+  for (const Json& item : ArrayAt(*list, {"items"})) {
     if (StringAt(item, {"metadata", "uid"}) != KubeletUid(pod)) continue;
     for (const Json& container : ArrayAt(item, {"spec", "containers"})) {
       names.insert(StringAt(container, {"name"}));
@@ -85,18 +84,13 @@ Result<Evidence> ReadinessCheck::Weigh(const kube::Client& client, const Step& s
     deadline_ = *now + TimeToDecide(latest->details);
   }
 
-  if (const auto* renewal = Held<model::Lease>(*lease)) {
+  const auto* renewal = Held<model::Lease>(*lease);
+  if (renewal != nullptr) {
     heartbeats_.Hear(*renewal, *now);
     deadline_ = std::max(deadline_, heartbeats_.InDoubtUntil(*renewal).time());
   }
-  const Testimony testimony{pod,
-                            Held<model::Node>(*node),
-                            Held<model::Lease>(*lease),
-                            *now,
-                            *first_,
-                            *latest,
-                            std::move(*running),
-                            heartbeats_};
+  const Testimony testimony{
+      pod, Held<model::Node>(*node), renewal, *now, *first_, *latest, *running, heartbeats_};
   Evidence evidence = to_ready ? WeighReady(testimony) : WeighNotServing(testimony);
   if (latest->details.resource_version != step.resource_version) {
     evidence = {Weight::kNotYet, {"the pod keeps changing"}};

@@ -47,6 +47,7 @@ std::string_view Name(Outcome outcome);
 // One finding, and all that was done about it.
 struct Entry {
   Remedy remedy;
+  verify::ObjectRef unit;  // What is judged to follow it up: a slice may be replaced meanwhile.
   Outcome outcome = Outcome::kPlanned;
   std::string reason;             // Why that is the outcome.
   std::string next_step;          // Where it is other than the finding's advice.

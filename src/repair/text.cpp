@@ -19,17 +19,6 @@ using report::Tone;
 // Entries that have had or would have a write are all shown. The others can be thousands.
 constexpr size_t kMostIdleEntries = 20;
 
-struct Margin {
-  Tone tone;
-  std::string_view word;
-};
-
-Margin MarginOf(const Entry& entry) {
-  if (entry.outcome == Outcome::kRepaired) return {Tone::kGood, "repaired"};
-  if (entry.outcome == Outcome::kResolved) return {Tone::kGood, "resolved"};
-  return {Tone::kBad, "WRONG"};
-}
-
 std::string OutcomeText(const Entry& entry) {
   if (entry.took) {
     return fmt::format("Right {:.1f}s after the write, and {}.",
@@ -119,10 +108,12 @@ class RunWriter {
  private:
   void Block(const Entry& entry) {
     const verify::Finding& finding = entry.remedy.finding;
-    const Margin margin = MarginOf(entry);
-    layout_.Head(margin.tone, margin.word,
-                 entry.ended() ? report::Subject(finding.object.key) : report::Statement(finding),
-                 fmt::format("[{}]", finding.rule));
+    const std::string rule = fmt::format("[{}]", finding.rule);
+    if (entry.ended()) {
+      layout_.Head(Tone::kGood, Name(entry.outcome), report::Subject(finding.object.key), rule);
+    } else {
+      layout_.Head(Tone::kBad, "WRONG", report::Statement(finding), rule);
+    }
     if (run_.applied) {
       Attempts(entry);
     } else {

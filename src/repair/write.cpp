@@ -16,9 +16,8 @@ namespace {
 // version that it was made for, or the time.
 bool BearsPatch(const kube::Client& client, const Step& step, const kube::Patch& patch) {
   constexpr Seconds kPatience{5};
-  const Result<std::string> body =
-      client.Fetch({.path = kube::PathOf(patch.object), .timeout = kPatience});
-  const Json object = ParseJson(body.value_or("")).value_or(Json());
+  const Json object =
+      client.FetchJson({.path = kube::PathOf(patch.object), .timeout = kPatience}).value_or(Json());
   const Json sent = ParseJson(patch.body).value_or(Json());
   if (StringAt(object, {"metadata", "uid"}) != step.object.uid.view()) return false;
   if (step.is_nudge()) {

@@ -15,23 +15,6 @@ namespace {
 
 constexpr std::string_view kFromServer = "Error from server";
 
-Result<std::vector<std::string>> ListNames(const kube::Client& client,
-                                           const kube::Resource& resource, const std::string& ns,
-                                           const std::string& selector) {
-  std::vector<std::string> names;
-  RETURN_IF_ERROR(kube::ListJson(
-      client, resource,
-      {.ns = ns,
-       .label_selector = selector,
-       .metadata_only = true,
-       .start_over = [&] { names.clear(); }},
-      [&](std::string_view item) -> Result<> {
-        names.push_back(StringAt(ParseJson(item).value_or(Json()), {"metadata", "name"}));
-        return {};
-      }));
-  return names;
-}
-
 // The body of a GET.
 Result<std::string> Ask(const kube::Client& client, const kube::Request& request) {
   Result<kube::Response> response = client.Exchange(request);
@@ -96,7 +79,7 @@ Result<Found> FindObjects(const kube::Client& client, const Target& target,
                        KindInReply(ParseJson(*reply).value_or(Json()), is_list);
   }
   if (!is_list && selector.empty()) return found;
-  Result<std::vector<std::string>> names = ListNames(client, *resource, ns, selector);
+  auto names = kube::ListNames(client, *resource, {.ns = ns, .label_selector = selector});
   RETURN_IF_ERROR(names);
   found.names = *std::move(names);
   if (!is_list) std::erase_if(found.names, [&](const auto& name) { return name != target.name; });
@@ -108,7 +91,7 @@ Result<model::Object> ReadWorkload(const kube::Client& client, const model::Obje
       Ask(client, {.path = kube::PathOf(key), .action = "get " + key.str()});
   if (reply) return decode::Decoder().Object(*reply, key.kind);
   if (reply.error().code == ErrorCode::kNotFound) {
-    const auto names = ListNames(client, kube::ResourceOf(key.kind), key.ns.str(), "");
+    const auto names = kube::ListNames(client, kube::ResourceOf(key.kind), {.ns = key.ns.str()});
     const std::string hint = names ? NearestHint(key.name.view(), *names) : "";
     reply.error().next_step =
         hint.empty()

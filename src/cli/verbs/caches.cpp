@@ -7,7 +7,6 @@
 #include "cli/connection_flags.h"
 #include "cli/scope_flags.h"
 #include "cli/terminal.h"
-#include "live/existence.h"
 #include "live/resources.h"
 
 namespace truestatus::cli {

@@ -10,6 +10,8 @@
 namespace truestatus::live {
 namespace {
 
+using verify::Listing;
+
 using model::Kind;
 using model::Symbol;
 using testing::ElementsAre;

@@ -18,6 +18,8 @@ TEST(AddressInTest, TakesOnlyAHostAndAPort) {
       {"http://10.0.0.2:6443", "refused"},
       {"https://10.0.0.2:6443/api", "refused"},
       {"https://10.0.0.2:65536", "refused"},
+      {"https://10.0.0.2:0", "refused"},
+      {"https://10.0.0.2?x", "refused"},
   };
   for (const auto& [url, address] : cases) {
     EXPECT_EQ(AddressIn(url).value_or("refused"), address) << url;
