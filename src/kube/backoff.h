@@ -1,5 +1,8 @@
 #pragma once
 
+#include <algorithm>
+#include <random>
+
 #include "base/clock.h"
 
 namespace truestatus::kube {
@@ -9,7 +12,11 @@ struct Backoff {
   Duration first;
   Duration longest;
 
-  Duration After(int earlier_setbacks) const;
+  Duration After(int earlier_setbacks) const {
+    Duration pause = first;
+    for (; earlier_setbacks > 0 && pause < longest; --earlier_setbacks) pause *= 2;
+    return std::min(pause, longest);
+  }
 };
 
 // Spaces out something that is done again and again. It is due at first.
@@ -36,6 +43,9 @@ class BackoffTimer {
 };
 
 // Up to half as long again, at random, so that those who failed together do not return together.
-Duration Jittered(Duration pause);
+inline Duration Jittered(Duration pause) {
+  std::random_device random;
+  return pause + Duration(std::uniform_int_distribution<int64_t>(0, pause.count() / 2)(random));
+}
 
 }  // namespace truestatus::kube

@@ -4,17 +4,14 @@
 
 #include <algorithm>
 #include <atomic>
-
 #include <mutex>
 
 #include "base/json.h"
-#include "kube/authority.h"
 #include "kube/backoff.h"
 #include "kube/connection.h"
 #include "kube/credentials.h"
 #include "kube/date_clock.h"
 #include "kube/failure.h"
-#include "kube/holds.h"
 #include "kube/resource.h"
 #include "kube/retry.h"
 #include "kube/url.h"
@@ -138,15 +135,6 @@ struct Client::Shared {
     return outcome;
   }
 
-  // Whether another credential than the refused one can be had.
-  Result<bool> Renew(const std::shared_ptr<const Credential>& refused,
-                     const std::stop_token& stop) {
-    credentials->Refused(refused);
-    const auto fresh = CredentialToSend(stop);
-    RETURN_IF_ERROR(fresh);
-    return !(*fresh)->SameSecretAs(*refused);
-  }
-
   // The last reply, after every retry. A 2xx body goes to the sink.
   Result<Response> Send(const Request& request, const ByteSink& sink, const std::stop_token& stop) {
     const auto began = clock.Now();
@@ -168,9 +156,10 @@ struct Client::Shared {
         continue;
       }
       if (outcome.response.status == 401 && !std::exchange(renewed, true)) {
-        const Result<bool> differs = Renew(*credential, stop);
-        RETURN_IF_ERROR(differs);
-        if (*differs) continue;
+        credentials->Refused(*credential);
+        const auto fresh = CredentialToSend(stop);
+        RETURN_IF_ERROR(fresh);
+        if (!(*fresh)->SameSecretAs(**credential)) continue;
       }
       std::optional<Duration> delay = RetryDelay(request, outcome, tries);
       if (delay) delay = Jittered(*delay);
@@ -203,7 +192,6 @@ struct Client::Shared {
   DateClock dates;
   std::vector<Connection> idle;
   std::shared_ptr<const Credential> presented = std::make_shared<const Credential>();
-  std::string version;
 };
 
 Result<Client> Client::Create(Config config, Transport transport, Clock& clock) {
@@ -300,16 +288,11 @@ Result<Time> Client::Now() const {
 }
 
 Result<std::string> Client::Version() const {
-  if (const std::scoped_lock lock(shared_->mutex); !shared_->version.empty()) {
-    return shared_->version;
-  }
   const Request request{.path = "/version", .action = "read the server's version"};
-  const Result<std::string> body = Fetch(request);
-  RETURN_IF_ERROR(body);
-  std::string version = StringAt(ParseJson(*body).value_or(Json()), {"gitVersion"});
+  const Result<Json> reply = FetchJson(request);
+  RETURN_IF_ERROR(reply);
+  std::string version = StringAt(*reply, {"gitVersion"});
   if (version.empty()) return Fail(StrangeReply(config(), request, "it names no version"));
-  const std::scoped_lock lock(shared_->mutex);
-  shared_->version = version;
   return version;
 }
 

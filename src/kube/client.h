@@ -92,8 +92,7 @@ class Client {
 
   // The server's clock, from the Date of its latest reply. It asks only if there has been none.
   Result<Time> Now() const;
-  // "v1.34.3". It is asked once.
-  Result<std::string> Version() const;
+  Result<std::string> Version() const;  // "v1.34.3"
 
   // Fails with kCancelled once a stop is requested.
   Result<> Sleep(Duration time) const;

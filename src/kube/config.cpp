@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "kube/entries.h"
 #include "kube/kubeconfig.h"
 #include "kube/kuberc.h"
 #include "kube/secrets.h"
@@ -20,6 +19,12 @@ struct Choice {
   KubeconfigEntry cluster;
   KubeconfigEntry user;
 };
+
+std::vector<std::string> NamesOf(const Kubeconfig::Entries& entries) {
+  std::vector<std::string> names;
+  for (const auto& [name, entry] : entries) names.push_back(name);
+  return names;
+}
 
 Error NoSuchEntry(const Kubeconfig& files, std::string_view noun, const std::string& name,
                   const Kubeconfig::Entries& entries) {
@@ -119,24 +124,6 @@ std::string ServerToCarry(const std::string& server) {
   return url ? url->str() : "";
 }
 
-}  // namespace
-
-Environment Environment::OfProcess() {
-  Environment environment;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    const std::string_view text = *entry;
-    if (const size_t equals = text.find('='); equals != std::string_view::npos) {
-      environment.variables.emplace(text.substr(0, equals), text.substr(equals + 1));
-    }
-  }
-  return environment;
-}
-
-std::string Environment::Get(const std::string& name) const {
-  const auto found = variables.find(name);
-  return found == variables.end() ? "" : found->second;
-}
-
 std::vector<std::string> FlagsToCarry(const Overrides& overrides, const std::string& context) {
   std::vector<std::string> words;
   const auto carry = [&](const char* flag, const std::string& value) {
@@ -160,6 +147,24 @@ std::vector<std::string> FlagsToCarry(const Overrides& overrides, const std::str
   return words;
 }
 
+}  // namespace
+
+Environment Environment::OfProcess() {
+  Environment environment;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view text = *entry;
+    if (const size_t equals = text.find('='); equals != std::string_view::npos) {
+      environment.variables.emplace(text.substr(0, equals), text.substr(equals + 1));
+    }
+  }
+  return environment;
+}
+
+std::string Environment::Get(const std::string& name) const {
+  const auto found = variables.find(name);
+  return found == variables.end() ? "" : found->second;
+}
+
 Result<Config> LoadConfig(const Overrides& overrides, const Environment& environment) {
   const Result<Kubeconfig> files = ReadKubeconfig(overrides.kubeconfig, environment);
   RETURN_IF_ERROR(files);
@@ -177,28 +182,13 @@ Result<Config> LoadConfig(const Overrides& overrides, const Environment& environ
   config.context = choice->context_name;
   config.carried_flags = FlagsToCarry(overrides, config.context);
 
-  Result<Server> server = ServerFrom(choice->cluster, choice->user, overrides, environment);
-  RETURN_IF_ERROR(server);
-  config.server = std::move(*server);
-  Result<Impersonation> impersonation = ImpersonationFrom(choice->user, overrides);
-  RETURN_IF_ERROR(impersonation);
-  config.impersonation = std::move(*impersonation);
-  if (config.server.url.starts_with("https://")) {
-    auto identity = IdentityFrom(choice->user, choice->cluster, config.server, overrides);
-    RETURN_IF_ERROR(identity);
-    config.identity = std::move(*identity);
-  }
+  RETURN_IF_ERROR(ApplyEntries(choice->cluster, choice->user, overrides, environment, config));
   if (std::optional<ExecPlugin>& plugin = config.identity.exec) {
     Result<std::string> command = PermittedPlugin(plugin->command, overrides.kuberc, environment);
     RETURN_IF_ERROR(command);
     plugin->command = std::move(*command);
   }
   return config;
-}
-
-std::vector<std::string> ContextNames(const Overrides& overrides, const Environment& environment) {
-  const Result<Kubeconfig> files = ReadKubeconfig(overrides.kubeconfig, environment);
-  return files ? NamesOf(files->contexts) : std::vector<std::string>{};
 }
 
 }  // namespace truestatus::kube

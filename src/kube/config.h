@@ -35,10 +35,6 @@ struct Overrides {
   bool disable_compression = false;
 };
 
-// The flags that take another command (ours or kubectl) to the same cluster, as unquoted words:
-// {"--context", "prod"}. `context` is Config::context. They never hold a credential.
-std::vector<std::string> FlagsToCarry(const Overrides& overrides, const std::string& context);
-
 // What the process's surroundings say about where to connect.
 struct Environment {
   std::map<std::string, std::string> variables;
@@ -99,17 +95,15 @@ struct Config {
   Server server;
   Identity identity;
   Impersonation impersonation;
-  Duration request_timeout{0};             // For each whole request but a stream; 0 for none.
-  std::vector<std::string> carried_flags;  // FlagsToCarry.
+  Duration request_timeout{0};  // For each whole request but a stream; 0 for none.
+  // The flags that take another command (ours or kubectl) to the same cluster, as unquoted words:
+  // {"--context", "prod"}. They never hold a credential.
+  std::vector<std::string> carried_flags;
 };
 
 // Reads the kubeconfig as kubectl does. It neither connects nor runs a plugin, but it fails for a
 // plugin that the kuberc denies.
 Result<Config> LoadConfig(const Overrides& overrides,
                           const Environment& environment = Environment::OfProcess());
-
-// The names of all contexts, for completion. Empty if the kubeconfig cannot be read.
-std::vector<std::string> ContextNames(const Overrides& overrides,
-                                      const Environment& environment = Environment::OfProcess());
 
 }  // namespace truestatus::kube

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <array>
-#include <chrono>
+#include <map>
 
 #include "base/text.h"
 #include "kube/libcurl.h"
@@ -31,12 +31,12 @@ struct Reception {
   CURL* easy;
   const Transfer& transfer;
   Outcome outcome;
-  std::chrono::steady_clock::time_point last_heard = std::chrono::steady_clock::now();
+  Instant last_heard = Clock::Real().Now();
 };
 
 size_t OnHeader(char* bytes, size_t /*one*/, size_t size, void* context) {
   Reception& reception = *static_cast<Reception*>(context);
-  reception.last_heard = std::chrono::steady_clock::now();
+  reception.last_heard = Clock::Real().Now();
   const std::string_view line(bytes, size);
   const size_t colon = line.find(':');
   if (colon == std::string_view::npos) return size;
@@ -68,7 +68,7 @@ size_t OnBody(char* bytes, size_t /*one*/, size_t size, void* context) {
     }
   }
   // After the sink, so that its time is not taken for the server's silence.
-  reception.last_heard = std::chrono::steady_clock::now();
+  reception.last_heard = Clock::Real().Now();
   return size;
 }
 
@@ -135,52 +135,39 @@ void SetRequest(CURL* easy, const Transfer& transfer) {
 }
 
 Mishap MishapOf(CURLcode code, CURL* easy, bool proxied) {
+  static const std::map<CURLcode, Mishap> kMishaps{
+      {CURLE_OK, Mishap::kNone},
+      {CURLE_COULDNT_RESOLVE_HOST, Mishap::kNoSuchHost},
+      {CURLE_COULDNT_CONNECT, Mishap::kCannotConnect},
+      {CURLE_OPERATION_TIMEDOUT, Mishap::kConnectTimeout},
+      {CURLE_COULDNT_RESOLVE_PROXY, Mishap::kProxy},
+      {CURLE_PROXY, Mishap::kProxy},
+      {CURLE_PEER_FAILED_VERIFICATION, Mishap::kUntrusted},
+      {CURLE_SSL_CONNECT_ERROR, Mishap::kHandshake},
+      {CURLE_SSL_CERTPROBLEM, Mishap::kBadCertificate},
+      {CURLE_SSL_CACERT_BADFILE, Mishap::kBadAuthority},
+      {CURLE_GOT_NOTHING, Mishap::kBroken},
+      {CURLE_PARTIAL_FILE, Mishap::kBroken},
+      {CURLE_RECV_ERROR, Mishap::kBroken},
+      {CURLE_SEND_ERROR, Mishap::kBroken}};
   if (NumberInfo(easy, CURLINFO_HTTP_CONNECTCODE) >= 300) return Mishap::kProxy;
-  switch (code) {
-    case CURLE_OK:
-      return Mishap::kNone;
-    case CURLE_COULDNT_RESOLVE_HOST:
-      return Mishap::kNoSuchHost;
-    case CURLE_COULDNT_CONNECT:
-      return proxied ? Mishap::kProxy : Mishap::kCannotConnect;
-    case CURLE_OPERATION_TIMEDOUT:
-      return Mishap::kConnectTimeout;
-    case CURLE_COULDNT_RESOLVE_PROXY:
-    case CURLE_PROXY:
-      return Mishap::kProxy;
-    case CURLE_PEER_FAILED_VERIFICATION:
-      return Mishap::kUntrusted;
-    case CURLE_SSL_CONNECT_ERROR:
-      return Mishap::kHandshake;
-    case CURLE_SSL_CERTPROBLEM:
-      return Mishap::kBadCertificate;
-    case CURLE_SSL_CACERT_BADFILE:
-      return Mishap::kBadAuthority;
-    case CURLE_GOT_NOTHING:
-    case CURLE_PARTIAL_FILE:
-    case CURLE_RECV_ERROR:
-    case CURLE_SEND_ERROR:
-      return Mishap::kBroken;
-    default:
-      return Mishap::kOther;
-  }
+  if (proxied && code == CURLE_COULDNT_CONNECT) return Mishap::kProxy;
+  return kMishaps.contains(code) ? kMishaps.at(code) : Mishap::kOther;
 }
 
 // Runs the transfer until libcurl ends it, or until we do and set the mishap.
 CURLcode Drive(CURLM* multi, Reception& reception, const std::stop_token& stop) {
-  using Clock = std::chrono::steady_clock;
   const Transfer& transfer = reception.transfer;
   const std::stop_callback interrupt(stop, [multi] { curl_multi_wakeup(multi); });
-  const Clock::time_point deadline = transfer.timeout > Duration::zero()
-                                         ? Clock::now() + transfer.timeout
-                                         : Clock::time_point::max();
+  const Instant deadline =
+      transfer.timeout > Duration::zero() ? Clock::Real().Now() + transfer.timeout : Instant::max();
   Mishap& mishap = reception.outcome.mishap;
   while (mishap == Mishap::kNone) {
     int running = 0;
     if (curl_multi_perform(multi, &running) != CURLM_OK) return CURLE_FAILED_INIT;
     if (const CURLMsg* done = curl_multi_info_read(multi, &running)) return done->data.result;
-    const Clock::time_point now = Clock::now();
-    const Clock::time_point silent_at = reception.last_heard + transfer.idle_timeout;
+    const Instant now = Clock::Real().Now();
+    const Instant silent_at = reception.last_heard + transfer.idle_timeout;
     if (stop.stop_requested()) {
       mishap = Mishap::kCancelled;
     } else if (now >= deadline) {

@@ -1,7 +1,8 @@
 #include "kube/credentials.h"
 
+#include <filesystem>
+
 #include "base/text.h"
-#include "kube/exec_plugin.h"
 #include "kube/secrets.h"
 
 namespace truestatus::kube {
@@ -65,6 +66,30 @@ Result<Credential> Credentials::ReadAgain(Time now) {
     credential.basic = EncodeBase64(identity_.username + ":" + identity_.password);
   }
   return credential;
+}
+
+Authority::Pem Authority::Current(Instant now) {
+  const std::scoped_lock lock(mutex_);
+  if (now >= read_again_at_) {
+    read_again_at_ = now + kRereadFilesAfter;
+    ReadAgain();
+  }
+  return pem_;
+}
+
+bool Authority::Renew(const Pem& failed) {
+  const std::scoped_lock lock(mutex_);
+  ReadAgain();
+  return *pem_ != *failed;
+}
+
+void Authority::ReadAgain() {
+  // A pipe has no more to give.
+  if (std::error_code error; !std::filesystem::is_regular_file(file_, error)) return;
+  const Result<std::string> text = ReadSmallFile(file_, "");
+  // A file in mid-rotation may be missing or empty, and an empty one would trust the system's
+  // roots.
+  if (text && CertificateExpiry(*text)) pem_ = std::make_shared<const std::string>(*text);
 }
 
 }  // namespace truestatus::kube

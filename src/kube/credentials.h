@@ -1,15 +1,16 @@
 #pragma once
 
-#include <chrono>
 #include <memory>
 #include <mutex>
 #include <optional>
 #include <stop_token>
 #include <string>
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "kube/config.h"
 
+// What we prove ourselves with and verify a server by, kept fresh.
 namespace truestatus::kube {
 
 // What one request presents.
@@ -22,6 +23,11 @@ struct Credential {
 
   bool SameSecretAs(const Credential& other) const;
 };
+
+// Runs a kubeconfig's credential plugin. Its standard error is ours. `timeout` applies unless it
+// is 0 or the plugin has the terminal.
+Result<Credential> RunExecPlugin(const ExecPlugin& plugin, Duration timeout,
+                                 const std::stop_token& stop);
 
 // Keeps an Identity's credential fresh, for all threads. A plugin is run by one at a time.
 class Credentials {
@@ -41,6 +47,29 @@ class Credentials {
   Duration plugin_timeout_;
   std::mutex mutex_;
   std::shared_ptr<const Credential> current_;
+};
+
+// The certificates that a server is verified by. Those in a file are rotated under us. For any
+// thread.
+class Authority {
+ public:
+  using Pem = std::shared_ptr<const std::string>;
+
+  explicit Authority(const Server& server)
+      : file_(server.ca_file), pem_(std::make_shared<const std::string>(server.ca_pem)) {}
+
+  // As the file had them within the last minute. Empty text for the system's roots.
+  Pem Current(Instant now);
+  // They did not vouch for the server. Returns whether the file has others by now.
+  bool Renew(const Pem& failed);
+
+ private:
+  void ReadAgain();
+
+  const std::string file_;
+  std::mutex mutex_;
+  Pem pem_;
+  Instant read_again_at_ = Instant::min();
 };
 
 }  // namespace truestatus::kube

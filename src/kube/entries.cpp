@@ -1,10 +1,9 @@
-#include "kube/entries.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "base/text.h"
+#include "kube/kubeconfig.h"
 #include "kube/secrets.h"
 #include "kube/url.h"
 
@@ -70,14 +69,6 @@ Result<> ReadTrust(const KubeconfigEntry& cluster, const Overrides& overrides, S
   return {};
 }
 
-Result<> CheckProxy(const KubeconfigEntry& cluster, const std::string& proxy_url) {
-  if (proxy_url.empty()) return {};
-  const std::string scheme = ParseUrl(proxy_url, "http").value_or(Url{}).scheme;
-  if (scheme == "http" || scheme == "https" || scheme == "socks5" || scheme == "socks5h") return {};
-  return Unusable(cluster, "the proxy is not an http, https or socks5 URL",
-                  "mend the cluster's proxy-url, or HTTPS_PROXY");
-}
-
 std::vector<std::string> ScalarTexts(const Json& list) {
   std::vector<std::string> texts;
   for (const Json& item : list) texts.push_back(ScalarText(item));
@@ -99,12 +90,12 @@ std::string ClusterInfo(const KubeconfigEntry& cluster, const Server& server) {
   return DumpJson(info);
 }
 
-Result<ExecPlugin> PluginFrom(const KubeconfigEntry& user) {
+Result<> ReadPlugin(const KubeconfigEntry& user, ExecPlugin& plugin) {
   const KubeconfigEntry exec{At(user.fields, {"exec"}), user.file};
-  ExecPlugin plugin{.api_version = exec.Text("apiVersion"),
-                    .command = exec.Text("command"),
-                    .args = ScalarTexts(ArrayAt(exec.fields, {"args"})),
-                    .install_hint = exec.Text("installHint")};
+  plugin = {.api_version = exec.Text("apiVersion"),
+            .command = exec.Text("command"),
+            .args = ScalarTexts(ArrayAt(exec.fields, {"args"})),
+            .install_hint = exec.Text("installHint")};
   if (plugin.command.empty()) return Unusable(user, "the user's exec has no command", "add one");
   if (plugin.command.find('/') != std::string::npos) plugin.command = exec.Path("command");
   if (plugin.api_version != "client.authentication.k8s.io/v1" &&
@@ -125,7 +116,7 @@ Result<ExecPlugin> PluginFrom(const KubeconfigEntry& user) {
     return Unusable(user, "the user's exec has no valid interactiveMode",
                     "set it to Never, IfAvailable or Always");
   }
-  return plugin;
+  return {};
 }
 
 Result<> ReadClientCertificate(const KubeconfigEntry& user, const Overrides& overrides,
@@ -146,21 +137,8 @@ Result<> ReadClientCertificate(const KubeconfigEntry& user, const Overrides& ove
   return {};
 }
 
-// Of the legacy providers only oidc is left in kubectl, which keeps its token in the kubeconfig.
-Result<std::string> ProviderToken(const KubeconfigEntry& user) {
-  const Json& provider = At(user.fields, {"auth-provider"});
-  const std::string name = StringAt(provider, {"name"});
-  std::string token = StringAt(provider, {"config", "id-token"});
-  if (name == "oidc" && !token.empty()) return token;
-  return Unusable(user, fmt::format("the user relies on the legacy auth-provider '{}'", name),
-                  "move to an exec plugin, such as gke-gcloud-auth-plugin or kubelogin");
-}
-
-}  // namespace
-
-Result<Server> ServerFrom(const KubeconfigEntry& cluster, const KubeconfigEntry& user,
-                          const Overrides& overrides, const Environment& environment) {
-  Server server;
+Result<> ReadServer(const KubeconfigEntry& cluster, const KubeconfigEntry& user,
+                    const Overrides& overrides, const Environment& environment, Server& server) {
   RETURN_IF_ERROR(ReadTrust(cluster, overrides, server));
   const bool has_tls_settings =
       server.insecure || !server.ca_pem.empty() || !overrides.client_certificate.empty() ||
@@ -176,45 +154,43 @@ Result<Server> ServerFrom(const KubeconfigEntry& cluster, const KubeconfigEntry&
   server.tls_name = FlagOr(overrides.tls_server_name,
                            overrides.server.empty() ? cluster.Text("tls-server-name") : "");
   server.proxy_url = FlagOr(cluster.Text("proxy-url"), ProxyFor(*url, environment));
-  RETURN_IF_ERROR(CheckProxy(cluster, server.proxy_url));
   server.disable_compression =
       overrides.disable_compression || BoolAt(cluster.fields, {"disable-compression"});
-  return server;
+  if (server.proxy_url.empty()) return {};
+  const std::string scheme = ParseUrl(server.proxy_url, "http").value_or(Url{}).scheme;
+  if (scheme == "http" || scheme == "https" || scheme == "socks5" || scheme == "socks5h") return {};
+  return Unusable(cluster, "the proxy is not an http, https or socks5 URL",
+                  "mend the cluster's proxy-url, or HTTPS_PROXY");
 }
 
-Result<Identity> IdentityFrom(const KubeconfigEntry& user, const KubeconfigEntry& cluster,
-                              const Server& server, const Overrides& overrides) {
-  Identity identity{.token = std::string(Trim(FlagOr(overrides.token, user.Text("token")))),
-                    .token_file = overrides.token.empty() ? user.Path("tokenFile") : "",
-                    .username = FlagOr(overrides.username, user.Text("username")),
-                    .password = FlagOr(overrides.password, user.Text("password"))};
+Result<> ReadIdentity(const KubeconfigEntry& user, const Overrides& overrides, Identity& identity) {
+  identity = {.token = std::string(Trim(FlagOr(overrides.token, user.Text("token")))),
+              .token_file = overrides.token.empty() ? user.Path("tokenFile") : "",
+              .username = FlagOr(overrides.username, user.Text("username")),
+              .password = FlagOr(overrides.password, user.Text("password"))};
   RETURN_IF_ERROR(ReadClientCertificate(user, overrides, identity));
   const bool has_token = !identity.token.empty() || !identity.token_file.empty();
   const bool has_password = !identity.username.empty() || !identity.password.empty();
   if (has_token && has_password) {
     return Unusable(user, "both a token and a username or password are given", "remove one");
   }
-  if (has_token || has_password || !identity.certificate_pem.empty()) return identity;
+  if (has_token || has_password || !identity.certificate_pem.empty()) return {};
+  if (!At(user.fields, {"exec"}).is_null()) return ReadPlugin(user, identity.exec.emplace());
 
-  if (!At(user.fields, {"exec"}).is_null()) {
-    Result<ExecPlugin> plugin = PluginFrom(user);
-    RETURN_IF_ERROR(plugin);
-    if (BoolAt(user.fields, {"exec", "provideClusterInfo"})) {
-      plugin->cluster_json = ClusterInfo(cluster, server);
-    }
-    identity.exec = std::move(*plugin);
-  } else if (!At(user.fields, {"auth-provider"}).is_null()) {
-    Result<std::string> token = ProviderToken(user);
-    RETURN_IF_ERROR(token);
-    identity.token = std::move(*token);
-  }
-  return identity;
+  // Of the legacy providers only oidc is left in kubectl, which keeps its token in the kubeconfig.
+  const Json& provider = At(user.fields, {"auth-provider"});
+  const std::string name = StringAt(provider, {"name"});
+  identity.token = StringAt(provider, {"config", "id-token"});
+  if (provider.is_null() || (name == "oidc" && !identity.token.empty())) return {};
+  return Unusable(user, fmt::format("the user relies on the legacy auth-provider '{}'", name),
+                  "move to an exec plugin, such as gke-gcloud-auth-plugin or kubelogin");
 }
 
-Result<Impersonation> ImpersonationFrom(const KubeconfigEntry& user, const Overrides& overrides) {
-  Impersonation as{.user = FlagOr(overrides.as, user.Text("as")),
-                   .uid = FlagOr(overrides.as_uid, user.Text("as-uid")),
-                   .groups = overrides.as_groups};
+Result<> ReadImpersonation(const KubeconfigEntry& user, const Overrides& overrides,
+                           Impersonation& as) {
+  as = {.user = FlagOr(overrides.as, user.Text("as")),
+        .uid = FlagOr(overrides.as_uid, user.Text("as-uid")),
+        .groups = overrides.as_groups};
   if (as.groups.empty()) as.groups = ScalarTexts(ArrayAt(user.fields, {"as-groups"}));
   for (const std::string& extra : overrides.as_user_extras) {
     const size_t equals = extra.find('=');
@@ -237,7 +213,21 @@ Result<Impersonation> ImpersonationFrom(const KubeconfigEntry& user, const Overr
       !std::ranges::all_of(as.extras, extra_fits)) {
     return Unusable(user, "a name to impersonate holds a control character", "remove it");
   }
-  return as;
+  return {};
+}
+
+}  // namespace
+
+Result<> ApplyEntries(const KubeconfigEntry& cluster, const KubeconfigEntry& user,
+                      const Overrides& overrides, const Environment& environment, Config& config) {
+  RETURN_IF_ERROR(ReadServer(cluster, user, overrides, environment, config.server));
+  RETURN_IF_ERROR(ReadImpersonation(user, overrides, config.impersonation));
+  if (!config.server.url.starts_with("https://")) return {};
+  RETURN_IF_ERROR(ReadIdentity(user, overrides, config.identity));
+  if (config.identity.exec && BoolAt(user.fields, {"exec", "provideClusterInfo"})) {
+    config.identity.exec->cluster_json = ClusterInfo(cluster, config.server);
+  }
+  return {};
 }
 
 }  // namespace truestatus::kube

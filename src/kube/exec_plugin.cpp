@@ -1,5 +1,3 @@
-#include "kube/exec_plugin.h"
-
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <poll.h>
@@ -15,6 +13,7 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "kube/credentials.h"
 
 namespace truestatus::kube {
 namespace {
@@ -35,14 +34,12 @@ std::vector<std::string> PluginEnvironment(const ExecPlugin& plugin, bool intera
   for (const auto& [name, value] : plugin.env) variables[name] = value;
   variables["KUBERNETES_EXEC_INFO"] = DumpJson(input);
   std::vector<std::string> entries;
-  entries.reserve(variables.size());
   for (const auto& [name, value] : variables) entries.push_back(fmt::format("{}={}", name, value));
   return entries;
 }
 
 std::vector<char*> NullTerminated(std::vector<std::string>& words) {
   std::vector<char*> pointers;
-  pointers.reserve(words.size() + 1);
   for (std::string& word : words) pointers.push_back(word.data());
   pointers.push_back(nullptr);
   return pointers;
@@ -168,13 +165,12 @@ Result<Credential> RunExecPlugin(const ExecPlugin& plugin, Duration timeout,
   if (const int failure = process.Start(plugin, interactive))
     return Fail(NotStarted(plugin, failure));
 
-  const auto began = std::chrono::steady_clock::now();
+  const Instant began = Clock::Real().Now();
   std::string output;
   std::optional<int> status;
   while (!(status = process.Step(output)) && output.size() <= kLargestOutput) {
     if (stop.stop_requested()) return Fail({.code = ErrorCode::kCancelled, .what = "cancelled"});
-    if (!interactive && timeout > Duration::zero() &&
-        std::chrono::steady_clock::now() - began > timeout) {
+    if (!interactive && timeout > Duration::zero() && Clock::Real().Since(began) > timeout) {
       return Fail(PluginError(plugin, "it did not end within --request-timeout",
                               "run it by hand to see what it waits for"));
     }

@@ -222,10 +222,6 @@ bool SaysNoSuchObject(const Response& response) {
          StringAt(*status, {"message"}) != "the server could not find the requested resource";
 }
 
-bool SaysTryLater(const Response& response) {
-  return response.status == 429 || (response.status >= 500 && response.retry_after);
-}
-
 bool SaysCacheIsBehind(const Response& response) {
   return response.status == 504 && Mentions(response.body, "ResourceVersionTooLarge");
 }

@@ -23,9 +23,6 @@ Error StrangeReply(const Config& config, const Request& request, const std::stri
 // Whether a 404 is the API's word that the object is absent, not that the path is unknown.
 bool SaysNoSuchObject(const Response& response);
 
-// Whether it is a 429, or a 5xx with Retry-After.
-bool SaysTryLater(const Response& response);
-
 // Whether a 504 says that the server's watch cache has not reached the version asked for.
 bool SaysCacheIsBehind(const Response& response);
 

@@ -97,10 +97,4 @@ Result<Kubeconfig> ReadKubeconfig(const std::string& explicit_path,
   return merged;
 }
 
-std::vector<std::string> NamesOf(const Kubeconfig::Entries& entries) {
-  std::vector<std::string> names;
-  for (const auto& [name, entry] : entries) names.push_back(name);
-  return names;
-}
-
 }  // namespace truestatus::kube

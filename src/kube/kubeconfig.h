@@ -35,7 +35,10 @@ struct Kubeconfig {
 // `explicit_path` is that of --kubeconfig, or empty.
 Result<Kubeconfig> ReadKubeconfig(const std::string& explicit_path, const Environment& environment);
 
-std::vector<std::string> NamesOf(const Kubeconfig::Entries& entries);
+// Fills in the server, the identity and the impersonation from those entries, with the flags laid
+// over them.
+Result<> ApplyEntries(const KubeconfigEntry& cluster, const KubeconfigEntry& user,
+                      const Overrides& overrides, const Environment& environment, Config& config);
 
 // A scalar as text: YAML makes a number of an unquoted name such as 2024.
 std::string ScalarText(const Json& value);

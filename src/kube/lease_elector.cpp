@@ -22,8 +22,6 @@ constexpr Seconds kLeaseRequestTimeout = Candidate::kTermLength / 2;
 constexpr Seconds kFollowTermEvery{1};
 static_assert(2 * kFollowTermEvery < Candidate::kLeaseDuration - Candidate::kTermLength);
 
-Instant SteadyNow() { return std::chrono::steady_clock::now(); }
-
 Request LeaseRequest(const ElectionOptions& options, std::string method) {
   const bool creates = method == "POST";
   return {
@@ -44,7 +42,7 @@ Elector::Elector(ElectionOptions options)
 
 std::optional<std::stop_token> Elector::Term() const {
   const std::lock_guard lock(mutex_);
-  if (!term_ || !candidate_.Leads(SteadyNow())) return std::nullopt;
+  if (!term_ || !candidate_.Leads(Clock::Real().Now())) return std::nullopt;
   return term_->get_token();
 }
 
@@ -56,7 +54,7 @@ void Elector::Run(const std::stop_token& stop) {
   bool answered = false;
   Duration rest{};
   do {
-    const Instant began = SteadyNow();
+    const Instant began = Clock::Real().Now();
     const Result<> round = Campaign(options_.client().Cancellable(stop));
     answered = answered || round.has_value();
     // A conflict is only a race that another candidate has won.
@@ -64,7 +62,7 @@ void Elector::Run(const std::stop_token& stop) {
       options_.on_error(round.error());
     }
     FollowTerm();
-    rest = std::chrono::ceil<Duration>(began + kCampaignEvery - SteadyNow());
+    rest = kCampaignEvery - Clock::Real().Since(began);
   } while (Clock::Real().Sleep(std::max(rest, kLeastCampaignRest), stop));
 
   if (!answered) return;
@@ -89,7 +87,7 @@ Result<> Elector::Stand(const Client& client, const Json& lease) {
   const Result<Time> server_time = client.Now();
   RETURN_IF_ERROR(server_time);
 
-  const Instant now = SteadyNow();
+  const Instant now = Clock::Real().Now();
   std::unique_lock lock(mutex_);
   const std::optional<Json> claim = candidate_.Claim(lease, now, *server_time);
   lock.unlock();
@@ -115,7 +113,7 @@ Result<> Elector::Resign(const Client& client) {
 
 void Elector::FollowTerm() {
   const std::lock_guard lock(mutex_);
-  const bool leads = candidate_.Leads(SteadyNow());
+  const bool leads = candidate_.Leads(Clock::Real().Now());
   if (leads == term_.has_value()) return;
   if (leads) {
     term_.emplace();
@@ -127,19 +125,17 @@ void Elector::FollowTerm() {
 }
 
 Result<Json> Elector::ReadLease(const Client& client) const {
-  const Result<std::string> body = client.Fetch(LeaseRequest(options_, "GET"));
-  if (!body && body.error().code == ErrorCode::kNotFound) {
+  Result<Json> lease = client.FetchJson(LeaseRequest(options_, "GET"));
+  if (!lease && lease.error().code == ErrorCode::kNotFound) {
     return Json{{"apiVersion", model::Lease::kKind->api_version},
                 {"kind", "Lease"},
                 {"metadata", {{"namespace", options_.ns}, {"name", options_.name}}}};
   }
-  RETURN_IF_ERROR(body);
-  std::optional<Json> lease = ParseJson(*body);
-  if (!lease || StringAt(*lease, {"metadata", "resourceVersion"}).empty()) {
+  if (lease && StringAt(*lease, {"metadata", "resourceVersion"}).empty()) {
     return Fail({ErrorCode::kBadInput, "cannot read the Lease " + options_.ns + "/" + options_.name,
                  "the server's reply is not a Lease"});
   }
-  return std::move(*lease);
+  return lease;
 }
 
 Result<Json> Elector::WriteLease(const Client& client, const Json& lease) const {
@@ -147,8 +143,7 @@ Result<Json> Elector::WriteLease(const Client& client, const Json& lease) const 
   Request request = LeaseRequest(options_, exists ? "PUT" : "POST");
   request.query = {{"fieldManager", std::string(model::kFieldManager)}};
   request.body = DumpJson(lease);
-  return client.Fetch(request).map(
-      [](const std::string& body) { return ParseJson(body).value_or(Json()); });
+  return client.FetchJson(request);
 }
 
 std::string UniqueIdentity() {

@@ -27,26 +27,6 @@ Error Undecodable(const Client& client, const Request& request, const Error& err
   return StrangeReply(client.config(), request, error.cause.empty() ? error.what : error.cause);
 }
 
-Request PageRequest(const Client& client, const Resource& resource, const ListOptions& options,
-                    const std::string& continue_token) {
-  Request request{.path = resource.Path(options.ns),
-                  .action = "list " + resource.Name() + InNamespace(resource, options.ns),
-                  .timeout = client.config().request_timeout};
-  const auto add = [&](const char* name, const std::string& value) {
-    if (!value.empty()) request.query.emplace_back(name, value);
-  };
-  add("labelSelector", options.label_selector);
-  add("fieldSelector", options.field_selector);
-  if (options.page_size > 0) add("limit", std::to_string(options.page_size));
-  add("continue", continue_token);
-  if (continue_token.empty()) {
-    add("resourceVersion", options.resource_version);
-    add("resourceVersionMatch", options.resource_version_match);
-  }
-  if (options.metadata_only) request.accept = MetadataOnly("PartialObjectMetadataList");
-  return request;
-}
-
 // How another pass could succeed where one has failed.
 enum class SecondChance : uint8_t { kNone, kPaged, kInOnePage };
 
@@ -58,7 +38,8 @@ class ListPass {
   Result<std::string> Run(const Resource& resource, const ListOptions& options) {
     std::string token;
     for (int pages = 1;; ++pages) {
-      const Request request = PageRequest(client_, resource, options, token);
+      Request request = ListRequest(resource, options, token);
+      request.timeout = client_.config().request_timeout;
       Result<decode::ListMeta> page = ReadPage(request);
       RETURN_IF_ERROR(page);
       if (page->continue_token.empty()) return std::move(page->resource_version);
@@ -123,6 +104,25 @@ Request ObjectRequest(const Resource& resource, const model::ObjectKey& key) {
 
 }  // namespace
 
+Request ListRequest(const Resource& resource, const ListOptions& options,
+                    const std::string& continue_token) {
+  Request request{.path = resource.Path(options.ns),
+                  .action = "list " + resource.Name() + InNamespace(resource, options.ns)};
+  const auto add = [&](const char* name, const std::string& value) {
+    if (!value.empty()) request.query.emplace_back(name, value);
+  };
+  add("labelSelector", options.label_selector);
+  add("fieldSelector", options.field_selector);
+  if (options.page_size > 0) add("limit", std::to_string(options.page_size));
+  add("continue", continue_token);
+  if (continue_token.empty()) {
+    add("resourceVersion", options.resource_version);
+    add("resourceVersionMatch", options.resource_version_match);
+  }
+  if (options.metadata_only) request.accept = MetadataOnly("PartialObjectMetadataList");
+  return request;
+}
+
 Result<std::string> ListJson(const Client& client, const Resource& resource,
                              const ListOptions& options, const JsonItemSink& sink) {
   ListOptions next = options;
@@ -144,9 +144,7 @@ Result<std::string> List(const Client& client, model::Kind kind, const ListOptio
   decode::Decoder decoder;
   return ListJson(client, resource, options, [&](std::string_view item) -> Result<> {
     Result<model::Object> object = decoder.Object(item, kind);
-    if (!object) {
-      return Fail(Undecodable(client, PageRequest(client, resource, options, ""), object.error()));
-    }
+    if (!object) return Fail(Undecodable(client, ListRequest(resource, options), object.error()));
     sink(std::move(*object));
     return {};
   });

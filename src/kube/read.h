@@ -26,6 +26,19 @@ struct ListOptions {
   std::function<void()> start_over;
 };
 
+struct Collection {
+  model::Kind kind;
+  std::string ns;  // Empty for all namespaces.
+  std::string label_selector;
+  std::string field_selector;
+
+  ListOptions AsList() const { return {ns, label_selector, field_selector}; }
+};
+
+// For one page: the first, or the one that the token continues with.
+Request ListRequest(const Resource& resource, const ListOptions& options,
+                    const std::string& continue_token = "");
+
 // Each streams every page, and returns the list's resourceVersion. An item names no kind. A kind
 // that the server does not serve is kNotFound.
 Result<std::string> ListJson(const Client& client, const Resource& resource,

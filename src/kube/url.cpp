@@ -2,10 +2,11 @@
 
 #include <arpa/inet.h>
 #include <curl/curl.h>
+#include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <memory>
+#include <vector>
 
 #include "base/text.h"
 
@@ -20,39 +21,24 @@ std::string UrlPart(CURLU* url, CURLUPart part) {
   return copy;
 }
 
-struct IpAddress {
-  std::array<uint8_t, 16> bytes{};
-  int64_t bits = 0;
-};
-
-std::optional<IpAddress> ParseIp(std::string_view text) {
+// An IP address as its 32 or 128 binary digits. Empty if it is none.
+std::string IpBits(std::string_view text) {
   if (text.starts_with('[') && text.ends_with(']')) text = text.substr(1, text.size() - 2);
-  const std::string terminated(text);
-  IpAddress ip;
-  if (inet_pton(AF_INET, terminated.c_str(), ip.bytes.data()) == 1) {
-    ip.bits = 32;
-  } else if (inet_pton(AF_INET6, terminated.c_str(), ip.bytes.data()) == 1) {
-    ip.bits = 128;
-  } else {
-    return std::nullopt;
-  }
-  return ip;
+  const bool v6 = text.find(':') != std::string_view::npos;
+  std::vector<uint8_t> bytes(v6 ? 16 : 4);
+  if (inet_pton(v6 ? AF_INET6 : AF_INET, std::string(text).c_str(), bytes.data()) != 1) return "";
+  return fmt::format("{:08b}", fmt::join(bytes, ""));
 }
 
 // `network` is an address, or one with "/bits".
 bool InNetwork(std::string_view host, std::string_view network) {
   const size_t slash = network.find('/');
-  const auto ip = ParseIp(host);
-  const auto base = ParseIp(network.substr(0, slash));
-  if (!ip || !base || ip->bits != base->bits) return false;
-  const int64_t prefix = slash == std::string_view::npos
-                             ? base->bits
-                             : ParseInteger(network.substr(slash + 1)).value_or(-1);
-  if (prefix < 0 || prefix > base->bits) return false;
-  for (size_t bit = 0; bit < static_cast<size_t>(prefix); ++bit) {
-    if (((ip->bytes[bit / 8] ^ base->bytes[bit / 8]) & (0x80U >> (bit % 8))) != 0) return false;
-  }
-  return true;
+  const std::string ip = IpBits(host);
+  const std::string base = IpBits(network.substr(0, slash));
+  if (ip.empty() || ip.size() != base.size()) return false;
+  if (slash == std::string_view::npos) return ip == base;
+  const int64_t prefix = ParseInteger(network.substr(slash + 1)).value_or(-1);
+  return prefix >= 0 && prefix <= std::ssize(base) && ip.starts_with(base.substr(0, prefix));
 }
 
 bool Exempts(std::string_view entry, const Url& url) {
@@ -64,7 +50,7 @@ bool Exempts(std::string_view entry, const Url& url) {
   }
   if (entry.starts_with("*.")) entry.remove_prefix(1);
   if (entry.empty()) return false;
-  if (ParseIp(host)) return InNetwork(host, entry);
+  if (!IpBits(host).empty()) return InNetwork(host, entry);
   if (entry.starts_with('.')) return host.ends_with(entry);
   return host == entry || host.ends_with("." + std::string(entry));
 }

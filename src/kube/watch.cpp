@@ -3,9 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "kube/holds.h"
-#include "kube/read.h"
-#include "kube/resource.h"
+#include "kube/retry.h"
 
 namespace truestatus::kube {
 namespace {
@@ -55,10 +53,8 @@ Result<> Watch::AskToWatch(const Client& client) {
 
 Result<> Watch::ListAll(const Client& client, const DeltaSink& sink) {
   sink({Delta::kListBegan});
-  const ListOptions options{.ns = collection_.ns,
-                            .label_selector = collection_.label_selector,
-                            .field_selector = collection_.field_selector,
-                            .start_over = [&] { sink({Delta::kListBegan}); }};
+  ListOptions options = collection_.AsList();
+  options.start_over = [&] { sink({Delta::kListBegan}); };
   Result<std::string> version = List(client, collection_.kind, options, [&](model::Object object) {
     if (std::ranges::count(witnesses_, model::KeyOf(object)) == 0) {
       sink({Delta::kListed, std::move(object)});
@@ -102,22 +98,16 @@ Result<> Watch::Follow(const Client& client, const DeltaSink& sink) {
 
 Request Watch::WatchRequest(Seconds length) const {
   const Resource resource = ResourceOf(collection_.kind);
-  Request request{
-      .path = resource.Path(collection_.ns),
-      .query = {{"watch", "true"},
-                {"allowWatchBookmarks", "true"},
-                {"timeoutSeconds", std::to_string(length.count())}},
-      .action = "watch " + resource.Name() +
-                (collection_.ns.empty() ? "" : " in namespace " + collection_.ns),
-      .idle_timeout = length + kWatchIdleMargin,
-      .retry = false,  // The caller must know that it is not watching.
-  };
-  if (!collection_.label_selector.empty()) {
-    request.query.emplace_back("labelSelector", collection_.label_selector);
-  }
-  if (!collection_.field_selector.empty()) {
-    request.query.emplace_back("fieldSelector", collection_.field_selector);
-  }
+  ListOptions options = collection_.AsList();
+  options.page_size = 0;
+  Request request = ListRequest(resource, options);
+  request.query.insert(request.query.begin(), {{"watch", "true"},
+                                               {"allowWatchBookmarks", "true"},
+                                               {"timeoutSeconds", std::to_string(length.count())}});
+  request.action = "watch " + resource.Name() +
+                   (collection_.ns.empty() ? "" : " in namespace " + collection_.ns);
+  request.idle_timeout = length + kWatchIdleMargin;
+  request.retry = false;  // The caller must know that it is not watching.
   return request;
 }
 

@@ -4,17 +4,10 @@
 #include <string>
 #include <vector>
 
-#include "kube/client.h"
+#include "kube/read.h"
 #include "kube/watch_reader.h"
 
 namespace truestatus::kube {
-
-struct Collection {
-  model::Kind kind;
-  std::string ns;  // Empty for all namespaces.
-  std::string label_selector;
-  std::string field_selector;
-};
 
 // List, then watch. Each step is one request; the caller decides when to take the next, and through
 // which server.

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <array>
 #include <random>
 
 #include "base/json.h"
@@ -36,22 +35,19 @@ std::string NewEventName(std::string_view object_name) {
 
 }  // namespace
 
-std::string_view Name(PatchType type) {
-  constexpr std::array<std::string_view, 3> kNames{"merge", "strategic", "json"};
-  return kNames[static_cast<size_t>(type)];
-}
+std::string_view Name(PatchType type) { return type == PatchType::kMerge ? "merge" : "strategic"; }
 
-Result<std::string> Apply(const Client& client, const Patch& patch) {
-  constexpr std::array<const char*, 3> kContentTypes{"application/merge-patch+json",
-                                                     "application/strategic-merge-patch+json",
-                                                     "application/json-patch+json"};
+Result<> Apply(const Client& client, const Patch& patch) {
   const std::string part = patch.subresource.empty() ? "" : "the " + patch.subresource + " of ";
-  return client.Fetch({.method = "PATCH",
-                       .path = PathOf(patch.object, patch.subresource),
-                       .query = AsOurManager(),
-                       .body = patch.body,
-                       .content_type = kContentTypes[static_cast<size_t>(patch.type)],
-                       .action = "patch " + part + Located(patch.object)});
+  RETURN_IF_ERROR(client.Fetch({.method = "PATCH",
+                                .path = PathOf(patch.object, patch.subresource),
+                                .query = AsOurManager(),
+                                .body = patch.body,
+                                .content_type = patch.type == PatchType::kMerge
+                                                    ? "application/merge-patch+json"
+                                                    : "application/strategic-merge-patch+json",
+                                .action = "patch " + part + Located(patch.object)}));
+  return {};
 }
 
 Result<> PostEvent(const Client& client, const EventReport& event) {

@@ -10,7 +10,7 @@
 // Every write names model::kFieldManager.
 namespace truestatus::kube {
 
-enum class PatchType : uint8_t { kMerge, kStrategic, kJson };
+enum class PatchType : uint8_t { kMerge, kStrategic };
 
 // As `kubectl patch --type` spells it.
 std::string_view Name(PatchType type);
@@ -22,8 +22,7 @@ struct Patch {
   std::string body;  // A metadata.resourceVersion in it makes a changed object kConflict.
 };
 
-// Returns the object as stored, as JSON.
-Result<std::string> Apply(const Client& client, const Patch& patch);
+Result<> Apply(const Client& client, const Patch& patch);
 
 struct EventReport {
   model::ObjectKey about;

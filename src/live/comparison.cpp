@@ -37,12 +37,10 @@ Result<bool> AddListed(const kube::Client& client, const Store& store, size_t so
     }
   };
   std::vector<uint64_t> ids;
-  const kube::ListOptions options{.ns = collection.ns,
-                                  .label_selector = collection.label_selector,
-                                  .field_selector = collection.field_selector,
-                                  .page_size = kMetadataPageSize,
-                                  .metadata_only = true,
-                                  .start_over = [&] { ids.clear(); }};
+  kube::ListOptions options = collection.AsList();
+  options.page_size = kMetadataPageSize;
+  options.metadata_only = true;
+  options.start_over = [&] { ids.clear(); };
   const auto list = kube::List(client, collection.kind, options, [&](const model::Object& object) {
     const model::Meta& meta = model::MetaOf(object);
     ids.push_back(model::PairId(meta.ns, meta.name));

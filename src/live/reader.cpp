@@ -6,7 +6,6 @@
 
 #include "base/text.h"
 #include "decode/decoder.h"
-#include "kube/read.h"
 #include "live/cache_view.h"
 #include "live/parallel.h"
 

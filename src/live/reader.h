@@ -9,8 +9,7 @@
 #include <vector>
 
 #include "base/progress.h"
-#include "kube/client.h"
-#include "kube/watch.h"
+#include "kube/read.h"
 #include "model/cluster.h"
 #include "verify/chain.h"
 

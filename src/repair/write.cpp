@@ -46,7 +46,7 @@ Result<Written> Write(const kube::Client& client, const Step& step,
   const Result<Time> now = client.Now();
   RETURN_IF_ERROR(now);
   const kube::Patch patch = PatchOf(step, *now);
-  if (const Result<std::string> applied = kube::Apply(client, patch); !applied) {
+  if (const Result<> applied = kube::Apply(client, patch); !applied) {
     const Error& error = applied.error();
     if (FateOf(error) != Fate::kUnanswered || !BearsPatch(client, step, patch)) return Fail(error);
   }

@@ -2,16 +2,10 @@
 
 #include <algorithm>
 
-#include "kinds/daemon_set/daemon_set.h"
-#include "kinds/deployment/deployment.h"
-#include "kinds/replica_set.h"
-#include "kinds/stateful_set/stateful_set.h"
 #include "status/derivations.h"
 
 namespace truestatus::rollout {
 namespace {
-
-using model::Kind;
 
 // Our clock is the API server's in whole seconds, and the controller has its own. Where it counts
 // a pod as past minReadySeconds, we do not quarrel over this much.
@@ -56,12 +50,29 @@ bool IsHeldByPause(const kinds::Deployment& deployment) {
          (deployment.status.replicas > deployment.status.updated || never_started);
 }
 
-template <typename T>
-std::optional<Assessment> AssessAs(const model::Cluster& cluster, const model::ObjectKey& key,
-                                   Time now, int64_t revision) {
-  const T* workload = cluster.Find<T>(key.ns, key.name);
-  if (workload == nullptr) return {};
-  Assessment assessment{.counts = ReadStatus(*workload, revision)};
+// Calls `visit` with the workload as its own type.
+Reading Visit(const model::Object& workload, const auto& visit) {
+  if (const auto* set = workload.As<kinds::DaemonSet>()) return visit(*set);
+  if (const auto* set = workload.As<kinds::StatefulSet>()) return visit(*set);
+  return visit(*workload.As<kinds::Deployment>());
+}
+
+}  // namespace
+
+bool HasRollout(model::Kind kind) {
+  return kind == kinds::Deployment::kKind || kind == kinds::DaemonSet::kKind ||
+         kind == kinds::StatefulSet::kKind;
+}
+
+Reading ReadCounts(const model::Object& workload, int64_t revision) {
+  return Visit(workload, [&](const auto& typed) { return ReadStatus(typed, revision); });
+}
+
+std::optional<Assessment> Assess(const model::Cluster& cluster, const model::ObjectKey& workload,
+                                 Time now, int64_t revision) {
+  const std::optional<model::Object> object = cluster.Copy(workload);
+  if (!object) return {};
+  Assessment assessment{.counts = ReadCounts(*object, revision)};
   status::Derivations derivations;
   const status::Facts facts{
       .cluster = cluster,
@@ -69,38 +80,13 @@ std::optional<Assessment> AssessAs(const model::Cluster& cluster, const model::O
       .view = status::View::kCorrected,
       .minor = model::MinorVersion(cluster.server_version),
       .derivations = &derivations};
-  if (facts.Lists(model::Pod::kKind, key.ns)) {
-    assessment.pods = ReadStatus(AsDerived(*workload, facts), revision);
+  if (facts.Lists(model::Pod::kKind, workload.ns)) {
+    assessment.pods = Visit(
+        *object, [&](const auto& typed) { return ReadStatus(AsDerived(typed, facts), revision); });
   }
-  if constexpr (std::is_same_v<T, kinds::Deployment>)
-    assessment.held_by_pause = IsHeldByPause(*workload);
+  const auto* deployment = object->As<kinds::Deployment>();
+  assessment.held_by_pause = deployment != nullptr && IsHeldByPause(*deployment);
   return assessment;
-}
-
-}  // namespace
-
-bool HasRollout(Kind kind) {
-  return kind == kinds::Deployment::kKind || kind == kinds::DaemonSet::kKind ||
-         kind == kinds::StatefulSet::kKind;
-}
-
-Reading ReadCounts(const model::Object& workload, int64_t revision) {
-  if (const auto* set = workload.As<kinds::DaemonSet>()) return ReadStatus(*set, revision);
-  if (const auto* set = workload.As<kinds::StatefulSet>()) {
-    return ReadStatus(*set, revision);
-  }
-  return ReadStatus(*workload.As<kinds::Deployment>(), revision);
-}
-
-std::optional<Assessment> Assess(const model::Cluster& cluster, const model::ObjectKey& workload,
-                                 Time now, int64_t revision) {
-  if (workload.kind == kinds::DaemonSet::kKind) {
-    return AssessAs<kinds::DaemonSet>(cluster, workload, now, revision);
-  }
-  if (workload.kind == kinds::StatefulSet::kKind) {
-    return AssessAs<kinds::StatefulSet>(cluster, workload, now, revision);
-  }
-  return AssessAs<kinds::Deployment>(cluster, workload, now, revision);
 }
 
 }  // namespace truestatus::rollout

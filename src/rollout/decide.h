@@ -24,8 +24,9 @@ struct Situation {
   Duration unchanged_for{0};  // How long the assessment has been the same.
   // Reads from etcd have shown the same since then, and nothing under it is still undecided.
   bool borne_out = false;
-  std::vector<verify::Finding> wrong;  // Each has outlasted the grace, and is confirmed.
-                                       // Caches that are known to hold an old copy of the workload.
+  // Each has outlasted the grace, and is confirmed.
+  std::vector<verify::Finding> wrong;
+  // Caches that are known to hold an old copy of the workload.
   std::vector<model::StaleCache> stale_caches;
 };
 

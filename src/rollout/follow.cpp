@@ -4,8 +4,8 @@
 #include <array>
 #include <deque>
 
-#include "kinds/daemon_set/daemon_set.h"
 #include "kube/read.h"
+#include "live/first_look.h"
 #include "rollout/rollout.h"
 #include "verify/chain.h"
 
@@ -17,17 +17,22 @@ constexpr Duration kTick{50};
 constexpr Seconds kProbePatience{5};
 constexpr size_t kMostReadsAtOnce = 8;
 
+model::Cluster ClusterOf(std::span<const model::Object> workloads) {
+  model::Cluster cluster;
+  for (const model::Object& workload : workloads) cluster.Put(workload);
+  return cluster;
+}
+
 std::vector<kube::Collection> WhatToWatch(const model::Object& workload) {
   const model::ObjectKey key = model::KeyOf(workload);
   std::vector<model::Kind> kinds = verify::KindsNeeded({.targets = {{key.kind}}});
   std::erase(kinds, model::Lease::kKind);  // See BeginJudging.
   kinds.insert(kinds.end(), {model::Event::kKind, model::ResourceQuota::kKind});
-  model::Cluster alone;
-  alone.Put(workload);
+  const auto listings = verify::ListingsBehind(ClusterOf({&workload, 1}), key);
   std::vector<kube::Collection> wanted = live::CollectionsOf(kinds, key.ns.str());
   for (kube::Collection& collection : wanted) {
     if (collection.kind == key.kind) collection.field_selector = "metadata.name=" + key.name.str();
-    for (const auto& [kind, ns, selector] : verify::ListingsBehind(alone, key)) {
+    for (const auto& [kind, ns, selector] : listings) {
       if (kind == collection.kind && selector) collection.label_selector = selector->str();
     }
   }
@@ -69,14 +74,10 @@ class Follower {
                      }},
                 CommonNamespace(workloads), {.grace = policy.grace}),
         probe_(clock_) {
-    std::set<std::string> namespaces;
-    for (const model::Object& workload : workloads) {
-      rollouts_.emplace_back(engine_, workload, policy, console);
-      const model::ObjectKey key = model::KeyOf(workload);
-      if (key.kind != kinds::DaemonSet::kKind || !namespaces.insert(key.ns.str()).second) continue;
-      // It may limit the nodes. A user with rights in one namespace can get it, but not watch it.
-      const auto ns = kube::Get(client, {model::Namespace::kKind, {}, key.ns});
-      if (ns && *ns) engine_.informer().Put(**ns);
+    for (const model::Object& one : workloads)
+      rollouts_.emplace_back(engine_, one, policy, console);
+    for (const model::ObjectKey& key : live::NamespacesBehind(ClusterOf(workloads))) {
+      if (const auto ns = kube::Get(client, key); ns && *ns) engine_.informer().Put(**ns);
     }
   }
 

@@ -3,10 +3,16 @@
 #include <span>
 #include <string>
 
+#include "kube/client.h"
 #include "rollout/narrator.h"
-#include "rollout/targets.h"
 
 namespace truestatus::rollout {
+
+struct Target {
+  std::string type;  // Any of kubectl's spellings.
+  std::string ns;
+  std::string name;  // Empty for all that the selector picks.
+};
 
 // Follows each target in turn, as kubectl does: a failure does not stop the rest, and the errors
 // come last. Returns whether there was none.

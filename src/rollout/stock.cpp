@@ -5,9 +5,6 @@
 #include <optional>
 
 #include "base/text.h"
-#include "kinds/daemon_set/daemon_set.h"
-#include "kinds/deployment/deployment.h"
-#include "kinds/stateful_set/stateful_set.h"
 
 namespace truestatus::rollout {
 namespace {

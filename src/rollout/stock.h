@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+
 #include "kinds/daemon_set/daemon_set.h"
 #include "kinds/deployment/deployment.h"
 #include "kinds/stateful_set/stateful_set.h"

@@ -82,7 +82,6 @@ users: [{name: x, user: {token: of-x}}, {name: z, user: {token: of-z}}]
   EXPECT_EQ(named.ns, "shop");
   EXPECT_EQ(Good(text, {.cluster = "b"}).identity.token, "of-x");
   EXPECT_EQ(Good(text, {.user = "z"}).identity.token, "of-z");
-  EXPECT_THAT(ContextNames({}, environment_), ElementsAre("2024", "dev"));
 }
 
 TEST_F(ConfigTest, PathsAreRelativeToTheFileThatHoldsThem) {

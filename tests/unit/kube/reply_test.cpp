@@ -4,7 +4,6 @@
 
 #include "kube/backoff.h"
 #include "kube/failure.h"
-#include "kube/holds.h"
 #include "kube/retry.h"
 #include "kube/secrets.h"
 
