@@ -5,7 +5,6 @@
 
 #include "base/text.h"
 #include "kube/kubeconfig.h"
-#include "kube/kuberc.h"
 #include "kube/secrets.h"
 #include "kube/url.h"
 
@@ -26,31 +25,20 @@ std::vector<std::string> NamesOf(const Kubeconfig::Entries& entries) {
   return names;
 }
 
-Error NoSuchEntry(const Kubeconfig& files, std::string_view noun, const std::string& name,
-                  const Kubeconfig::Entries& entries) {
-  const std::vector<std::string> names = NamesOf(entries);
-  Error error{
-      .code = ErrorCode::kUsage,
-      .what = fmt::format("there is no {} '{}' in the kubeconfig", noun, name),
-      .next_step = fmt::format("pick one with --{}, or another file with --kubeconfig", noun)};
-  if (files.found.empty()) {
-    error.cause = "no kubeconfig was found at " + Join(files.sought, ", ");
-  } else {
-    error.cause = fmt::format("the {}s in {} are: {}", noun, Join(files.found, ", "),
-                              names.empty() ? "none" : NameSome(names, 8));
-  }
-  if (const auto nearest = Nearest(name, names)) {
-    error.next_step = fmt::format("did you mean --{} {}?", noun, ShellWord(*nearest));
-  }
-  return error;
-}
-
 Result<KubeconfigEntry> EntryNamed(const Kubeconfig& files, std::string_view noun,
                                    const std::string& name, const Kubeconfig::Entries& entries,
                                    bool required) {
   if (const auto found = entries.find(name); found != entries.end()) return found->second;
-  if (required && !name.empty()) return Fail(NoSuchEntry(files, noun, name, entries));
-  return KubeconfigEntry{};
+  if (!required || name.empty()) return KubeconfigEntry{};
+  const std::vector<std::string> names = NamesOf(entries);
+  const std::optional<std::string> nearest = Nearest(name, names);
+  return Fail(
+      {ErrorCode::kUsage, fmt::format("there is no {} '{}' in the kubeconfig", noun, name),
+       files.found.empty() ? "no kubeconfig was found at " + Join(files.sought, ", ")
+                           : fmt::format("the {}s in {} are: {}", noun, Join(files.found, ", "),
+                                         names.empty() ? "none" : NameSome(names, 8)),
+       nearest ? fmt::format("did you mean --{} {}?", noun, ShellWord(*nearest))
+               : fmt::format("pick one with --{}, or another file with --kubeconfig", noun)});
 }
 
 Result<Choice> Choose(const Kubeconfig& files, const Overrides& overrides) {

@@ -8,6 +8,7 @@
 #include "base/json.h"
 #include "kube/config.h"
 
+// kubectl's files, the kubeconfig and the kuberc, as LoadConfig reads them.
 namespace truestatus::kube {
 
 // One named cluster, user or context.
@@ -39,6 +40,11 @@ Result<Kubeconfig> ReadKubeconfig(const std::string& explicit_path, const Enviro
 // over them.
 Result<> ApplyEntries(const KubeconfigEntry& cluster, const KubeconfigEntry& user,
                       const Overrides& overrides, const Environment& environment, Config& config);
+
+// Holds a credential plugin's command against the credentialPluginPolicy of the user's kuberc, as
+// kubectl does. Returns the command to run. `explicit_path` is that of --kuberc.
+Result<std::string> PermittedPlugin(const std::string& command, const std::string& explicit_path,
+                                    const Environment& environment);
 
 // A scalar as text: YAML makes a number of an unquoted name such as 2024.
 std::string ScalarText(const Json& value);

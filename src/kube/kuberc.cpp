@@ -1,5 +1,3 @@
-#include "kube/kuberc.h"
-
 #include <fmt/core.h>
 #include <unistd.h>
 

@@ -27,74 +27,56 @@ Error Undecodable(const Client& client, const Request& request, const Error& err
   return StrangeReply(client.config(), request, error.cause.empty() ? error.what : error.cause);
 }
 
+// In a row. The API allows an empty page, but its server fills each page before it sends it.
+constexpr int kMostBarrenPages = 50;
+constexpr int kMostPages = 20000;  // Ten million objects.
+
 // How another pass could succeed where one has failed.
 enum class SecondChance : uint8_t { kNone, kPaged, kInOnePage };
 
 // One pass over all the pages of a list.
-class ListPass {
- public:
-  ListPass(const Client& client, const JsonItemSink& sink) : client_(client), sink_(sink) {}
-
-  Result<std::string> Run(const Resource& resource, const ListOptions& options) {
-    std::string token;
-    for (int pages = 1;; ++pages) {
-      Request request = ListRequest(resource, options, token);
-      request.timeout = client_.config().request_timeout;
-      Result<decode::ListMeta> page = ReadPage(request);
-      RETURN_IF_ERROR(page);
-      if (page->continue_token.empty()) return std::move(page->resource_version);
-      if (page->continue_token == token || barren_pages_ >= kMostBarrenPages ||
-          pages >= kMostPages) {
-        second_chance_ = SecondChance::kInOnePage;
-        return Fail(StrangeReply(client_.config(), request, "its pages go on for ever"));
-      }
-      token = std::move(page->continue_token);
-    }
-  }
-
-  SecondChance second_chance() const { return second_chance_; }
-
- private:
-  // In a row. The API allows an empty page, but its server fills each page before it sends it.
-  static constexpr int kMostBarrenPages = 50;
-  static constexpr int kMostPages = 20000;  // Ten million objects.
-
-  Result<decode::ListMeta> ReadPage(const Request& request) {
-    bool sink_failed = false;
+Result<std::string> ListOnce(const Client& client, const Resource& resource,
+                             const ListOptions& options, const JsonItemSink& sink,
+                             SecondChance& chance) {
+  std::string token;
+  int barren_pages = 0;  // Empty, or beginning as an earlier one did.
+  std::unordered_set<size_t> first_items;
+  for (int pages = 1;; ++pages) {
+    Request request = ListRequest(resource, options, token);
+    request.timeout = client.config().request_timeout;
     bool first = true;
-    ++barren_pages_;
+    bool sink_failed = false;
+    ++barren_pages;
     decode::ListSplitter splitter([&](std::string_view item) {
       if (std::exchange(first, false) &&
-          first_items_.insert(std::hash<std::string_view>()(item)).second) {
-        barren_pages_ = 0;
+          first_items.insert(std::hash<std::string_view>()(item)).second) {
+        barren_pages = 0;
       }
-      Result<> taken = sink_(item);
+      Result<> taken = sink(item);
       sink_failed = !taken;
       return taken;
     });
-    const auto response = client_.Exchange(request, [&](std::string_view bytes) -> Result<> {
-      begun_ = true;
+    const auto response = client.Exchange(request, [&](std::string_view bytes) -> Result<> {
       Result<> fed = splitter.Feed(bytes);
       if (fed || sink_failed) return fed;
-      return Fail(Undecodable(client_, request, fed.error()));
+      return Fail(Undecodable(client, request, fed.error()));
     });
     RETURN_IF_ERROR(response);
     if (!response->ok()) {
-      if (begun_ && response->status == 410) second_chance_ = SecondChance::kPaged;
-      if (begun_ && SaysCacheIsBehind(*response)) second_chance_ = SecondChance::kInOnePage;
-      return Fail(client_.Refusal(request, *response));
+      if (pages > 1 && response->status == 410) chance = SecondChance::kPaged;
+      if (pages > 1 && SaysCacheIsBehind(*response)) chance = SecondChance::kInOnePage;
+      return Fail(client.Refusal(request, *response));
     }
-    return splitter.Finish().map_error(
-        [&](const Error& error) { return Undecodable(client_, request, error); });
+    Result<decode::ListMeta> page = splitter.Finish();
+    if (!page) return Fail(Undecodable(client, request, page.error()));
+    if (page->continue_token.empty()) return std::move(page->resource_version);
+    if (page->continue_token == token || barren_pages >= kMostBarrenPages || pages >= kMostPages) {
+      chance = SecondChance::kInOnePage;
+      return Fail(StrangeReply(client.config(), request, "its pages go on for ever"));
+    }
+    token = std::move(page->continue_token);
   }
-
-  const Client& client_;
-  const JsonItemSink& sink_;
-  bool begun_ = false;
-  int barren_pages_ = 0;  // Empty, or beginning as an earlier one did.
-  std::unordered_set<size_t> first_items_;
-  SecondChance second_chance_ = SecondChance::kNone;
-};
+}
 
 Request ObjectRequest(const Resource& resource, const model::ObjectKey& key) {
   return {.path = resource.Path(key.ns.view(), key.name.view()),
@@ -127,13 +109,11 @@ Result<std::string> ListJson(const Client& client, const Resource& resource,
                              const ListOptions& options, const JsonItemSink& sink) {
   ListOptions next = options;
   for (bool again = false;; again = true) {
-    ListPass pass(client, sink);
-    Result<std::string> version = pass.Run(resource, next);
-    if (pass.second_chance() == SecondChance::kNone || !options.start_over || next.page_size == 0) {
-      return version;
-    }
+    SecondChance chance = SecondChance::kNone;
+    Result<std::string> version = ListOnce(client, resource, next, sink, chance);
+    if (chance == SecondChance::kNone || !options.start_over || next.page_size == 0) return version;
     // A list in one page cannot expire, but costs the server more: it is the last resort.
-    if (again || pass.second_chance() == SecondChance::kInOnePage) next.page_size = 0;
+    if (again || chance == SecondChance::kInOnePage) next.page_size = 0;
     options.start_over();
   }
 }

@@ -24,15 +24,8 @@ Watch::Watch(Collection collection)
 
 Result<> Watch::Step(const Client& client, const DeltaSink& sink) {
   retry_after_ = {};
-  switch (state_) {
-    case State::kSuspended:
-      return AskToWatch(client);
-    case State::kListing:
-      return ListAll(client, sink);
-    case State::kWatching:
-      break;
-  }
-  return Follow(client, sink);
+  if (state_ == State::kSuspended) return AskToWatch(client);
+  return state_ == State::kListing ? ListAll(client, sink) : Follow(client, sink);
 }
 
 void Watch::Relist(std::vector<model::ObjectKey> witnesses) {

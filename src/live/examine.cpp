@@ -163,14 +163,12 @@ class Examiner {
 
   // Those of `units` that are undecided, over a disagreement that began by `latest`.
   Units StillOpen(const Units& units, Time latest) const {
-    const Time now = result_.options.now;
+    const Time undated = result_.options.now - request_.grace;
     Units open;
     for (const verify::Finding& finding : result_.report.findings) {
+      if (finding.verdict == Verdict::kWrong || finding.since.value_or(undated) > latest) continue;
       const ObjectKey unit = verify::UnitOf(result_.cluster, finding.object.key);
-      const bool old_enough = finding.since.value_or(now - request_.grace) <= latest;
-      if (finding.verdict != Verdict::kWrong && old_enough && units.contains(unit)) {
-        open.insert(unit);
-      }
+      if (units.contains(unit)) open.insert(unit);
     }
     return open;
   }

@@ -238,7 +238,6 @@ void Rollout::BeginEnding(Decision decision) {
   if (assessment().counts.stage == Stage::kRefused) return End(Refused(decision.line));
   read_.Cancel();
   if (decision.action == Action::kFail) ticket_ = engine_.Reread(std::array{key_}, 0);
-
   ending_ = std::move(decision);
   changed_ = clock_.Now();
 }

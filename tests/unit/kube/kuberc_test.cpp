@@ -1,8 +1,7 @@
-#include "kube/kuberc.h"
-
 #include <gmock/gmock.h>
 
 #include "files.h"
+#include "kube/kubeconfig.h"
 
 namespace truestatus::kube {
 namespace {
