@@ -1,4 +1,6 @@
-truestatus_layer(report USES verify)
+find_package(Boost 1.81 REQUIRED CONFIG GLOBAL)
+
+truestatus_layer(report USES verify LINKS Boost::headers)
 
 # The list that embedded.cpp includes.
 file(GLOB embedded CONFIGURE_DEPENDS page.css page.js ${PROJECT_SOURCE_DIR}/docs/rules/*.md)

@@ -1,24 +1,16 @@
 #include "report/embedded.h"
 
 #include <array>
+#include <utility>
 
 namespace truestatus::report {
-namespace {
-
-struct EmbeddedFile {
-  std::string_view name;
-  std::string_view text;
-};
-
-constexpr auto kEmbeddedFiles = std::to_array<EmbeddedFile>({
-#include "embedded_files.inc"
-});
-
-}  // namespace
 
 std::string_view Embedded(std::string_view name) {
-  for (const EmbeddedFile& file : kEmbeddedFiles) {
-    if (file.name == name) return file.text;
+  static constexpr auto kFiles = std::to_array<std::pair<std::string_view, std::string_view>>({
+#include "embedded_files.inc"
+  });
+  for (const auto& [file, text] : kFiles) {
+    if (file == name) return text;
   }
   return "";
 }

@@ -7,14 +7,15 @@
 #include <map>
 #include <ostream>
 #include <set>
+#include <span>
 
 #include "base/text.h"
 #include "report/embedded.h"
 #include "report/groups.h"
-#include "report/html_chain.h"
 #include "report/markup.h"
 #include "report/outcome.h"
 #include "report/words.h"
+#include "verify/chain.h"
 
 namespace truestatus::report {
 namespace {
@@ -24,6 +25,7 @@ using verify::Verdict;
 
 // With more than this, findings start folded, and so does a section.
 constexpr size_t kMostUnfolded = 12;
+constexpr size_t kMostPerHop = 8;
 
 std::string_view OpenIf(bool open) { return open ? " open" : ""; }
 
@@ -53,6 +55,40 @@ std::string SelectHtml(std::string_view name, const std::set<std::string_view>& 
   return html + "</select>";
 }
 
+// The facts below a finding, the hop that is wrong, and what repeats it.
+std::string ChainHtml(const Finding& finding) {
+  std::string html = "<ol class=chain><li><div class=hop><small>The facts</small><ul>";
+  for (const std::string& evidence : finding.evidence) html += "<li>" + Escaped(evidence);
+  html +=
+      fmt::format("</ul></div></li><li class=fault><div class=hop><small>{}</small><b>{}</b>",
+                  finding.verdict == Verdict::kWrong ? "The wrong hop" : "The hop that disagrees",
+                  Escaped(finding.object.key.str()));
+  if (!finding.fields.empty()) html += "<table><tr><th>field<th>reported<th>actual";
+  for (const verify::Field& field : finding.fields) {
+    html +=
+        fmt::format("<tr><td>{}<td class=reported>{}<td class=actual>{}", Escaped(field.path),
+                    Escaped(verify::ToText(field.reported)), Escaped(verify::ToText(field.actual)));
+  }
+  html += finding.fields.empty() ? "</div></li>" : "</table></div></li>";
+
+  std::map<int, std::vector<const verify::Affected*>> by_height;
+  for (const verify::Affected& affected : finding.affects) {
+    by_height[verify::HopOf(affected.object.key.kind)].push_back(&affected);
+  }
+  for (const auto& [height, misled] : by_height) {
+    html += "<li>";
+    for (const auto* affected : std::span(misled).first(std::min(misled.size(), kMostPerHop))) {
+      html += fmt::format("<div class=hop><small>Affected</small><b>{}</b>{}</div>",
+                          Escaped(affected->object.key.str()), Escaped(affected->effect));
+    }
+    if (misled.size() > kMostPerHop) {
+      html += fmt::format("<div class=hop>and {} more</div>", misled.size() - kMostPerHop);
+    }
+    html += "</li>";
+  }
+  return html + "</ol>";
+}
+
 std::string SectionTitle(const Finding& finding) {
   return finding.cause ? finding.cause->summary
                        : "Blamed on " + BlameText({finding.blame.component});
@@ -76,132 +112,112 @@ std::vector<Group> SectionsOf(const verify::Report& report) {
   return sections;
 }
 
-class PageWriter {
- public:
-  PageWriter(std::ostream& out, const verify::Report& report, const std::optional<Origin>& origin)
-      : out_(out), report_(report), origin_(origin) {}
-
-  void Write() {
-    out_ << "<!doctype html>\n<html lang=en>\n<meta charset=utf-8>\n"
-            "<meta name=viewport content='width=device-width, initial-scale=1'>\n"
-            "<meta http-equiv=Content-Security-Policy content=\"default-src 'none'; "
-            "style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n"
-         << "<title>truestatus: " << Escaped(Headline(report_)) << "</title>\n<style>\n"
-         << Embedded("page.css") << "</style>\n";
-    Header();
-    out_ << "<main>\n";
-    Remarks();
-    Filter();
-    for (const Group& section : SectionsOf(report_)) Section(section);
-    out_ << "</main>\n";
-    Footer();
-    out_ << "<script>\n" << Embedded("page.js") << "</script>\n</html>\n";
+void WriteHeader(std::ostream& out, const verify::Report& report,
+                 const std::optional<Origin>& origin) {
+  constexpr std::array kClassByOutcome{"wrong", "unknown", "suspect", "ok"};
+  const std::string source = !origin ? "a dump" : "a live cluster " + CodeHtml(origin->flags);
+  out << fmt::format(
+      "<header class={}><h1>{}</h1><p>Checked in {} as of <time>{}</time><ul class=tally>",
+      kClassByOutcome.at(static_cast<size_t>(OutcomeOf(report))), Escaped(Headline(report)), source,
+      FormatTime(report.now));
+  for (const Verdict verdict :
+       {Verdict::kWrong, Verdict::kSuspect, Verdict::kSettling, Verdict::kOk, Verdict::kUnknown}) {
+    const size_t count = report.count(verdict);
+    out << fmt::format("<li class={}><b>{}</b> {}", count == 0 ? "none" : Name(verdict), count,
+                       verdict == Verdict::kUnknown ? "not checked" : Name(verdict));
   }
+  if (report.ignored > 0) out << "<li class=none><b>" << report.ignored << "</b> ignored";
+  out << "</ul></header>\n";
+}
 
- private:
-  void Header() {
-    constexpr std::array kClassByOutcome{"wrong", "unknown", "suspect", "ok"};
-    const std::string source = !origin_ ? "a dump" : "a live cluster " + CodeHtml(origin_->flags);
-    out_ << fmt::format(
-        "<header class={}><h1>{}</h1><p>Checked in {} as of <time>{}</time><ul class=tally>",
-        kClassByOutcome.at(static_cast<size_t>(OutcomeOf(report_))), Escaped(Headline(report_)),
-        source, FormatTime(report_.now));
-    for (const Verdict verdict : {Verdict::kWrong, Verdict::kSuspect, Verdict::kSettling,
-                                  Verdict::kOk, Verdict::kUnknown}) {
-      const size_t count = report_.count(verdict);
-      out_ << fmt::format("<li class={}><b>{}</b> {}", count == 0 ? "none" : Name(verdict), count,
-                          verdict == Verdict::kUnknown ? "not checked" : Name(verdict));
-    }
-    if (report_.ignored > 0) out_ << "<li class=none><b>" << report_.ignored << "</b> ignored";
-    out_ << "</ul></header>\n";
+void WriteRemarks(std::ostream& out, const verify::Report& report) {
+  std::vector<std::string> stale;
+  for (const model::StaleCache& cache : report.stale_caches) {
+    stale.push_back(StaleCacheText(cache) + ". " + StaleCacheProof(cache));
   }
-
-  void Remarks() {
-    std::vector<std::string> stale;
-    for (const model::StaleCache& cache : report_.stale_caches) {
-      stale.push_back(StaleCacheText(cache) + ". " + StaleCacheProof(cache));
-    }
-    std::vector<std::string> notes = report_.notes;
-    std::ranges::move(Caveats(report_), std::back_inserter(notes));
-    std::vector<std::string> outages;
-    for (const verify::Incident& incident : report_.incidents) {
-      if (incident.findings.empty()) outages.push_back(incident.summary + ". " + incident.advice);
-    }
-    out_ << ListSection("outages", "Outages", outages)
-         << ListSection("stale", "Stale caches", stale)
-         << ListSection("gaps", "Not checked", GapTexts(report_.gaps))
-         << ListSection("notes", "Notes", notes);
+  std::vector<std::string> notes = report.notes;
+  std::ranges::move(Caveats(report), std::back_inserter(notes));
+  std::vector<std::string> outages;
+  for (const verify::Incident& incident : report.incidents) {
+    if (incident.findings.empty()) outages.push_back(incident.summary + ". " + incident.advice);
   }
+  out << ListSection("outages", "Outages", outages) << ListSection("stale", "Stale caches", stale)
+      << ListSection("gaps", "Not checked", GapTexts(report.gaps))
+      << ListSection("notes", "Notes", notes);
+}
 
-  void Filter() {
-    if (report_.findings.empty()) return;
-    std::set<std::string_view> verdicts;
-    std::set<std::string_view> rules;
-    std::set<std::string_view> namespaces;
-    for (const Finding& finding : report_.findings) {
-      verdicts.insert(Name(finding.verdict));
-      rules.insert(finding.rule);
-      namespaces.insert(finding.object.key.ns.view());
-    }
-    out_ << "<form id=filter role=search hidden>"
-            "<input type=search name=words aria-label=Filter placeholder='Filter by any word'>"
-         << SelectHtml("verdict", verdicts) << SelectHtml("rule", rules)
-         << SelectHtml("namespace", namespaces) << "<output name=shown></output></form>\n";
+void WriteFilter(std::ostream& out, const verify::Report& report) {
+  if (report.findings.empty()) return;
+  std::set<std::string_view> verdicts;
+  std::set<std::string_view> rules;
+  std::set<std::string_view> namespaces;
+  for (const Finding& finding : report.findings) {
+    verdicts.insert(Name(finding.verdict));
+    rules.insert(finding.rule);
+    namespaces.insert(finding.object.key.ns.view());
   }
+  out << "<form id=filter role=search hidden>"
+         "<input type=search name=words aria-label=Filter placeholder='Filter by any word'>"
+      << SelectHtml("verdict", verdicts) << SelectHtml("rule", rules)
+      << SelectHtml("namespace", namespaces) << "<output name=shown></output></form>\n";
+}
 
-  void Section(const Group& section) {
-    const verify::Incident* incident = section.incident;
-    const std::string title =
-        incident != nullptr ? incident->summary : SectionTitle(*section.findings.front());
-    const bool open = section.findings.size() <= kMostUnfolded ||
-                      section.findings.size() == report_.findings.size();
-    out_ << fmt::format(
-        "<details class='group {}'{}><summary><h2>{}</h2><span class=count>{}</span></summary>",
-        Name(section.verdict()), OpenIf(open), Escaped(title), section.findings.size());
-    if (incident != nullptr) out_ << "<p class=advice>" << Escaped(incident->advice) << "</p>";
-    out_ << '\n';
-    for (const Finding* finding : section.findings) Card(*finding);
-    out_ << "</details>\n";
-  }
+void WriteCard(std::ostream& out, const verify::Report& report, const std::optional<Origin>& origin,
+               const Finding& finding) {
+  out << fmt::format(
+             "<details class='finding {0}' data-verdict={0} data-rule='{1}' "
+             "data-namespace='{2}'{3}><summary><span class=badge>{0}</span> "
+             "<span class=statement><b>{4}</b> {5}</span> <span class=age>{6}</span></summary>",
+             Name(finding.verdict), Escaped(finding.rule), Escaped(finding.object.key.ns.view()),
+             OpenIf(report.findings.size() <= kMostUnfolded), Escaped(Subject(finding.object.key)),
+             Escaped(finding.summary), AgeText(finding, report.now))
+      << ChainHtml(finding) << "<dl>" << DefinitionRow("Blame", Escaped(BlameText(finding.blame)))
+      << DefinitionRow("Cause", finding.cause ? Escaped(finding.cause->summary) : "")
+      << DefinitionRow("Since", finding.since ? FormatTime(*finding.since) + " or earlier" : "")
+      << DefinitionRow("Advice", Escaped(finding.advice))
+      << DefinitionRow("Next", origin ? CodeHtml(NextCommand(finding, *origin)) : "")
+      << DefinitionRow("Rule", CodeHtml(finding.rule)) << "</dl></details>\n";
+}
 
-  void Card(const Finding& finding) {
-    out_ << fmt::format(
-                "<details class='finding {0}' data-verdict={0} data-rule='{1}' "
-                "data-namespace='{2}'{3}><summary><span class=badge>{0}</span> "
-                "<span class=statement><b>{4}</b> {5}</span> <span class=age>{6}</span></summary>",
-                Name(finding.verdict), Escaped(finding.rule), Escaped(finding.object.key.ns.view()),
-                OpenIf(report_.findings.size() <= kMostUnfolded),
-                Escaped(Subject(finding.object.key)), Escaped(finding.summary),
-                AgeText(finding, report_.now))
-         << ChainHtml(finding) << "<dl>"
-         << DefinitionRow("Blame", Escaped(BlameText(finding.blame)))
-         << DefinitionRow("Cause", finding.cause ? Escaped(finding.cause->summary) : "")
-         << DefinitionRow("Since", finding.since ? FormatTime(*finding.since) + " or earlier" : "")
-         << DefinitionRow("Advice", Escaped(finding.advice))
-         << DefinitionRow("Next", origin_ ? CodeHtml(NextCommand(finding, *origin_)) : "")
-         << DefinitionRow("Rule", CodeHtml(finding.rule)) << "</dl></details>\n";
-  }
-
-  void Footer() {
-    std::vector<std::string> read;
-    for (const auto& [kind, count] : report_.read) {
-      read.push_back(fmt::format("{} {}", kind->name, count));
-    }
-    out_ << "<footer>truestatus " TRUESTATUS_VERSION ". Objects read: "
-         << (read.empty() ? "none" : Join(read, ", "))
-         << ". An unhealthy workload whose status says so counts as ok.</footer>\n";
-  }
-
-  std::ostream& out_;
-  const verify::Report& report_;
-  const std::optional<Origin>& origin_;
-};
+void WriteSection(std::ostream& out, const verify::Report& report,
+                  const std::optional<Origin>& origin, const Group& section) {
+  const verify::Incident* incident = section.incident;
+  const std::string title =
+      incident != nullptr ? incident->summary : SectionTitle(*section.findings.front());
+  const bool open =
+      section.findings.size() <= kMostUnfolded || section.findings.size() == report.findings.size();
+  out << fmt::format(
+      "<details class='group {}'{}><summary><h2>{}</h2><span class=count>{}</span></summary>",
+      Name(section.verdict()), OpenIf(open), Escaped(title), section.findings.size());
+  if (incident != nullptr) out << "<p class=advice>" << Escaped(incident->advice) << "</p>";
+  out << '\n';
+  for (const Finding* finding : section.findings) WriteCard(out, report, origin, *finding);
+  out << "</details>\n";
+}
 
 }  // namespace
 
 void WriteHtml(std::ostream& out, const verify::Report& report,
                const std::optional<Origin>& origin) {
-  PageWriter(out, report, origin).Write();
+  out << "<!doctype html>\n<html lang=en>\n<meta charset=utf-8>\n"
+         "<meta name=viewport content='width=device-width, initial-scale=1'>\n"
+         "<meta http-equiv=Content-Security-Policy content=\"default-src 'none'; "
+         "style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n"
+      << "<title>truestatus: " << Escaped(Headline(report)) << "</title>\n<style>\n"
+      << Embedded("page.css") << "</style>\n";
+  WriteHeader(out, report, origin);
+  out << "<main>\n";
+  WriteRemarks(out, report);
+  WriteFilter(out, report);
+  for (const Group& section : SectionsOf(report)) WriteSection(out, report, origin, section);
+  std::vector<std::string> read;
+  for (const auto& [kind, count] : report.read) {
+    read.push_back(fmt::format("{} {}", kind->name, count));
+  }
+  out << "</main>\n<footer>truestatus " TRUESTATUS_VERSION ". Objects read: "
+      << (read.empty() ? "none" : Join(read, ", "))
+      << ". An unhealthy workload whose status says so counts as ok.</footer>\n";
+  out << "<script>\n" << Embedded("page.js") << "</script>\n</html>\n";
 }
 
 }  // namespace truestatus::report

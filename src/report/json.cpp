@@ -12,22 +12,11 @@ namespace {
 
 using verify::Verdict;
 
-template <typename Items, typename Convert>
-Json JsonArray(const Items& items, const Convert& convert) {
-  Json array = Json::array();
-  for (const auto& item : items) array.push_back(convert(item));
-  return array;
-}
-
 template <typename Items>
 Json JsonArray(const Items& items) {
-  return JsonArray(items, [](const auto& item) { return ToJson(item); });
-}
-
-Json AffectedJson(const verify::Affected& affected) {
-  Json json = ToJson(affected.object);
-  json["effect"] = affected.effect;
-  return json;
+  Json array = Json::array();
+  for (const auto& item : items) array.push_back(ToJson(item));
+  return array;
 }
 
 Json BeforeFindings(const verify::Report& report) {
@@ -102,8 +91,11 @@ Json ToJson(const verify::Finding& finding) {
             {"fields", JsonArray(finding.fields)},
             {"blame", ToJson(finding.blame)},
             {"evidence", finding.evidence},
-            {"affects", JsonArray(finding.affects, AffectedJson)},
+            {"affects", Json::array()},
             {"advice", finding.advice}};
+  for (const auto& [object, effect] : finding.affects) {
+    json["affects"].emplace_back(ToJson(object))["effect"] = effect;
+  }
   if (finding.cause) json["cause"] = ToJson(*finding.cause);
   return json;
 }

@@ -1,7 +1,5 @@
 #include "report/layout.h"
 
-#include <ostream>
-
 #include "base/text.h"
 #include "report/wrap.h"
 
@@ -12,8 +10,7 @@ constexpr size_t kMargin = 9;  // "settling "
 constexpr size_t kLabelWidth = 9;
 
 std::string Spaces(size_t from, size_t to, size_t least = 0) {
-  std::string spaces(to > from + least ? to - from : least, ' ');
-  return spaces;
+  return std::string(to > from + least ? to - from : least, ' ');
 }
 
 }  // namespace
@@ -42,10 +39,6 @@ void Layout::Command(std::string_view label, std::string_view command) {
   Label(label);
   out_ << style_(Tone::kCommand, command) << '\n';
 }
-
-void Layout::Paragraph(std::string_view text, Tone tone) { out_ << style_(tone, text) << '\n'; }
-
-void Layout::Blank() { out_ << '\n'; }
 
 void Layout::Wrapped(size_t indent, std::string_view text, Tone tone, std::string_view aside) {
   const std::vector<std::string> lines = Wrap(Printable(text), width_ - indent);

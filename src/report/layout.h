@@ -1,6 +1,6 @@
 #pragma once
 
-#include <iosfwd>
+#include <ostream>
 #include <string_view>
 
 #include "report/style.h"
@@ -23,8 +23,10 @@ class Layout {
   // Never wrapped, so that it can be pasted.
   void Command(std::string_view label, std::string_view command);
   // From the left edge, where the terminal wraps it well enough.
-  void Paragraph(std::string_view text, Tone tone = Tone::kPlain);
-  void Blank();
+  void Paragraph(std::string_view text, Tone tone = Tone::kPlain) {
+    out_ << style_(tone, text) << '\n';
+  }
+  void Blank() { out_ << '\n'; }
 
  private:
   void Wrapped(size_t indent, std::string_view text, Tone tone, std::string_view aside);

@@ -7,18 +7,10 @@
 namespace truestatus::report {
 
 Tone ToneOf(verify::Verdict verdict) {
-  switch (verdict) {
-    case verify::Verdict::kOk:
-      return Tone::kGood;
-    case verify::Verdict::kSettling:
-      return Tone::kQuiet;
-    case verify::Verdict::kUnknown:
-    case verify::Verdict::kSuspect:
-      return Tone::kCaution;
-    case verify::Verdict::kWrong:
-      return Tone::kBad;
-  }
-  return Tone::kPlain;
+  using verify::Verdict;
+  if (verdict == Verdict::kOk) return Tone::kGood;
+  if (verdict == Verdict::kSettling) return Tone::kQuiet;
+  return verdict == Verdict::kWrong ? Tone::kBad : Tone::kCaution;
 }
 
 std::string Style::operator()(Tone tone, std::string_view text) const {

@@ -105,15 +105,12 @@ class TextWriter {
   void Block(const Group& group) {
     Head(group);
     const Finding& first = *group.findings.front();
-    if (group.incident == nullptr) {
-      Details(first);
-    } else {
-      Members(group.findings);
-    }
-    layout_.Row("blame", BlameText(group.incident != nullptr ? group.incident->blame : first.blame),
+    const verify::Incident* incident = group.incident;
+    incident != nullptr ? Members(group.findings) : Details(first);
+    layout_.Row("blame", BlameText(incident != nullptr ? incident->blame : first.blame),
                 RulesText(group.findings));
     layout_.Row("affects", AffectsText(group.findings));
-    layout_.Row("advice", group.incident != nullptr ? group.incident->advice : first.advice);
+    layout_.Row("advice", incident != nullptr ? incident->advice : first.advice);
     if (origin_) layout_.Command("next", RepairCommand(group.findings, *origin_));
   }
 

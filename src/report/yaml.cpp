@@ -1,6 +1,6 @@
 #include "report/yaml.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -25,31 +25,12 @@ bool StandsUnquoted(std::string_view text) {
          std::ranges::count(kKeywords, Lowercase(text)) == 0;
 }
 
-// YAML forbids some characters that JSON allows, and spells those beyond U+FFFF otherwise.
-std::string QuotedScalar(const Json& text) {
-  const std::string ascii = text.dump(-1, ' ', true, Json::error_handler_t::replace);
-  std::string quoted;
-  for (size_t at = 0; at < ascii.size(); ++at) {
-    const bool escape = ascii[at] == '\\';
-    const auto unit = [&](size_t offset) {
-      return std::stoul(ascii.substr(at + offset, 4), {}, 16);
-    };
-    if (escape && ascii[at + 1] == 'u' && (unit(2) & 0xFC00U) == 0xD800) {
-      quoted +=
-          fmt::format("\\U{:08x}", 0x10000 + ((unit(2) & 0x3FFU) << 10U) + (unit(8) & 0x3FFU));
-      at += 11;
-    } else {
-      quoted += ascii[at];
-      if (escape) quoted += ascii[++at];
-    }
-  }
-  return quoted;
-}
-
 std::string YamlScalar(const Json& value) {
   if (!value.is_string()) return DumpJson(value);
   const auto& text = value.get_ref<const std::string&>();
-  return StandsUnquoted(text) ? text : QuotedScalar(value);
+  if (StandsUnquoted(text)) return text;
+  // JSON mends broken UTF-8, but lets through characters that YAML forbids. fmt escapes those.
+  return fmt::format("{:?}", Json::parse(DumpJson(value)).get<std::string>());
 }
 
 bool IsYamlBlock(const Json& value) { return value.is_structured() && !value.empty(); }

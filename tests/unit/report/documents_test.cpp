@@ -100,7 +100,8 @@ TEST(YamlTest, QuotesWhatCouldBeReadAsSomethingElse) {
       {"", R"("")"},
       {"a: b #c", R"("a: b #c")"},
       {"a\n\\ud83d", R"("a\n\\ud83d")"},
-      {"\x7f\xc2\x85\xf0\x9f\x98\x80", R"("\u007f\u0085\U0001f600")"},
+      {"\x7f\xc2\x85\u2028\uffff\U000e0001", R"("\x7f\x85\u2028\uffff\U000e0001")"},
+      {"\x1b\xff\U0001f600", "\"\\x1b\ufffd\U0001f600\""},
   };
   for (const auto& [text, want] : cases) EXPECT_EQ(ToYaml(text), want + "\n");
 }
