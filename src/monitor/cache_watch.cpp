@@ -37,20 +37,27 @@ bool Mended(const model::StaleCache& proof, const kube::Client& server) {
 
 }  // namespace
 
-CacheWatch::CacheWatch(CacheWatchOptions options, Telemetry& telemetry)
-    : options_(std::move(options)), telemetry_(telemetry) {
-  if (options_.interval == Duration::zero()) return;
-  probe_thread_ = std::jthread([this](const std::stop_token& stop) { ProbeRegularly(stop); });
+CacheWatch::CacheWatch(std::function<kube::Client()> client, const Options& options,
+                       Telemetry& telemetry)
+    : client_(std::move(client)), options_(options) {
+  if (options_.probe_interval == Duration::zero()) return;
+  probe_thread_ = std::jthread([this, &telemetry](const std::stop_token& stop) {
+    do {
+      const Result<> round = ProbeDue(stop);
+      if (!round && !stop.stop_requested())
+        telemetry.Trouble("cannot probe the caches", round.error());
+    } while (Clock::Real().Sleep(options_.probe_interval, stop));
+  });
   proof_thread_ = std::jthread([this](const std::stop_token& stop) { FollowProofs(stop); });
 }
 
-std::shared_ptr<const Freshness> CacheWatch::freshness() const {
+Freshness CacheWatch::freshness() const {
   const std::lock_guard lock(mutex_);
   return freshness_;
 }
 
 bool CacheWatch::ProbedSince(model::Kind kind, Time since) const {
-  if (options_.interval == Duration::zero()) return true;
+  if (options_.probe_interval == Duration::zero()) return true;
   const std::lock_guard lock(mutex_);
   const auto in_time = [&](model::Kind feeding) {
     const auto probed = probed_.find(feeding);
@@ -60,70 +67,55 @@ bool CacheWatch::ProbedSince(model::Kind kind, Time since) const {
          std::ranges::all_of(verify::KindsFeeding(kind), in_time);
 }
 
-void CacheWatch::ProbeRegularly(const std::stop_token& stop) {
-  do {
-    const Result<> round = ProbeDue(stop);
-    if (!round && !stop.stop_requested()) {
-      telemetry_.Trouble("cannot probe the caches", round.error());
-    }
-  } while (Clock::Real().Sleep(options_.interval, stop));
-}
-
 Result<> CacheWatch::ProbeDue(const std::stop_token& stop) {
-  const kube::Client client = options_.client().Cancellable(stop);
+  const kube::Client client = client_().Cancellable(stop);
   const Result<live::ApiServers> servers = live::FindApiServers(client, options_.apiservers);
   RETURN_IF_ERROR(servers);
   const Result<Time> began = client.Now();
   RETURN_IF_ERROR(began);
-  Change([&](Freshness& freshness) {
-    servers_ = *servers;
-    freshness.SetServers(*servers);
-  });
+  std::unique_lock lock(mutex_);
+  servers_ = *servers;
+  freshness_.SetServers(*servers);
+  lock.unlock();
 
   std::vector<kube::Resource> resources = live::ChainResources();
   std::erase_if(resources, [&](const kube::Resource& resource) {
-    return due_[resource.Name()] > std::chrono::steady_clock::now();
+    return due_[resource.Name()] > Clock::Real().Now();
   });
   const std::vector<live::CacheResult> results =
       live::ProbeCaches(client, *servers, resources, {.ns = options_.ns});
   for (const live::CacheResult& result : results) {
-    const auto due = std::chrono::steady_clock::now() + Seconds(result.objects / kObjectsPerSecond);
+    const auto due = Clock::Real().Now() + Seconds(result.objects / kObjectsPerSecond);
     due_[result.resource] = std::max(due_[result.resource], due);
   }
-  Change([&](Freshness& freshness) {
-    freshness.Record(results);
-    for (const kube::Resource& resource : resources) {
-      if (const auto kind = live::KindServedAt(resource)) probed_[*kind] = *began;
-    }
-  });
+  lock.lock();
+  freshness_.Record(results);
+  for (const kube::Resource& resource : resources) {
+    if (const auto kind = live::KindServedAt(resource)) probed_[*kind] = *began;
+  }
   return {};
 }
 
 void CacheWatch::FollowProofs(const std::stop_token& stop) {
   while (Clock::Real().Sleep(kFollowEvery, stop)) {
-    const std::vector<model::StaleCache> proofs = freshness()->Proofs();
-    if (proofs.empty()) continue;
     std::unique_lock lock(mutex_);
+    const std::vector<model::StaleCache> proofs = freshness_.Proofs();
+    if (proofs.empty()) continue;
     const live::ApiServers servers = servers_;
     lock.unlock();
     for (const live::ApiServer& server : servers.all) {
       if (!server.client) continue;
       const kube::Client client = server.client->Cancellable(stop);
       const bool answers = Answers(client);
-      Change([&](Freshness& freshness) { freshness.SetReachable(server.address, answers); });
-      for (const model::StaleCache& proof : proofs) {
-        if (!answers || proof.server != server.address || !Mended(proof, client)) continue;
-        Change([&](Freshness& freshness) { freshness.Retract(proof); });
-      }
+      std::vector<model::StaleCache> mended = proofs;
+      std::erase_if(mended, [&](const model::StaleCache& proof) {
+        return !answers || proof.server != server.address || !Mended(proof, client);
+      });
+      const std::lock_guard again(mutex_);
+      freshness_.SetReachable(server.address, answers);
+      for (const model::StaleCache& proof : mended) freshness_.Retract(proof);
     }
   }
-}
-
-void CacheWatch::Change(const std::function<void(Freshness&)>& change) {
-  const std::lock_guard lock(mutex_);
-  auto changed = std::make_shared<Freshness>(*freshness_);
-  change(*changed);
-  freshness_ = std::move(changed);
 }
 
 }  // namespace truestatus::monitor

@@ -4,9 +4,7 @@
 #include <utility>
 
 #include "live/engine.h"
-#include "monitor/access.h"
 #include "monitor/cache_watch.h"
-
 #include "monitor/event_recorder.h"
 #include "monitor/pages.h"
 #include "monitor/writer.h"
@@ -41,21 +39,16 @@ class Monitor {
       : options_(options),
         telemetry_(telemetry),
         pages_(pages),
-        clock_(client.clock()),
         engine_(client, WhatToRead(options, telemetry), options.ns, options.judging,
                 std::bind_front(&Telemetry::Contradiction, &telemetry)),
-        caches_({CurrentClient(), options.apiservers, options.ns, options.probe_interval},
-                telemetry),
+        caches_(CurrentClient(), options, telemetry),
         nudger_(options.most_repairs_per_hour, options.judging.grace,
                 std::bind_front(&Telemetry::Repair, &telemetry)) {
-    if (options.events || options.repair) {
-      writer_.emplace(CurrentClient(), options.lease_ns, options.lease_name, telemetry);
-    }
-    snapshot_.true_as_of = clock_.Now();
+    if (options.events || options.repair) writer_.emplace(CurrentClient(), options, telemetry);
   }
 
   void RunUntil(const serve::Shutdown& shutdown) {
-    for (Duration rest = kLeastRest; !shutdown.Wait(Duration::zero());) {
+    for (Duration rest = kLeastRest; !shutdown.requested();) {
       engine_.Wait(rest);
       const Instant began = clock_.Now();
       Pass();
@@ -70,17 +63,17 @@ class Monitor {
 
   void Pass() {
     snapshot_.freshness = caches_.freshness();
-    engine_.SetStaleCaches(snapshot_.freshness->Proofs());
+    engine_.SetStaleCaches(snapshot_.freshness.Proofs());
     const bool had_synced = snapshot_.report && snapshot_.synced;
     snapshot_.synced = engine_.informer().HasSynced();
     if (snapshot_.synced) {
-      if (!had_synced) telemetry_.log().Info("ready");
+      if (!had_synced) telemetry_.log.Info("ready");
       snapshot_.true_as_of = clock_.Now() - engine_.informer().Lag();
       snapshot_.report = std::make_shared<const verify::Report>(engine_.Judge());
       telemetry_.Changes(*snapshot_.report);
       if (writer_) Write(*snapshot_.report);
     } else if (had_synced) {
-      telemetry_.log().Warn("not synced", snapshot_.synced.error());
+      telemetry_.log.Warn("not synced", snapshot_.synced.error());
     }
     if (writer_) snapshot_.leads = writer_->Leads();
     snapshot_.changes = engine_.verdicts().changes();
@@ -116,7 +109,7 @@ class Monitor {
   const Options& options_;
   Telemetry& telemetry_;
   Pages& pages_;
-  Clock& clock_;
+  Clock& clock_ = Clock::Real();
   live::Engine engine_;
   CacheWatch caches_;
   EventRecorder recorder_;
@@ -129,19 +122,17 @@ class Monitor {
 
 Result<> Run(const kube::Client& client, const Options& options) {
   const serve::Shutdown shutdown;
-  serve::Log log;
-  serve::Refusals refusals;
-  Telemetry telemetry(log);
-  Pages pages(telemetry, refusals);
+  Telemetry telemetry;
+  Pages pages(telemetry);
   const auto server = serve::Server::Start(
       {.addresses = {options.listen},
        .routes = options.public_report ? pages.Routes() : NamesOnlyOnLoopback(pages.Routes())},
-      refusals, log);
+      telemetry.refusals, telemetry.log);
   RETURN_IF_ERROR(server);
-  log.Info("watching", {{"server", client.config().server.url},
-                        {"namespace", options.ns.empty() ? "(all)" : options.ns}});
+  telemetry.log.Info("watching", {{"server", client.config().server.url},
+                                  {"namespace", options.ns.empty() ? "(all)" : options.ns}});
   Monitor(client, options, telemetry, pages).RunUntil(shutdown);
-  log.Info("stopped");
+  telemetry.log.Info("stopped");
   return {};
 }
 

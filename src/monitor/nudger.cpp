@@ -1,7 +1,6 @@
 #include "monitor/nudger.h"
 
 #include <algorithm>
-#include <array>
 #include <unordered_set>
 
 #include "kube/backoff.h"
@@ -19,12 +18,6 @@ constexpr Seconds kTimeToJudgeAgain{2};
 constexpr kube::Backoff kBetweenRepairs{Seconds{30}, Seconds{3600}};
 
 }  // namespace
-
-std::string_view Name(RepairOutcome outcome) {
-  constexpr std::array<std::string_view, kRepairOutcomeCount> kNames{
-      "nudged", "repaired", "ineffective", "blocked", "limited", "conflict", "failed"};
-  return kNames[static_cast<size_t>(outcome)];
-}
 
 std::vector<Nudge> Nudger::Update(const verify::Report& report, const model::Cluster& cluster,
                                   const FindingTest& cause_known) {
@@ -54,18 +47,14 @@ std::vector<Nudge> Nudger::Update(const verify::Report& report, const model::Clu
       Send(one, {steps[one.state.made], *finding}, now, nudges);
     }
   }
-  for (auto entry = cases_.begin(); entry != cases_.end();) {
-    auto& [key, one] = *entry;
-    const bool agrees = !disagreeing.contains(key);
-    if (agrees &&
-        (cluster.FindMeta(key) == nullptr || now - one.disagreed >= kBetweenRepairs.longest)) {
-      entry = cases_.erase(entry);
-      continue;
-    }
-    if (!advanced.contains(key)) {
-      Advance(key, one, now, {.standing = agrees ? Standing::kRight : Standing::kInDoubt});
-    }
-    ++entry;
+  std::erase_if(cases_, [&](const auto& entry) {
+    const auto& [key, one] = entry;
+    return !disagreeing.contains(key) &&
+           (cluster.FindMeta(key) == nullptr || now - one.disagreed >= kBetweenRepairs.longest);
+  });
+  for (auto& [key, one] : cases_) {
+    const Standing standing = disagreeing.contains(key) ? Standing::kInDoubt : Standing::kRight;
+    if (!advanced.contains(key)) Advance(key, one, now, {.standing = standing});
   }
   return nudges;
 }

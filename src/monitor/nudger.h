@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -22,9 +23,12 @@ enum class RepairOutcome : uint8_t {
   kConflict,     // The object changed first, so nothing was written.
   kFailed,
 };
-inline constexpr size_t kRepairOutcomeCount = static_cast<size_t>(RepairOutcome::kFailed) + 1;
+inline constexpr std::array<std::string_view, 7> kRepairOutcomes{
+    "nudged", "repaired", "ineffective", "blocked", "limited", "conflict", "failed"};
 
-std::string_view Name(RepairOutcome outcome);
+inline std::string_view Name(RepairOutcome what) {
+  return kRepairOutcomes[static_cast<size_t>(what)];
+}
 
 struct Nudge {
   repair::Step step;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <chrono>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -8,18 +7,17 @@
 #include "monitor/freshness.h"
 #include "monitor/telemetry.h"
 #include "serve/http.h"
-#include "serve/refusals.h"
 #include "verify/report.h"
 
 namespace truestatus::monitor {
 
 // What the thread that judges shows to those that serve.
 struct Snapshot {
-  Instant taken;
-  Instant true_as_of;                            // The report has every change from before then.
+  Instant taken = Clock::Real().Now();
+  Instant true_as_of = taken;                    // The report has every change from before then.
   std::shared_ptr<const verify::Report> report;  // The latest; null until there is one.
   Result<> synced;
-  std::shared_ptr<const Freshness> freshness = std::make_shared<Freshness>();
+  Freshness freshness;
   std::optional<bool> leads;  // Empty if it never writes.
   int64_t changes = 0;
   int64_t units_judged = 0;
@@ -28,29 +26,27 @@ struct Snapshot {
 // The monitor's HTTP pages. For any thread.
 class Pages {
  public:
-  Pages(const Telemetry& telemetry, const serve::Refusals& refusals);
+  explicit Pages(const Telemetry& telemetry) : telemetry_(telemetry) {}
 
-  void Publish(Snapshot snapshot);
+  void Publish(const Snapshot& snapshot);
   // They refer to this object.
   serve::Routes Routes();
 
  private:
-  Snapshot Latest() const;
-  serve::Response Health() const;
-  serve::Response Readiness() const;
-  serve::Response Report();
-  serve::Response Metrics() const;
-  serve::Response Fresh(std::string_view path) const;
+  serve::Response Report(const Snapshot& snapshot);
 
   const Telemetry& telemetry_;
-  const serve::Refusals& refusals_;
-  mutable std::mutex snapshot_mutex_;
-  Snapshot snapshot_;
+  std::mutex snapshot_mutex_;
+  std::shared_ptr<const Snapshot> snapshot_ = std::make_shared<Snapshot>();
 
   // Clients that ask for the same report share one rendering of it.
   std::mutex rendering_mutex_;
   std::weak_ptr<const verify::Report> rendered_;
   std::weak_ptr<const std::string> rendering_;
 };
+
+// The monitor knows no caller, so whatever can name an object is served only on loopback, which in
+// a pod takes the right to port-forward. From elsewhere /readyz gives its status but no reason.
+serve::Routes NamesOnlyOnLoopback(serve::Routes routes);
 
 }  // namespace truestatus::monitor

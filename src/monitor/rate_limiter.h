@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <deque>
 
@@ -13,11 +12,13 @@ class RateLimiter {
  public:
   RateLimiter(size_t most, Seconds window) : most_(most), window_(window) {}
 
-  bool Allows(Time now) const { return Spent(now) < most_; }
+  bool Allows(Time now) {
+    while (!spent_.empty() && spent_.front() + window_ <= now) spent_.pop_front();
+    return spent_.size() < most_;
+  }
 
   bool Spend(Time now) {
-    while (!spent_.empty() && !Counts(spent_.front(), now)) spent_.pop_front();
-    if (spent_.size() >= most_) return false;
+    if (!Allows(now)) return false;
     spent_.push_back(now);
     return true;
   }
@@ -28,11 +29,6 @@ class RateLimiter {
   }
 
  private:
-  bool Counts(Time spent, Time now) const { return spent + window_ > now; }
-  size_t Spent(Time now) const {
-    return std::ranges::count_if(spent_, [&](Time spent) { return Counts(spent, now); });
-  }
-
   size_t most_;
   Seconds window_;
   std::deque<Time> spent_;

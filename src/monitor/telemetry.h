@@ -1,7 +1,5 @@
 #pragma once
 
-#include <chrono>
-#include <cstdint>
 #include <map>
 #include <mutex>
 #include <set>
@@ -11,7 +9,7 @@
 #include "live/reflector.h"
 #include "monitor/nudger.h"
 #include "serve/log.h"
-#include "serve/metrics.h"
+#include "serve/server.h"
 #include "verify/report.h"
 
 namespace truestatus::monitor {
@@ -20,7 +18,7 @@ namespace truestatus::monitor {
 // only now and then. For any thread.
 class Telemetry {
  public:
-  explicit Telemetry(serve::Log& log);
+  Telemetry();
 
   void Trouble(std::string_view message, const Error& error);
   void Survived(live::WatchError what, std::optional<model::Kind> kind, const Error& error);
@@ -33,23 +31,18 @@ class Telemetry {
   // the thread that judges.
   void Changes(const verify::Report& report);
 
-  serve::Log& log() { return log_; }
+  serve::Log log;
+  serve::Refusals refusals;
 
  private:
-  using Counts = std::map<std::string_view, int64_t>;
-
-  void Count(Counts& counts, std::string_view label);
   // Whether the latest lines on this topic leave room for another. Topics must be few.
   bool MayLog(const std::string& topic, size_t most_per_minute);
-  void WrongChanges(const verify::Report& report);
-  void StaleChanges(const verify::Report& report);
 
-  serve::Log& log_;
-  mutable std::mutex mutex_;
-  Counts watch_errors_;
-  Counts contradictions_;
-  Counts repairs_;
-  Counts events_;
+  serve::Counter watch_errors_;
+  serve::Counter contradictions_;
+  serve::Counter repairs_;
+  serve::Counter events_;
+  std::mutex topics_mutex_;
   std::map<std::string, RateLimiter> topics_;
 
   std::unordered_set<model::ObjectKey> wrong_;

@@ -7,35 +7,30 @@ namespace {
 
 constexpr size_t kMostWaitingJobs = 128;
 
-kube::ElectionOptions ElectionFor(std::function<kube::Client()> client, std::string ns,
-                                  std::string name, Telemetry& telemetry) {
+kube::ElectionOptions ElectionFor(std::function<kube::Client()> client, const Options& options,
+                                  Telemetry& telemetry) {
   const std::string identity = kube::UniqueIdentity();
-  const serve::Log::Fields fields{{"lease", ns + "/" + name}, {"identity", identity}};
-  telemetry.log().Info("standing for leader", fields);
-  return {
-      .ns = std::move(ns),
-      .name = std::move(name),
-      .identity = identity,
-      .client = std::move(client),
-      .on_change =
-          [&telemetry, fields](bool leading) {
-            telemetry.log().Info(leading ? "leading" : "no longer leading", fields);
-          },
-      .on_error =
-          [&telemetry](const Error& error) {
-            telemetry.Trouble("without the Lease, nothing is written", error);
-          },
+  const Json fields{{"lease", options.lease_ns + "/" + options.lease_name}, {"identity", identity}};
+  telemetry.log.Info("standing for leader", fields);
+  const auto on_change = [&telemetry, fields](bool leading) {
+    telemetry.log.Info(leading ? "leading" : "no longer leading", fields);
   };
+  return {
+      options.lease_ns,
+      options.lease_name,
+      identity,
+      std::move(client),
+      on_change,
+      std::bind_front(&Telemetry::Trouble, &telemetry, "without the Lease, nothing is written")};
 }
 
 }  // namespace
 
-Writer::Writer(std::function<kube::Client()> client, std::string lease_ns, std::string lease_name,
-               Telemetry& telemetry)
+Writer::Writer(std::function<kube::Client()> client, const Options& options, Telemetry& telemetry)
     : client_(std::move(client)),
       telemetry_(telemetry),
-      elector_(ElectionFor(client_, std::move(lease_ns), std::move(lease_name), telemetry)),
-      thread_([this](const std::stop_token& stop) { Run(stop); }) {}
+      elector_(ElectionFor(client_, options, telemetry)),
+      thread_(std::bind_front(&Writer::Run, this)) {}
 
 void Writer::Submit(Job job) {
   std::unique_lock lock(mutex_);

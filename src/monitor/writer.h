@@ -11,6 +11,7 @@
 
 #include "kube/lease_elector.h"
 #include "kube/write.h"
+#include "monitor/monitor.h"
 #include "monitor/nudger.h"
 #include "monitor/telemetry.h"
 
@@ -23,8 +24,7 @@ class Writer {
   using Job = std::variant<kube::EventReport, Nudge>;
   using Results = std::vector<std::pair<Job, Result<>>>;
 
-  Writer(std::function<kube::Client()> client, std::string lease_ns, std::string lease_name,
-         Telemetry& telemetry);
+  Writer(std::function<kube::Client()> client, const Options& options, Telemetry& telemetry);
 
   bool Leads() const { return elector_.Term().has_value(); }
   void Submit(Job job);

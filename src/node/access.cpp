@@ -7,7 +7,6 @@
 
 #include "base/json.h"
 #include "kube/secrets.h"
-#include "node/access_tokens.h"
 
 namespace truestatus::node {
 namespace {
@@ -18,28 +17,28 @@ constexpr Seconds kRefusalLasts{30};
 constexpr Seconds kGrantOutlastsOutage = std::chrono::hours(12);
 constexpr size_t kMostDecisions = 1024;
 
-bool UsesRelayedToken(const serve::Request& request, Privilege privilege) {
-  return privilege == Privilege::kEvidence && !request.relayed_token.empty();
+bool UsesRelayedToken(const serve::Request& request) {
+  return request.path == "/evidence" && !request.relayed_token.empty();
 }
 
-const std::string& TokenOf(const serve::Request& request, Privilege privilege) {
-  return UsesRelayedToken(request, privilege) ? request.relayed_token : request.bearer_token;
+const std::string& TokenOf(const serve::Request& request) {
+  return UsesRelayedToken(request) ? request.relayed_token : request.bearer_token;
 }
 
-// Any one of them will do.
-std::vector<std::string> SubresourcesFor(Privilege privilege) {
-  if (privilege == Privilege::kMetrics) return {"metrics"};
-  if (privilege == Privilege::kEvidence) return {"evidence", "pods", "proxy"};
+// Those of the Node that a caller needs `get` on. Any one of them will do.
+std::vector<std::string> SubresourcesFor(const serve::Request& request) {
+  if (request.path == "/metrics") return {"metrics"};
+  if (request.path == "/evidence") return {"evidence", "pods", "proxy"};
   return {"pods", "proxy"};
 }
 
 // A digest, so that no token stays in memory.
-std::string CacheKey(const serve::Request& request, Privilege privilege) {
-  std::string text = std::to_string(static_cast<int>(privilege));
+std::string CacheKey(const serve::Request& request) {
+  std::string text = SubresourcesFor(request).front();
   if (request.certificate) {
     text += DumpJson(Json::array({request.certificate->user, request.certificate->groups}));
   } else {
-    text += (UsesRelayedToken(request, privilege) ? "r" : " ") + TokenOf(request, privilege);
+    text += (UsesRelayedToken(request) ? "r" : " ") + TokenOf(request);
   }
   std::string digest(SHA256_DIGEST_LENGTH, '\0');
   SHA256(reinterpret_cast<const unsigned char*>(text.data()), text.size(),
@@ -55,49 +54,17 @@ tl::unexpected<Error> CannotCheck(const Error& error) {
 
 tl::unexpected<Error> Unauthorized() { return Fail({ErrorCode::kUnauthorized, "Unauthorized"}); }
 
-}  // namespace
-
-Result<> Gatekeeper::Admit(const serve::Request& request, Privilege privilege, Time now) {
-  const std::string& token = TokenOf(request, privilege);
-  if (!request.certificate && token.empty()) return Unauthorized();
-  const std::string key = CacheKey(request, privilege);
-  Time usable_until;
-  {
-    const std::scoped_lock lock(mutex_);
-    if (const auto known = decisions_.find(key); known != decisions_.end()) {
-      if (now < known->second.fresh_until) return known->second.verdict;
-      usable_until = known->second.usable_until;
-    }
-  }
-
-  Result<> verdict = Decide(request, privilege);
-  if (verdict) {
-    const Time expiry =
-        request.certificate ? Time::max() : kube::TokenExpiry(token).value_or(Time::max());
-    Remember(key, {verdict, std::min(now + kGrantLasts, expiry),
-                   std::min(now + kGrantOutlastsOutage, expiry)});
-  } else if (verdict.error().code != ErrorCode::kUnreachable) {
-    Remember(key, {verdict, now + kRefusalLasts, now});
-  } else if (now < usable_until) {
-    verdict = {};
-    Remember(key, {verdict, std::min(now + kRefusalLasts, usable_until), usable_until});
-  }
-  return verdict;
-}
-
 // The part of a SubjectAccessReview's spec that says who asks.
-Result<Json> Gatekeeper::Authenticate(const serve::Request& request, Privilege privilege) const {
+Result<Json> Authenticate(const serve::Request& request, const Gatekeeper::Review& ask) {
   if (request.certificate) {
     std::vector<std::string> groups = request.certificate->groups;
     groups.emplace_back("system:authenticated");
     return Json{{"user", request.certificate->user}, {"groups", groups}};
   }
-  const bool relayed = UsesRelayedToken(request, privilege);
-  Json spec = {{"token", TokenOf(request, privilege)}};
+  const bool relayed = UsesRelayedToken(request);
+  Json spec = {{"token", TokenOf(request)}};
   if (relayed) spec["audiences"] = Json::array({kAgentAudience});
-  const Result<Json> review = review_(
-      "/apis/authentication.k8s.io/v1/tokenreviews",
-      {{"apiVersion", "authentication.k8s.io/v1"}, {"kind", "TokenReview"}, {"spec", spec}});
+  const Result<Json> review = ask("authentication.k8s.io/v1", "TokenReview", spec);
   if (!review) return CannotCheck(review.error());
   if (!BoolAt(*review, {"status", "authenticated"})) return Unauthorized();
   // An authenticator that knows nothing of audiences vouches for a token without naming any.
@@ -112,10 +79,40 @@ Result<Json> Gatekeeper::Authenticate(const serve::Request& request, Privilege p
               {"extra", At(user, {"extra"})}};
 }
 
-Result<> Gatekeeper::Decide(const serve::Request& request, Privilege privilege) const {
-  const Result<Json> caller = Authenticate(request, privilege);
+}  // namespace
+
+Result<> Gatekeeper::Admit(const serve::Request& request, Time now) {
+  const std::string& token = TokenOf(request);
+  if (!request.certificate && token.empty()) return Unauthorized();
+  const std::string key = CacheKey(request);
+  Time usable_until;
+  {
+    const std::scoped_lock lock(mutex_);
+    if (const auto known = decisions_.find(key); known != decisions_.end()) {
+      if (now < known->second.fresh_until) return known->second.verdict;
+      usable_until = known->second.usable_until;
+    }
+  }
+
+  Result<> verdict = Decide(request);
+  if (verdict) {
+    const Time expiry =
+        request.certificate ? Time::max() : kube::TokenExpiry(token).value_or(Time::max());
+    Remember(key, {verdict, std::min(now + kGrantLasts, expiry),
+                   std::min(now + kGrantOutlastsOutage, expiry)});
+  } else if (verdict.error().code != ErrorCode::kUnreachable) {
+    Remember(key, {verdict, now + kRefusalLasts, now});
+  } else if (now < usable_until) {
+    verdict = {};
+    Remember(key, {verdict, std::min(now + kRefusalLasts, usable_until), usable_until});
+  }
+  return verdict;
+}
+
+Result<> Gatekeeper::Decide(const serve::Request& request) const {
+  const Result<Json> caller = Authenticate(request, review_);
   RETURN_IF_ERROR(caller);
-  const std::vector<std::string> subresources = SubresourcesFor(privilege);
+  const std::vector<std::string> subresources = SubresourcesFor(request);
   for (const std::string& subresource : subresources) {
     Json spec = *caller;
     spec["resourceAttributes"] = {{"verb", "get"},
@@ -123,10 +120,7 @@ Result<> Gatekeeper::Decide(const serve::Request& request, Privilege privilege) 
                                   {"resource", "nodes"},
                                   {"subresource", subresource},
                                   {"name", node_}};
-    const Result<Json> review = review_("/apis/authorization.k8s.io/v1/subjectaccessreviews",
-                                        {{"apiVersion", "authorization.k8s.io/v1"},
-                                         {"kind", "SubjectAccessReview"},
-                                         {"spec", spec}});
+    const Result<Json> review = review_("authorization.k8s.io/v1", "SubjectAccessReview", spec);
     if (!review) return CannotCheck(review.error());
     if (BoolAt(*review, {"status", "allowed"})) return {};
   }

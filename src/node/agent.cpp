@@ -1,11 +1,13 @@
 #include "node/agent.h"
 
+#include <fmt/core.h>
+
 #include <filesystem>
 
 #include "base/footprint.h"
 #include "base/json.h"
+#include "base/text.h"
 #include "node/endpoints.h"
-#include "node/grpc.h"
 #include "node/observer.h"
 #include "serve/server.h"
 #include "serve/shutdown.h"
@@ -13,28 +15,22 @@
 namespace truestatus::node {
 namespace {
 
-Result<Runtime> OpenRuntime(const std::string& flag) {
-  const Result<std::string> socket = ChooseRuntimeSocket(flag, [](const std::string& path) {
-    std::error_code ignored;
-    return std::filesystem::is_socket(path, ignored);
-  });
-  RETURN_IF_ERROR(socket);
-  return Runtime(*socket, [path = *socket](std::string_view method, std::string_view request) {
-    return CallRuntime(path, method, request);
-  });
+bool IsSocket(const std::string& path) {
+  std::error_code ignored;
+  return std::filesystem::is_socket(path, ignored);
 }
 
-Gatekeeper::Review ReviewAt(kube::Client api_server) {
-  return [client = std::move(api_server)](std::string path, const Json& review) -> Result<Json> {
-    const kube::Request request{.method = "POST",
-                                .path = std::move(path),
-                                .body = DumpJson(review),
-                                .action = "create a " + StringAt(review, {"kind"}),
-                                .timeout = Seconds{3},
-                                .retry = false};
-    return client.Fetch(request).map(
-        [](const std::string& body) { return ParseJson(body).value_or(Json()); });
-  };
+Result<Json> CreateReview(const kube::Client& api_server, const char* api, const char* kind,
+                          const Json& spec) {
+  const kube::Request request{
+      .method = "POST",
+      .path = fmt::format("/apis/{}/{}s", api, Lowercase(kind)),
+      .body = DumpJson({{"apiVersion", api}, {"kind", kind}, {"spec", spec}}),
+      .action = fmt::format("create a {}", kind),
+      .timeout = Seconds{3},
+      .retry = false};
+  return api_server.Fetch(request).map(
+      [](const std::string& body) { return ParseJson(body).value_or(Json()); });
 }
 
 }  // namespace
@@ -54,23 +50,25 @@ Result<> RunAgent(const AgentOptions& options, const ConnectToCluster& connect) 
                  "on unix:PATH"});
   }
 
-  Result<Runtime> runtime = OpenRuntime(options.cri);
-  RETURN_IF_ERROR(runtime);
-  RETURN_IF_ERROR(runtime->Poll());
+  const Result<std::string> socket = ChooseRuntimeSocket(options.cri, IsSocket);
+  RETURN_IF_ERROR(socket);
+  Runtime runtime(*socket);
+  RETURN_IF_ERROR(runtime.Poll());
   const Result<kube::Client> kubelet = KubeletClient(options.kubelet, connect);
   RETURN_IF_ERROR(kubelet);
   serve::Log log;
-  Observer observer(*std::move(runtime), *kubelet, options.spec_cache, log);
-  RETURN_IF_ERROR(observer.Start(options.node_name));
+  const auto board =
+      Observe(std::move(runtime), *kubelet, options.node_name, options.spec_cache, log);
+  RETURN_IF_ERROR(board);
 
   const serve::Shutdown shutdown;
   serve::Refusals refusals;
-  local.routes = OpenRoutes(observer.board(), refusals, options.judging);
+  local.routes = OpenRoutes(**board, refusals, options.judging);
   std::optional<Gatekeeper> gatekeeper;
   if (!remote.addresses.empty()) {
     const Result<kube::Client> api_server = connect();
     RETURN_IF_ERROR(api_server);
-    gatekeeper.emplace(observer.node_name(), ReviewAt(*api_server));
+    gatekeeper.emplace((*board)->view.node(), std::bind_front(CreateReview, *api_server));
     remote.routes = GuardedRoutes(local.routes, *gatekeeper, options.evidence_by_uid, log);
   }
   std::vector<std::unique_ptr<serve::Server>> servers;

@@ -1,10 +1,6 @@
-#include "node/container_status.h"
-
-#include <fmt/core.h>
-
 #include <algorithm>
 
-#include "base/json.h"
+#include "node/draft.h"
 #include "status/pod.h"
 
 namespace truestatus::node {
@@ -40,8 +36,8 @@ Json Waiting(std::string_view reason) {
 // Corrects the status of one container.
 class ContainerEdit {
  public:
-  ContainerEdit(Json& entry, std::string path, Corrections& corrections)
-      : entry_(entry), path_(std::move(path)), corrections_(corrections) {}
+  ContainerEdit(Json& entry, std::string path, Draft& draft)
+      : entry_(entry), path_(std::move(path)), draft_(draft) {}
 
   // The runtime has no container of this name.
   void SetAbsent(std::string_view waiting_reason, bool must_have_completed) {
@@ -110,11 +106,9 @@ class ContainerEdit {
 
  private:
   bool Says(std::string_view state) const { return At(entry_, {"state", state}).is_object(); }
-  void Set(const std::string& key, Json value) {
-    corrections_.Set(entry_, path_, key, std::move(value));
-  }
+  void Set(const std::string& key, Json value) { draft_.Set(entry_, path_, key, std::move(value)); }
   void Doubt(std::string_view field) {
-    corrections_.unverified.push_back(fmt::format("{}.{}", path_, field));
+    draft_.unverified.push_back(fmt::format("{}.{}", path_, field));
   }
 
   // While it backs off, the kubelet calls an exited container waiting.
@@ -152,58 +146,51 @@ class ContainerEdit {
 
   Json& entry_;
   std::string path_;
-  Corrections& corrections_;
+  Draft& draft_;
   bool same_container_ = false;
 };
 
-class ContainerLists {
- public:
-  ContainerLists(const Json& spec, const model::Pod& claimed, const PodFacts& facts, Json& status,
-                 Corrections& corrections)
-      : spec_(spec), claimed_(claimed), facts_(facts), status_(status), corrections_(corrections) {}
+void CorrectContainer(const Json& container, Role role, const model::Pod& claimed,
+                      const Draft& draft, ContainerEdit edit) {
+  const PodFacts& facts = draft.facts;
+  const std::string name = StringAt(container, {"name"});
+  const bool sidecar = role == Role::kInit && StringAt(container, {"restartPolicy"}) == "Always";
+  if (sidecar) role = Role::kServing;
+  const std::string_view waiting_reason =
+      ArrayAt(draft.spec, {"initContainers"}).empty() ? "ContainerCreating" : "PodInitializing";
+  const auto exists = [&](const Json& one) {
+    return facts.runtime.Newest(StringAt(one, {"name"})) != nullptr;
+  };
+  if (!exists(container)) {
+    const bool completed =
+        role == Role::kInit && std::ranges::any_of(ArrayAt(draft.spec, {"containers"}), exists);
+    const bool restarts_in_place =
+        claimed.active() && facts.runtime.live() && status::CanRestartAll(*claimed.spec);
+    if (!completed && role != Role::kEphemeral && restarts_in_place) edit.SetRemoved();
+    edit.SetAbsent(waiting_reason, completed);
+  } else if (facts.in_hook.contains(name)) {
+    edit.SetInHook(facts.runtime.containers.at(name), waiting_reason);
+    return edit.SetReadiness(role, nullptr);
+  } else {
+    edit.SetPresent(facts.runtime.containers.at(name));
+  }
+  const auto probes = facts.probes.find(name);
+  edit.SetReadiness(role, probes != facts.probes.end() ? &probes->second : nullptr);
+}
 
-  void Correct(std::string_view spec_key, const std::string& status_key, Role role) {
-    bool added = false;
-    for (const Json& container : ArrayAt(spec_, {spec_key})) {
-      const std::string name = StringAt(container, {"name"});
-      const std::string path = fmt::format("status.{}[{}]", status_key, name);
-      Json* entry =
-          status_.contains(status_key) ? FindEntry(status_[status_key], "name", name) : nullptr;
-      if (entry != nullptr) {
-        CorrectOne(container, role, {*entry, path, corrections_});
-        continue;
-      }
-      // A pod that the kubelet refused has no statuses, and is to get none.
-      if (InstancesOf(name) == nullptr && claimed_.terminal()) continue;
-      if (!status_[status_key].is_array()) status_[status_key] = Json::array();
-      status_[status_key].push_back(NewEntry(container, role, path));
-      added = true;
+void CorrectList(std::string_view spec_key, const std::string& key, Role role,
+                 const model::Pod& claimed, Draft& draft) {
+  Json& status = draft.status;
+  bool added = false;
+  for (const Json& container : ArrayAt(draft.spec, {spec_key})) {
+    const std::string name = StringAt(container, {"name"});
+    const std::string path = fmt::format("status.{}[{}]", key, name);
+    if (Json* entry = status.contains(key) ? FindEntry(status[key], "name", name) : nullptr) {
+      CorrectContainer(container, role, claimed, draft, {*entry, path, draft});
+      continue;
     }
-    // The kubelet keeps init containers in the order of the spec, and sorts the rest.
-    if (added && role != Role::kInit) {
-      std::ranges::sort(status_[status_key].get_ref<Json::array_t&>(), {},
-                        [](const Json& entry) { return StringAt(entry, {"name"}); });
-    }
-  }
-
- private:
-  const Instances* InstancesOf(const std::string& name) const {
-    const auto found = facts_.runtime.containers.find(name);
-    return found != facts_.runtime.containers.end() && found->second.newest ? &found->second
-                                                                            : nullptr;
-  }
-
-  bool PastInitialization() const {
-    return std::ranges::any_of(ArrayAt(spec_, {"containers"}), [&](const Json& container) {
-      return InstancesOf(StringAt(container, {"name"})) != nullptr;
-    });
-  }
-
-  bool RestartsInPlace() const {
-    return claimed_.active() && facts_.runtime.live() && status::CanRestartAll(*claimed_.spec);
-  }
-
-  Json NewEntry(const Json& container, Role role, const std::string& path) {
+    // A pod that the kubelet refused has no statuses, and is to get none.
+    if (draft.facts.runtime.Newest(name) == nullptr && claimed.terminal()) continue;
     Json entry = {{"name", At(container, {"name"})},
                   {"state", Json::object()},
                   {"lastState", Json::object()},
@@ -212,49 +199,28 @@ class ContainerLists {
                   {"image", StringAt(container, {"image"})},
                   {"imageID", ""}};
     if (role != Role::kEphemeral) entry["started"] = false;
-    Corrections details;
-    CorrectOne(container, role, {entry, path, details});
-    corrections_.corrected.push_back(path);
-    std::ranges::move(details.unverified, std::back_inserter(corrections_.unverified));
-    return entry;
+    draft.corrected.push_back(path);
+    const size_t noted = draft.corrected.size();
+    CorrectContainer(container, role, claimed, draft, {entry, path, draft});
+    draft.corrected.resize(noted);  // A new entry is one correction, whatever its fields.
+    if (!status[key].is_array()) status[key] = Json::array();
+    status[key].push_back(std::move(entry));
+    added = true;
   }
-
-  void CorrectOne(const Json& container, Role role, ContainerEdit edit) const {
-    const std::string name = StringAt(container, {"name"});
-    const bool sidecar = role == Role::kInit && StringAt(container, {"restartPolicy"}) == "Always";
-    if (sidecar) role = Role::kServing;
-    const std::string_view waiting_reason =
-        ArrayAt(spec_, {"initContainers"}).empty() ? "ContainerCreating" : "PodInitializing";
-    const Instances* instances = InstancesOf(name);
-    if (instances == nullptr) {
-      const bool completed = role == Role::kInit && PastInitialization();
-      if (!completed && role != Role::kEphemeral && RestartsInPlace()) edit.SetRemoved();
-      edit.SetAbsent(waiting_reason, completed);
-    } else if (facts_.in_hook.contains(name)) {
-      edit.SetInHook(*instances, waiting_reason);
-      return edit.SetReadiness(role, nullptr);
-    } else {
-      edit.SetPresent(*instances);
-    }
-    const auto probes = facts_.probes.find(name);
-    edit.SetReadiness(role, probes != facts_.probes.end() ? &probes->second : nullptr);
+  // The kubelet keeps init containers in the order of the spec, and sorts the rest.
+  if (added && role != Role::kInit) {
+    std::ranges::sort(status[key].get_ref<Json::array_t&>(), {},
+                      [](const Json& entry) { return StringAt(entry, {"name"}); });
   }
-
-  const Json& spec_;
-  const model::Pod& claimed_;
-  const PodFacts& facts_;
-  Json& status_;
-  Corrections& corrections_;
-};
+}
 
 }  // namespace
 
-void CorrectContainers(const Json& spec, const model::Pod& claimed, const PodFacts& facts,
-                       Json& status, Corrections& corrections) {
-  ContainerLists lists(spec, claimed, facts, status, corrections);
-  lists.Correct("initContainers", "initContainerStatuses", Role::kInit);
-  lists.Correct("containers", "containerStatuses", Role::kServing);
-  lists.Correct("ephemeralContainers", "ephemeralContainerStatuses", Role::kEphemeral);
+void CorrectContainers(const model::Pod& claimed, Draft& draft) {
+  CorrectList("initContainers", "initContainerStatuses", Role::kInit, claimed, draft);
+  CorrectList("containers", "containerStatuses", Role::kServing, claimed, draft);
+  CorrectList("ephemeralContainers", "ephemeralContainerStatuses", Role::kEphemeral, claimed,
+              draft);
 }
 
 }  // namespace truestatus::node

@@ -1,179 +1,114 @@
 #include "node/cri.h"
 
+#include <algorithm>
+#include <array>
 #include <protozero/pbf_reader.hpp>
 #include <protozero/pbf_writer.hpp>
 
 namespace truestatus::node::cri {
 namespace {
 
-using Reader = protozero::pbf_reader;
+using protozero::pbf_wire_type;
 
-// A field is matched with its wire type, so that one of another type is skipped, never misread.
-constexpr uint32_t Bytes(uint32_t field) {
-  return protozero::tag_and_type(field, protozero::pbf_wire_type::length_delimited);
-}
-constexpr uint32_t Number(uint32_t field) {
-  return protozero::tag_and_type(field, protozero::pbf_wire_type::varint);
-}
-
-std::string StringField(Reader message, uint32_t field) {
-  return message.next(field, protozero::pbf_wire_type::length_delimited) ? message.get_string()
-                                                                         : "";
-}
-
-Moment ReadMoment(Reader& message) { return Moment(std::chrono::nanoseconds(message.get_int64())); }
-
-State ReadState(Reader& message) {
-  const uint64_t state = message.get_uint64();
-  return state <= static_cast<uint64_t>(State::kExited) ? static_cast<State>(state)
-                                                        : State::kUnknown;
-}
-
-std::vector<std::string> ReadAddresses(Reader network) {
-  std::vector<std::string> ips;
-  while (network.next()) {
-    switch (network.tag_and_type()) {
-      case Bytes(1):
-        ips.push_back(network.get_string());
-        break;
-      case Bytes(2):
-        ips.push_back(StringField(network.get_message(), 1));
-        break;
-      default:
-        network.skip();
+// A protobuf message, by the numbers of its fields. A field of another wire type than is asked for
+// reads as unset, and is never misread. Malformed bytes throw a protozero::exception.
+class Message {
+ public:
+  explicit Message(protozero::data_view bytes) : bytes_(bytes) {
+    for (protozero::pbf_reader reader(bytes); reader.next();) {
+      const uint32_t field = reader.tag();
+      if (field < kFields && reader.has_wire_type(pbf_wire_type::length_delimited)) {
+        views_[field] = reader.get_view();
+      } else if (field < kFields && reader.has_wire_type(pbf_wire_type::varint)) {
+        numbers_[field] = reader.get_int64();
+      } else {
+        reader.skip();
+      }
     }
   }
-  std::erase(ips, "");
-  return ips;
+
+  std::string Text(uint32_t field) const {
+    return views_[field].empty() ? "" : views_[field].to_string();
+  }
+  Message Part(uint32_t field) const { return Message(views_[field]); }
+  int32_t Number(uint32_t field) const { return static_cast<int32_t>(numbers_[field]); }
+  Moment When(uint32_t field) const { return Moment(std::chrono::nanoseconds(numbers_[field])); }
+  State StateIn(uint32_t field) const {
+    return State(std::min<uint64_t>(numbers_[field], static_cast<uint64_t>(State::kUnknown)));
+  }
+
+  // What `read` makes of each message in a repeated field.
+  template <typename Read>
+  auto Each(uint32_t field, Read read) const {
+    // Tiny items would otherwise turn a reply of legal size into gigabytes.
+    constexpr size_t kMostItems = 50000;
+    std::vector<decltype(read(*this))> items;
+    for (protozero::pbf_reader reader(bytes_);
+         reader.next(field, pbf_wire_type::length_delimited);) {
+      if (items.size() == kMostItems) throw protozero::exception();
+      items.push_back(read(Message(reader.get_view())));
+    }
+    return items;
+  }
+
+ private:
+  static constexpr uint32_t kFields = 12;  // We read none beyond.
+
+  protozero::data_view bytes_;
+  std::array<protozero::data_view, kFields> views_{};
+  std::array<int64_t, kFields> numbers_{};
+};
+
+std::string Required(std::string text) {
+  if (text.empty()) throw protozero::exception();
+  return text;
 }
 
-// PodSandbox and PodSandboxStatus begin alike, and part ways at field 5.
-template <bool kIsStatus>
-Sandbox ReadSandbox(Reader message) {
-  Sandbox sandbox;
-  while (message.next()) {
-    if (kIsStatus && message.tag_and_type() == Bytes(5)) {
-      sandbox.ips = ReadAddresses(message.get_message());
-      continue;
-    }
-    switch (message.tag_and_type()) {
-      case Bytes(1):
-        sandbox.id = message.get_string();
-        break;
-      case Bytes(2):
-        sandbox.pod_uid = StringField(message.get_message(), 2);
-        break;
-      case Number(3):
-        sandbox.ready = message.get_uint64() == 0;
-        break;
-      case Number(4):
-        sandbox.created = ReadMoment(message);
-        break;
-      default:
-        message.skip();
-    }
-  }
+// PodSandbox and PodSandboxStatus begin alike.
+Sandbox ReadSandbox(const Message& sandbox) {
+  return {.id = Required(sandbox.Text(1)),
+          .pod_uid = sandbox.Part(2).Text(2),
+          .ready = sandbox.Number(3) == 0,
+          .created = sandbox.When(4)};
+}
+
+Sandbox ReadSandboxStatus(const Message& status) {
+  Sandbox sandbox = ReadSandbox(status);
+  const Message network = status.Part(5);
+  sandbox.ips = network.Each(2, [](const Message& additional) { return additional.Text(1); });
+  sandbox.ips.insert(sandbox.ips.begin(), network.Text(1));
+  std::erase(sandbox.ips, "");
   return sandbox;
 }
 
-void ReadMetadata(Reader metadata, Container& container) {
-  container.name = StringField(metadata, 1);
-  if (metadata.next(2, protozero::pbf_wire_type::varint)) container.attempt = metadata.get_int32();
+Container ReadListedContainer(const Message& container) {
+  return {.id = Required(container.Text(1)),
+          .sandbox_id = container.Text(2),
+          .name = container.Part(3).Text(1),
+          .state = container.StateIn(6),
+          .created = container.When(7)};
 }
 
-Container ReadListedContainer(Reader message) {
-  Container container;
-  while (message.next()) {
-    switch (message.tag_and_type()) {
-      case Bytes(1):
-        container.id = message.get_string();
-        break;
-      case Bytes(2):
-        container.sandbox_id = message.get_string();
-        break;
-      case Bytes(3):
-        ReadMetadata(message.get_message(), container);
-        break;
-      case Number(6):
-        container.state = ReadState(message);
-        break;
-      case Number(7):
-        container.created = ReadMoment(message);
-        break;
-      default:
-        message.skip();
-    }
-  }
-  return container;
+Container ReadContainerStatus(const Message& status) {
+  return {.id = Required(status.Text(1)),
+          .attempt = status.Part(2).Number(2),
+          .state = status.StateIn(3),
+          .created = status.When(4),
+          .started = StampOf(status.When(5)),
+          .finished = StampOf(status.When(6)),
+          .exit_code = status.Number(7),
+          .image = status.Part(8).Text(1),
+          .image_ref = status.Text(9),
+          .reason = status.Text(10),
+          .message = status.Text(11)};
 }
 
-Container ReadContainerStatus(Reader message) {
-  Container container;
-  while (message.next()) {
-    switch (message.tag_and_type()) {
-      case Bytes(1):
-        container.id = message.get_string();
-        break;
-      case Bytes(2):
-        ReadMetadata(message.get_message(), container);
-        break;
-      case Number(3):
-        container.state = ReadState(message);
-        break;
-      case Number(4):
-        container.created = ReadMoment(message);
-        break;
-      case Number(5):
-        container.started = StampOf(ReadMoment(message));
-        break;
-      case Number(6):
-        container.finished = StampOf(ReadMoment(message));
-        break;
-      case Number(7):
-        container.exit_code = message.get_int32();
-        break;
-      case Bytes(8):
-        container.image = StringField(message.get_message(), 1);
-        break;
-      case Bytes(9):
-        container.image_ref = message.get_string();
-        break;
-      case Bytes(10):
-        container.reason = message.get_string();
-        break;
-      case Bytes(11):
-        container.message = message.get_string();
-        break;
-      default:
-        message.skip();
-    }
-  }
-  return container;
-}
-
-// Every response holds its items, or its one status, in field 1.
-template <typename Item>
-std::optional<std::vector<Item>> ReadItems(std::string_view response, Item (*read)(Reader)) {
-  // Tiny items would otherwise turn a reply of legal size into gigabytes.
-  constexpr size_t kMostItems = 50000;
-  std::vector<Item> items;
-  try {
-    Reader message(response.data(), response.size());
-    while (message.next(1, protozero::pbf_wire_type::length_delimited)) {
-      items.push_back(read(message.get_message()));
-      if (items.back().id.empty() || items.size() > kMostItems) return std::nullopt;
-    }
-  } catch (const protozero::exception&) {
-    return std::nullopt;
-  }
-  return items;
-}
-
-template <typename Item>
-std::optional<Item> ReadOnlyItem(std::string_view response, Item (*read)(Reader)) {
-  std::optional<std::vector<Item>> items = ReadItems(response, read);
-  if (!items || items->size() != 1) return std::nullopt;
-  return std::move(items->front());
+template <typename Read>
+auto Parse(std::string_view response, Read read)
+    -> std::optional<std::invoke_result_t<Read, Message>> try {
+  return read(Message({response.data(), response.size()}));
+} catch (const protozero::exception&) {
+  return std::nullopt;
 }
 
 }  // namespace
@@ -185,28 +120,23 @@ std::string StatusRequest(const std::string& id) {
 }
 
 std::optional<std::string> ParseRuntimeName(std::string_view version_response) {
-  try {
-    std::string name = StringField(Reader(version_response.data(), version_response.size()), 2);
-    return name.empty() ? std::nullopt : std::optional(std::move(name));
-  } catch (const protozero::exception&) {
-    return std::nullopt;
-  }
+  return Parse(version_response, [](const Message& version) { return Required(version.Text(2)); });
 }
 
 std::optional<std::vector<Sandbox>> ParseSandboxList(std::string_view response) {
-  return ReadItems(response, ReadSandbox<false>);
+  return Parse(response, [](const Message& list) { return list.Each(1, ReadSandbox); });
 }
 
 std::optional<Sandbox> ParseSandboxStatus(std::string_view response) {
-  return ReadOnlyItem(response, ReadSandbox<true>);
+  return Parse(response, [](const Message& reply) { return ReadSandboxStatus(reply.Part(1)); });
 }
 
 std::optional<std::vector<Container>> ParseContainerList(std::string_view response) {
-  return ReadItems(response, ReadListedContainer);
+  return Parse(response, [](const Message& list) { return list.Each(1, ReadListedContainer); });
 }
 
 std::optional<Container> ParseContainerStatus(std::string_view response) {
-  return ReadOnlyItem(response, ReadContainerStatus);
+  return Parse(response, [](const Message& reply) { return ReadContainerStatus(reply.Part(1)); });
 }
 
 }  // namespace truestatus::node::cri

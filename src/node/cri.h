@@ -28,12 +28,12 @@ struct Sandbox {
 
 struct Container {
   std::string id;
-  std::string sandbox_id;  // Only in a list.
+  std::string sandbox_id;  // Only in a list, as is the name.
   std::string name;
-  int32_t attempt = 0;  // The kubelet puts its restart count here.
+  int32_t attempt = 0;  // Only in a status. The kubelet puts its restart count here.
   State state = State::kCreated;
   Moment created;
-  // The rest is only in a status.
+  // The rest is only in a status too.
   model::Stamp started;
   model::Stamp finished;
   int32_t exit_code = 0;

@@ -6,11 +6,11 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "report/json.h"
-#include "serve/metrics.h"
 
 namespace truestatus::node {
 namespace {
 
+using serve::Now;
 using serve::Reply;
 using serve::Request;
 using serve::Response;
@@ -33,8 +33,7 @@ serve::Handler WhileFresh(Board& board,
   return [&board, serve = std::move(serve)](const Request& request) {
     const std::scoped_lock lock(board.mutex);
     const std::optional<Error> outage = board.Outage();
-    if (!outage) return serve(board.view, request);
-    return Unavailable(*outage);
+    return outage ? Unavailable(*outage) : serve(board.view, request);
   };
 }
 
@@ -55,20 +54,20 @@ Response ServeEvidence(const View& view, const Request& request) {
 Response ServeMetrics(Board& board, const serve::Refusals& refusals,
                       const verify::Options& judging) {
   serve::Metrics metrics;
-  refusals.AddTo(metrics);
+  metrics.AddCounter(refusals.counter);
   const std::scoped_lock lock(board.mutex);
   const bool fresh = !board.Outage();
   const Census census = board.view.Count();
-  serve::Metrics::Family up =
-      metrics.Gauge("truestatus_node_source_up", "Whether a source of facts answers.");
-  up.Add(fresh, {{"source", "runtime"}});
-  up.Add(census.kubelet_answers, {{"source", "kubelet"}});
-  up.Add(census.counters_answer, {{"source", "probe-counters"}});
+  metrics.Family("truestatus_node_source_up", "Whether a source of facts answers.")
+      .Add(fresh, {{"source", "runtime"}})
+      .Add(census.kubelet_answers, {{"source", "kubelet"}})
+      .Add(census.counters_answer, {{"source", "probe-counters"}});
   if (fresh) {
-    metrics.Gauge("truestatus_node_pods", "Pods that /pods lists.").Add(census.pods);
-    metrics.Gauge("truestatus_node_corrected_pods", "Pods whose status differs from the kubelet's.")
+    metrics.Family("truestatus_node_pods", "Pods that /pods lists.").Add(census.pods);
+    metrics
+        .Family("truestatus_node_corrected_pods", "Pods whose status differs from the kubelet's.")
         .Add(census.corrected);
-    metrics.Gauge("truestatus_node_unverified_pods", "Pods with a field that is only passed on.")
+    metrics.Family("truestatus_node_unverified_pods", "Pods with a field that is only passed on.")
         .Add(census.unverified);
     metrics.AddReport(JudgeNow(board.view, judging));
   }
@@ -82,29 +81,6 @@ Response ServeHealth(Board& board) {
   if (board.view.Incomplete()) return Reply(503, "the kubelet has yet to list its pods\n");
   return Reply(200,
                board.view.Count().kubelet_answers ? "ok\n" : "ok, from the last known specs\n");
-}
-
-Privilege PrivilegeFor(std::string_view path) {
-  if (path == "/metrics") return Privilege::kMetrics;
-  return path == "/evidence" ? Privilege::kEvidence : Privilege::kPods;
-}
-
-serve::Handler Guarded(serve::Handler handler, Privilege privilege, Gatekeeper& gatekeeper,
-                       serve::Log& log) {
-  auto warned = std::make_shared<std::atomic<Time>>();
-  return [=, &gatekeeper, &log](const Request& request) {
-    const Time now = Now();
-    const Result<> admitted = gatekeeper.Admit(request, privilege, now);
-    if (admitted) return handler(request);
-    const Error& error = admitted.error();
-    if (error.code == ErrorCode::kUnauthorized) return Failure(401, "Unauthorized", error.what);
-    if (error.code == ErrorCode::kForbidden) return Failure(403, "Forbidden", error.what);
-    if (now > warned->load() + std::chrono::minutes(1)) {
-      *warned = now;
-      log.Warn("turned a caller away", error);
-    }
-    return Failure(503, "ServiceUnavailable", error.what);
-  };
 }
 
 }  // namespace
@@ -134,14 +110,22 @@ serve::Routes GuardedRoutes(serve::Routes routes, Gatekeeper& gatekeeper, bool e
                             serve::Log& log) {
   for (auto& [path, handler] : routes) {
     if (path == "/healthz" || path == "/livez") continue;
-    const serve::Handler guarded = Guarded(handler, PrivilegeFor(path), gatekeeper, log);
-    if (path == "/evidence" && evidence_by_uid) {
-      handler = [open = handler, guarded](const Request& request) {
-        return request.query.contains("uid") ? open(request) : guarded(request);
-      };
-    } else {
-      handler = guarded;
-    }
+    const bool by_uid = evidence_by_uid && path == "/evidence";
+    handler = [open = std::move(handler), by_uid, warned = std::make_shared<std::atomic<Time>>(),
+               &gatekeeper, &log](const Request& request) {
+      if (by_uid && request.query.contains("uid")) return open(request);
+      const Time now = Now();
+      const Result<> admitted = gatekeeper.Admit(request, now);
+      if (admitted) return open(request);
+      const Error& error = admitted.error();
+      if (error.code == ErrorCode::kUnauthorized) return Failure(401, "Unauthorized", error.what);
+      if (error.code == ErrorCode::kForbidden) return Failure(403, "Forbidden", error.what);
+      if (now > warned->load() + std::chrono::minutes(1)) {
+        *warned = now;
+        log.Warn("turned a caller away", error);
+      }
+      return Failure(503, "ServiceUnavailable", error.what);
+    };
   }
   return routes;
 }

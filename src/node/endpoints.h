@@ -1,10 +1,8 @@
 #pragma once
 
 #include "node/access.h"
-#include "node/board.h"
-#include "serve/http.h"
-#include "serve/log.h"
-#include "serve/refusals.h"
+#include "node/observer.h"
+#include "serve/server.h"
 #include "verify/judge.h"
 
 namespace truestatus::node {

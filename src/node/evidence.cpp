@@ -1,7 +1,8 @@
 #include "node/evidence.h"
 
+#include <algorithm>
+
 #include "base/json.h"
-#include "node/corrections.h"
 #include "report/json.h"
 
 namespace truestatus::node {
@@ -13,7 +14,7 @@ Json ToJson(const model::ContainerWitness& witness) {
   Json json = {{"name", witness.name.view()}};
   if (witness.state) json["state"] = Name(*witness.state);
   if (witness.ready != model::Truth::kUnknown) json["ready"] = witness.ready == model::Truth::kTrue;
-  if (witness.since) json["since"] = TimeJson(witness.since);
+  if (witness.since) json["since"] = FormatTime(witness.since.time());
   if (witness.startup_skipped) json["startupSkipped"] = true;
   return json;
 }
@@ -31,20 +32,12 @@ model::ContainerWitness ReadWitness(const Json& json) {
   return witness;
 }
 
-void EraseWording(Json& status) {
-  std::vector<Json*> pending{&status};
-  while (!pending.empty()) {
-    Json& value = *pending.back();
-    pending.pop_back();
-    if (value.is_object()) {
-      for (const char* key : {"message", "image", "imageID", "volumeMounts", "user", "resources",
-                              "allocatedResources"}) {
-        value.erase(key);
-      }
-    }
-    if (!value.is_structured()) continue;
-    for (Json& member : value) pending.push_back(&member);
+void EraseWording(Json& value) {
+  for (const char* key :
+       {"message", "image", "imageID", "volumeMounts", "user", "resources", "allocatedResources"}) {
+    if (value.is_object()) value.erase(key);
   }
+  if (value.is_structured()) std::for_each(value.begin(), value.end(), EraseWording);
 }
 
 }  // namespace

@@ -1,12 +1,11 @@
-#include "node/grpc.h"
-
 #include <fmt/core.h>
 
 #include <filesystem>
-#include <thread>
 
+#include "base/clock.h"
 #include "base/text.h"
 #include "node/curl_handle.h"
+#include "node/runtime.h"
 
 namespace truestatus::node {
 namespace {
@@ -16,6 +15,15 @@ constexpr size_t kPrefixSize = 5;
 constexpr Seconds kCallTimeout{5};
 constexpr std::string_view kGrpcNotFound = "5";
 constexpr std::string_view kGrpcUnimplemented = "12";
+
+// What came back over HTTP/2.
+struct GrpcReply {
+  CURLcode code = CURLE_OK;
+  int system_error = 0;
+  std::string status;  // The trailers grpc-status and grpc-message.
+  std::string message;
+  std::string body;
+};
 
 // A byte that says "not compressed", and the length.
 std::string Prefix(size_t length) {
@@ -41,37 +49,20 @@ size_t TakeHeader(char* bytes, size_t /*one*/, size_t size, void* into) {
   return size;
 }
 
-Error TransportError(const std::string& socket, CURLcode code, int system_error) {
+std::string TransportFailure(const std::string& socket, const GrpcReply& reply) {
+  namespace fs = std::filesystem;
+  const char* const detail = curl_easy_strerror(reply.code);
+  if (reply.code == CURLE_OPERATION_TIMEDOUT)
+    return "it gave no answer in " + FormatAge(kCallTimeout);
+  if (reply.code != CURLE_COULDNT_CONNECT)
+    return fmt::format("it does not answer in gRPC ({})", detail);
   std::error_code ignored;
-  switch (code) {
-    case CURLE_COULDNT_CONNECT:
-      if (std::filesystem::exists(socket, ignored) &&
-          !std::filesystem::is_socket(socket, ignored)) {
-        return RuntimeError(socket, ErrorCode::kUnreachable, "that is not a socket");
-      }
-      return RuntimeError(socket, ErrorCode::kUnreachable,
-                          system_error != 0 ? std::generic_category().message(system_error)
-                                            : curl_easy_strerror(code));
-    case CURLE_OPERATION_TIMEDOUT:
-      return RuntimeError(socket, ErrorCode::kUnreachable,
-                          "it gave no answer in " + FormatAge(kCallTimeout));
-    case CURLE_WRITE_ERROR:
-      return RuntimeError(socket, ErrorCode::kBadInput,
-                          fmt::format("its reply is larger than {} MiB", kLargestMessage >> 20U));
-    default:
-      return RuntimeError(socket, ErrorCode::kUnreachable,
-                          fmt::format("it does not answer in gRPC ({})", curl_easy_strerror(code)));
-  }
+  if (fs::exists(socket, ignored) && !fs::is_socket(socket, ignored)) return "that is not a socket";
+  return reply.system_error != 0 ? std::generic_category().message(reply.system_error) : detail;
 }
 
-struct Exchange {
+GrpcReply CallOnce(const std::string& socket, std::string_view method, const std::string& body) {
   GrpcReply reply;
-  CURLcode code = CURLE_OK;
-  int system_error = 0;
-};
-
-Exchange CallOnce(const std::string& socket, std::string_view method, const std::string& body) {
-  Exchange exchange;
   // A handle for each call: libcurl 7.88 cannot reuse a cleartext HTTP/2 connection.
   CurlHandle call(fmt::format("http://localhost/runtime.v1.RuntimeService/{}", method),
                   kCallTimeout);
@@ -82,12 +73,12 @@ Exchange CallOnce(const std::string& socket, std::string_view method, const std:
   call.Set(CURLOPT_POSTFIELDS, body.data());
   call.Set(CURLOPT_POSTFIELDSIZE, static_cast<CurlLong>(body.size()));
   call.Set(CURLOPT_WRITEFUNCTION, TakeBody);
-  call.Set(CURLOPT_WRITEDATA, &exchange.reply);
+  call.Set(CURLOPT_WRITEDATA, &reply);
   call.Set(CURLOPT_HEADERFUNCTION, TakeHeader);
-  call.Set(CURLOPT_HEADERDATA, &exchange.reply);
-  exchange.code = curl_easy_perform(call.get());
-  exchange.system_error = static_cast<int>(call.Get<CurlLong>(CURLINFO_OS_ERRNO));
-  return exchange;
+  call.Set(CURLOPT_HEADERDATA, &reply);
+  reply.code = curl_easy_perform(call.get());
+  reply.system_error = static_cast<int>(call.Get<CurlLong>(CURLINFO_OS_ERRNO));
+  return reply;
 }
 
 }  // namespace
@@ -98,42 +89,40 @@ Error RuntimeError(const std::string& socket, ErrorCode code, std::string cause)
           "and that this user may open it"};
 }
 
-Result<std::string> Unwrap(GrpcReply reply, const std::string& socket) {
-  if (reply.status.empty()) {
-    return Fail(RuntimeError(socket, ErrorCode::kBadInput, "it does not answer in gRPC"));
-  }
-  if (reply.status == kGrpcUnimplemented) {
-    Error error = RuntimeError(socket, ErrorCode::kRefused,
-                               fmt::format("it does not serve CRI v1 ({})", reply.message));
-    error.next_step = "use containerd 1.6 or later with its cri plugin enabled, or CRI-O";
-    return Fail(std::move(error));
-  }
-  if (reply.status != "0") {
-    return Fail(RuntimeError(
-        socket, reply.status == kGrpcNotFound ? ErrorCode::kNotFound : ErrorCode::kServer,
-        fmt::format("gRPC status {}: {}", reply.status, reply.message)));
-  }
-  if (!reply.body.starts_with(Prefix(reply.body.size() - kPrefixSize))) {
-    return Fail(RuntimeError(socket, ErrorCode::kBadInput, "its reply is not one whole message"));
-  }
-  return std::move(reply.body.erase(0, kPrefixSize));
-}
-
 Result<std::string> CallRuntime(const std::string& socket, std::string_view method,
                                 std::string_view request) {
   // A server that refuses a call by its name may reset the stream before the body is sent, and
   // libcurl then drops the refusal. Every call only reads, so it can be made again.
   constexpr int kMostTries = 20;
   const std::string body = Prefix(request.size()).append(request);
-  Exchange exchange = CallOnce(socket, method, body);
-  for (int tries = 1; exchange.code == CURLE_HTTP2_STREAM && tries < kMostTries; ++tries) {
-    std::this_thread::sleep_for(Duration{tries});  // Or the same side wins the race each time.
-    exchange = CallOnce(socket, method, body);
+  GrpcReply reply = CallOnce(socket, method, body);
+  for (int tries = 1; reply.code == CURLE_HTTP2_STREAM && tries < kMostTries; ++tries) {
+    Clock::Real().Sleep(Duration{tries});  // Or the same side wins the race each time.
+    reply = CallOnce(socket, method, body);
   }
-  if (exchange.code != CURLE_OK) {
-    return Fail(TransportError(socket, exchange.code, exchange.system_error));
+
+  using enum ErrorCode;
+  const auto fail = [&](ErrorCode code, std::string cause) {
+    return Fail(RuntimeError(socket, code, std::move(cause)));
+  };
+  if (reply.code == CURLE_WRITE_ERROR) {
+    return fail(kBadInput, fmt::format("its reply is larger than {} MiB", kLargestMessage >> 20U));
   }
-  return Unwrap(std::move(exchange.reply), socket);
+  if (reply.code != CURLE_OK) return fail(kUnreachable, TransportFailure(socket, reply));
+  if (reply.status.empty()) return fail(kBadInput, "it does not answer in gRPC");
+  if (reply.status == kGrpcUnimplemented) {
+    auto refusal = fail(kRefused, fmt::format("it does not serve CRI v1 ({})", reply.message));
+    refusal.value().next_step = "use containerd 1.6 or later with its cri plugin enabled, or CRI-O";
+    return refusal;
+  }
+  if (reply.status != "0") {
+    return fail(reply.status == kGrpcNotFound ? kNotFound : kServer,
+                fmt::format("gRPC status {}: {}", reply.status, reply.message));
+  }
+  if (!reply.body.starts_with(Prefix(reply.body.size() - kPrefixSize))) {
+    return fail(kBadInput, "its reply is not one whole message");
+  }
+  return std::move(reply.body.erase(0, kPrefixSize));
 }
 
 }  // namespace truestatus::node

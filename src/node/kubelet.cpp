@@ -11,23 +11,16 @@ namespace {
 Error AsKubeletError(const Error& error, std::string_view reading, std::string_view right,
                      const std::string& url) {
   std::string next_step = "check that --kubelet is this node's kubelet";
-  switch (error.code) {
-    case ErrorCode::kUnreachable:
-      next_step =
-          "check that the kubelet is up at --kubelet; if the cluster's authority has not signed "
-          "its certificate, give --kubelet-ca or --kubelet-insecure-tls";
-      break;
-    case ErrorCode::kForbidden:
-      next_step = fmt::format("grant this user 'get' on {}", right);
-      break;
-    case ErrorCode::kUnauthorized:
-    case ErrorCode::kServer:
-      next_step =
-          "check the credentials. A kubelet that is cut off from the API server refuses all whose "
-          "rights it has not cached; --spec-cache lets the agent start even then";
-      break;
-    default:
-      break;
+  if (error.code == ErrorCode::kForbidden)
+    next_step = fmt::format("grant this user 'get' on {}", right);
+  if (error.code == ErrorCode::kUnreachable) {
+    next_step =
+        "check that the kubelet is up at --kubelet; if the cluster's authority has not signed its "
+        "certificate, give --kubelet-ca or --kubelet-insecure-tls";
+  } else if (error.code == ErrorCode::kUnauthorized || error.code == ErrorCode::kServer) {
+    next_step =
+        "check the credentials. A kubelet that is cut off from the API server refuses all whose "
+        "rights it has not cached; --spec-cache lets the agent start even then";
   }
   return {error.code, fmt::format("cannot read {} from the kubelet at {}", reading, url),
           error.cause.empty() ? error.what : error.cause, std::move(next_step)};
@@ -74,10 +67,8 @@ KubeletNews AskKubelet(const kube::Client& kubelet, const PodList& known, Time n
   if (!news.pods) {
     news.pods = Fail(AsKubeletError(news.pods.error(), "the pods",
                                     "nodes/pods, or before Kubernetes 1.33 on nodes/proxy", url));
-    if (news.pods.error().code == ErrorCode::kUnreachable) {
-      news.counters = Fail(news.pods.error());
-      return news;
-    }
+    if (news.pods.error().code == ErrorCode::kUnreachable)
+      return {news.pods, Fail(news.pods.error()), now};
   }
   news.counters = kube::SampleOwnProbes(kubelet).map_error([&](const Error& error) {
     return AsKubeletError(error, "the probe counters", "nodes/metrics", url);

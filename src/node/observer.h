@@ -1,65 +1,39 @@
 #pragma once
 
+#include <memory>
+#include <mutex>
 #include <optional>
-#include <stop_token>
 #include <string>
-#include <thread>
-#include <vector>
 
 #include "kube/client.h"
-#include "node/board.h"
 #include "node/runtime.h"
+#include "node/view.h"
 #include "serve/log.h"
 
 namespace truestatus::node {
 
-// Keeps a Board up to date. The runtime, the kubelet and our own probes have a thread each, since
-// any of them may hang.
-class Observer {
- public:
-  Observer(Runtime runtime, kube::Client kubelet, std::string spec_cache, serve::Log& log)
-      : runtime_(std::move(runtime)),
-        kubelet_(std::move(kubelet)),
-        spec_cache_(std::move(spec_cache)),
-        log_(log) {}
+// What the agent's threads share. Hold `mutex` for all of it.
+struct Board {
+  explicit Board(View initial) : view(std::move(initial)) {}
 
-  // Takes the first look, and goes on until it is destroyed. `node_name` may be empty.
-  Result<> Start(std::string node_name);
+  // Why the view is not to be served, if it is not. A runtime that hangs has given no error yet.
+  std::optional<Error> Outage() const {
+    constexpr Seconds kOldest{3};
+    if (runtime_failure || Clock::Real().Since(runtime_read) <= kOldest) return runtime_failure;
+    return Error{ErrorCode::kUnreachable, "cannot read the container runtime",
+                 "it has not answered for over " + FormatAge(kOldest), ""};
+  }
 
-  // These are good once it has started.
-  Board& board() { return *board_; }
-  const std::string& node_name() const { return node_name_; }
-
- private:
-  // Logs a trouble when it begins or changes, and when it ends.
-  class Trouble {
-   public:
-    explicit Trouble(std::string source) : source_(std::move(source)) {}
-    void Update(const Error* error, serve::Log& log);
-
-   private:
-    std::string source_;
-    std::optional<ErrorCode> code_;
-  };
-
-  void Digest(const KubeletNews& news);
-  Result<> Save(PodList specs);
-  void FollowKubelet(const std::stop_token& stop);
-  void FollowRuntime(const std::stop_token& stop);
-  void RunProbes(const std::stop_token& stop);
-
-  Runtime runtime_;
-  kube::Client kubelet_;
-  std::string spec_cache_;
-  serve::Log& log_;
-  std::string node_name_;
-  PodList known_;
-  std::optional<PodList> saved_;
-  Trouble pods_trouble_{"kubelet"};
-  Trouble counters_trouble_{"probe-counters"};
-  Trouble cache_trouble_{"spec-cache"};
-  std::optional<Board> board_;
-  std::vector<std::jthread> threads_;  // Last, so that they end first.
+  std::mutex mutex;
+  View view;
+  std::optional<KubeletNews> news;  // It waits here for the next reading of the runtime.
+  Instant runtime_read = Clock::Real().Now();
+  std::optional<Error> runtime_failure;
 };
+
+// Takes the first look at the node, and keeps the Board up to date for as long as that is held.
+// `node_name` and `spec_cache` may be empty.
+Result<std::shared_ptr<Board>> Observe(Runtime runtime, kube::Client kubelet, std::string node_name,
+                                       const std::string& spec_cache, serve::Log& log);
 
 }  // namespace truestatus::node

@@ -1,11 +1,7 @@
-#include "node/pod_conditions.h"
-
-#include <fmt/core.h>
-
 #include <algorithm>
 
-#include "base/json.h"
 #include "base/text.h"
+#include "node/draft.h"
 #include "status/pod.h"
 
 namespace truestatus::node {
@@ -41,88 +37,62 @@ Stamp TransitionOf(const status::DerivedCondition& condition, const model::Pod& 
 std::string MessageOf(const status::DerivedCondition& condition) {
   std::vector<std::string> names;
   for (const model::Symbol& culprit : condition.culprits) names.push_back(culprit.str());
-  if (names.empty()) return "";
   std::string_view subject = "containers with unready status";
   if (condition.reason == "ContainersNotInitialized") subject = "containers with incomplete status";
   if (condition.reason == "ReadinessGatesNotReady") subject = "readiness gates that are not True";
   return fmt::format("{}: [{}]", subject, Join(names, " "));
 }
 
-void SetOrErase(Json& object, const std::string& key, std::string_view text) {
-  if (text.empty()) {
-    object.erase(key);
-  } else {
-    object[key] = text;
-  }
-}
+}  // namespace
 
-class ConditionList {
- public:
-  ConditionList(Json& list, bool may_add, Corrections& corrections)
-      : list_(list),
-        may_add_(may_add),
-        facts_changed_(!corrections.corrected.empty()),
-        corrections_(corrections) {}
-
-  bool Has(std::string_view type) const { return FindEntry(list_, "type", type) != nullptr; }
-
-  void Set(std::string_view type, const status::DerivedCondition& derived, Stamp since) {
-    if (!Has(type)) {
-      if (!may_add_) return;
-      list_.push_back({{"type", type}, {"status", ""}, {"lastProbeTime", nullptr}});
-    }
-    Json& entry = *FindEntry(list_, "type", type);
+void CorrectConditions(const model::Pod& pod, Draft& draft) {
+  const PodFacts& facts = draft.facts;
+  const bool facts_changed = !draft.corrected.empty();
+  Json list = ArrayAt(draft.status, {"conditions"});
+  const auto has = [&](std::string_view type) { return FindEntry(list, "type", type) != nullptr; };
+  const auto set = [&](std::string_view type, const status::DerivedCondition& derived,
+                       Stamp since) {
+    if (!has(type) && pod.containers.empty()) return;
+    if (!has(type)) list.push_back({{"type", type}, {"status", ""}, {"lastProbeTime", nullptr}});
+    Json& entry = *FindEntry(list, "type", type);
     const std::string_view truth = Name(model::TruthOf(derived.holds));
     const bool flipped = StringAt(entry, {"status"}) != truth;
     // Kubelets word their reasons differently, so a right status keeps the kubelet's words unless
     // what lies behind it has changed.
-    if (!flipped && !(facts_changed_ && StringAt(entry, {"reason"}) != derived.reason)) return;
+    if (!flipped && !(facts_changed && StringAt(entry, {"reason"}) != derived.reason)) return;
     entry["status"] = truth;
     if (flipped) entry["lastTransitionTime"] = TimeJson(since);
-    SetOrErase(entry, "reason", derived.reason);
-    SetOrErase(entry, "message", MessageOf(derived));
-    corrections_.corrected.push_back(fmt::format("status.conditions[{}]", type));
-  }
-
- private:
-  Json& list_;
-  bool may_add_;
-  bool facts_changed_;
-  Corrections& corrections_;
-};
-
-}  // namespace
-
-void CorrectConditions(const model::Pod& pod, const PodFacts& facts, Json& status,
-                       Corrections& corrections) {
-  Json list = ArrayAt(status, {"conditions"});
-  ConditionList conditions(list, !pod.containers.empty(), corrections);
+    entry["reason"] = derived.reason;
+    entry["message"] = MessageOf(derived);
+    if (derived.reason.empty()) entry.erase("reason");
+    if (derived.culprits.empty()) entry.erase("message");
+    draft.corrected.push_back(fmt::format("status.conditions[{}]", type));
+  };
 
   // A kubelet that reports readiness without this condition is too old to know it.
   constexpr std::string_view kSandbox = "PodReadyToStartContainers";
-  if (conditions.Has(kSandbox) || !conditions.Has("Ready")) {
+  if (has(kSandbox) || !has("Ready")) {
     const cri::Sandbox* sandbox = facts.runtime.sandbox.get();
     const bool usable =
         sandbox != nullptr && sandbox->ready && (pod.spec->host_network || !sandbox->ips.empty());
-    conditions.Set(kSandbox, {.holds = usable},
-                   usable ? cri::StampOf(sandbox->created) : TransitionOf({}, pod, facts, false));
+    set(kSandbox, {.holds = usable},
+        usable ? cri::StampOf(sandbox->created) : TransitionOf({}, pod, facts, false));
   }
   status::PodConditions derived = status::DeriveConditions(pod);
   // The kubelet's release is not known here. One that takes Initialized back will say so itself.
   if (status::StaysInitialized(pod, std::nullopt) && !derived.initialized.holds) {
     derived.initialized = {.holds = true};
   }
-  conditions.Set("Initialized", derived.initialized,
-                 TransitionOf(derived.initialized, pod, facts, true));
-  conditions.Set("Ready", derived.ready, TransitionOf(derived.ready, pod, facts, false));
-  conditions.Set("ContainersReady", derived.containers_ready,
-                 TransitionOf(derived.containers_ready, pod, facts, false));
-  conditions.Set("PodScheduled", {.holds = true},
-                 model::Earliest(pod.meta.created, facts.runtime.first_created));
-  if (!list.empty()) status["conditions"] = std::move(list);
+  set("Initialized", derived.initialized, TransitionOf(derived.initialized, pod, facts, true));
+  set("Ready", derived.ready, TransitionOf(derived.ready, pod, facts, false));
+  set("ContainersReady", derived.containers_ready,
+      TransitionOf(derived.containers_ready, pod, facts, false));
+  set("PodScheduled", {.holds = true},
+      model::Earliest(pod.meta.created, facts.runtime.first_created));
+  if (!list.empty()) draft.status["conditions"] = std::move(list);
 
   for (const model::Symbol& gate : pod.spec->readiness_gates) {
-    corrections.unverified.push_back(fmt::format("status.conditions[{}]", gate.view()));
+    draft.unverified.push_back(fmt::format("status.conditions[{}]", gate.view()));
   }
 }
 

@@ -103,4 +103,8 @@ bool IsStatic(const model::Pod& pod) {
   return !source.empty() && source != "api";
 }
 
+bool HasApiPod(const PodList& pods) {
+  return std::ranges::any_of(pods, [](const auto& pod) { return !IsStatic(pod->claimed); });
+}
+
 }  // namespace truestatus::node

@@ -42,5 +42,7 @@ std::string JoinPodList(const std::vector<std::string_view>& items);
 
 Result<model::Pod> DecodePod(std::string_view json);
 bool IsStatic(const model::Pod& pod);
+// A kubelet has only its static pods until it has heard from the API server.
+bool HasApiPod(const PodList& pods);
 
 }  // namespace truestatus::node

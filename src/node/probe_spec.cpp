@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "base/json.h"
+#include "kube/secrets.h"
 
 namespace truestatus::node {
 namespace {
@@ -16,20 +17,6 @@ int64_t PortNumber(const Json& port, const Json& container) {
     if (At(declared, {"name"}) == port) return IntegerAt(declared, {"containerPort"});
   }
   return 0;
-}
-
-void ReadAction(const Json& probe, const Json& container, ProbeSpec& spec) {
-  const Json& http = At(probe, {"httpGet"});
-  const Json& action = http.is_object() ? http : At(probe, {"tcpSocket"});
-  if (!action.is_object()) return;
-  spec.scheme = "tcp";
-  if (http.is_object()) spec.scheme = StringAt(http, {"scheme"}) == "HTTPS" ? "https" : "http";
-  spec.host = StringAt(action, {"host"});
-  spec.port = PortNumber(At(action, {"port"}), container);
-  spec.path = StringAt(action, {"path"});
-  for (const Json& header : ArrayAt(action, {"httpHeaders"})) {
-    spec.headers.push_back(StringAt(header, {"name"}) + ": " + StringAt(header, {"value"}));
-  }
 }
 
 ProbeSpec ReadProbe(const Json& probe, const Json& container, kube::ProbeType type) {
@@ -43,7 +30,17 @@ ProbeSpec ReadProbe(const Json& probe, const Json& container, kube::ProbeType ty
                  .initial_delay = Seconds(number("initialDelaySeconds", 0)),
                  .period = Seconds(number("periodSeconds", 10)),
                  .timeout = Seconds(number("timeoutSeconds", 1))};
-  ReadAction(probe, container, spec);
+  const Json& http = At(probe, {"httpGet"});
+  const Json& action = http.is_object() ? http : At(probe, {"tcpSocket"});
+  if (!action.is_object()) return spec;
+  spec.scheme = "tcp";
+  if (http.is_object()) spec.scheme = StringAt(http, {"scheme"}) == "HTTPS" ? "https" : "http";
+  spec.host = StringAt(action, {"host"});
+  spec.port = PortNumber(At(action, {"port"}), container);
+  spec.path = StringAt(action, {"path"});
+  for (const Json& header : ArrayAt(action, {"httpHeaders"})) {
+    spec.headers.push_back(StringAt(header, {"name"}) + ": " + StringAt(header, {"value"}));
+  }
   return spec;
 }
 
@@ -53,10 +50,6 @@ std::string UrlHost(const std::string& address) {
   if (address.find('\0') != std::string::npos) return "";
   if (inet_pton(AF_INET, address.c_str(), &parsed) == 1) return address;
   return inet_pton(AF_INET6, address.c_str(), &parsed) == 1 ? "[" + address + "]" : "";
-}
-
-bool HasControlCharacter(std::string_view text) {
-  return std::ranges::any_of(text, [](unsigned char byte) { return byte < ' '; });
 }
 
 }  // namespace
@@ -79,7 +72,7 @@ std::vector<ProbeSpec> ReadProbes(const Json& pod) {
 std::optional<ProbeTarget> AimProbe(const ProbeSpec& probe,
                                     std::span<const std::string> addresses) {
   if (probe.scheme.empty() || addresses.empty() || probe.port < 1 || probe.port > UINT16_MAX ||
-      HasControlCharacter(probe.path) || std::ranges::any_of(probe.headers, HasControlCharacter)) {
+      !kube::FitsInHeader(probe.path) || !std::ranges::all_of(probe.headers, kube::FitsInHeader)) {
     return std::nullopt;
   }
   std::string address = probe.host.empty() ? addresses.front() : probe.host;

@@ -15,23 +15,33 @@ namespace {
 
 using model::Truth;
 
+// Reads as much of a body as the kubelet does, and keeps none.
+size_t DiscardBody(char* /*bytes*/, size_t /*one*/, size_t size, void* received) {
+  constexpr size_t kMostRead = 10240;
+  return (*static_cast<size_t*>(received) += size) > kMostRead ? 0 : size;
+}
+
 struct Attempt {
   explicit Attempt(const ProbeOrder& order)
       : id(order.id),
         connect_only(order.target.connect_only),
-        handle(order.target.url, order.target.timeout) {}
+        handle(order.target.url, order.target.timeout) {
+    handle.Set(CURLOPT_CONNECT_ONLY, CurlLong{connect_only});
+    // Applications know probes by this prefix, and keep them out of their logs.
+    handle.Set(CURLOPT_USERAGENT, "kube-probe/truestatus");
+    // As the kubelet's: a pod's certificate is not for its address.
+    handle.Set(CURLOPT_SSL_VERIFYPEER, 0L);
+    handle.Set(CURLOPT_SSL_VERIFYHOST, 0L);
+    handle.Set(CURLOPT_WRITEFUNCTION, DiscardBody);
+    handle.Set(CURLOPT_WRITEDATA, &received);
+    for (const std::string& header : order.target.headers) handle.AddHeader(header);
+  }
 
   ProbeId id;
   bool connect_only;
   CurlHandle handle;
   size_t received = 0;
 };
-
-// Reads as much of a body as the kubelet does, and keeps none.
-size_t DiscardBody(char* /*bytes*/, size_t /*one*/, size_t size, void* attempt) {
-  constexpr size_t kMostRead = 10240;
-  return (static_cast<Attempt*>(attempt)->received += size) > kMostRead ? 0 : size;
-}
 
 Truth OutcomeOf(const Attempt& attempt, CURLcode code) {
   if (code == CURLE_OK && attempt.connect_only) return Truth::kTrue;
@@ -48,46 +58,30 @@ Truth OutcomeOf(const Attempt& attempt, CURLcode code) {
 
 }  // namespace
 
-struct Prober::State {
-  CURLM* multi = curl_multi_init();
+void RunProbes(
+    const std::function<std::vector<ProbeOrder>(const std::vector<ProbeOutcome>&)>& trade,
+    const std::stop_token& stop) {
+  CURLM* const multi = curl_multi_init();
   std::map<CURL*, std::unique_ptr<Attempt>> attempts;
-};
-
-Prober::Prober() : state_(std::make_unique<State>()) {}
-
-Prober::~Prober() {
-  for (const auto& [easy, attempt] : state_->attempts)
-    curl_multi_remove_handle(state_->multi, easy);
-  curl_multi_cleanup(state_->multi);
-}
-
-void Prober::Start(const ProbeOrder& order) {
-  auto attempt = std::make_unique<Attempt>(order);
-  CurlHandle& handle = attempt->handle;
-  handle.Set(CURLOPT_CONNECT_ONLY, CurlLong{order.target.connect_only ? 1 : 0});
-  // Applications know probes by this prefix, and keep them out of their logs.
-  handle.Set(CURLOPT_USERAGENT, "kube-probe/truestatus");
-  // As the kubelet's: a pod's certificate is not for its address.
-  handle.Set(CURLOPT_SSL_VERIFYPEER, 0L);
-  handle.Set(CURLOPT_SSL_VERIFYHOST, 0L);
-  handle.Set(CURLOPT_WRITEFUNCTION, DiscardBody);
-  handle.Set(CURLOPT_WRITEDATA, attempt.get());
-  for (const std::string& header : order.target.headers) handle.AddHeader(header);
-  curl_multi_add_handle(state_->multi, handle.get());
-  state_->attempts[handle.get()] = std::move(attempt);
-}
-
-std::vector<ProbeOutcome> Prober::Collect(Duration wait) {
-  int remaining = 0;
-  curl_multi_poll(state_->multi, nullptr, 0, static_cast<int>(wait.count()), nullptr);
-  curl_multi_perform(state_->multi, &remaining);
-  std::vector<ProbeOutcome> outcomes;
-  while (const CURLMsg* ended = curl_multi_info_read(state_->multi, &remaining)) {
-    const auto attempt = state_->attempts.extract(ended->easy_handle);
-    outcomes.push_back({attempt.mapped()->id, OutcomeOf(*attempt.mapped(), ended->data.result)});
-    curl_multi_remove_handle(state_->multi, attempt.key());
+  while (!stop.stop_requested()) {
+    int remaining = 0;
+    curl_multi_poll(multi, nullptr, 0, /*timeout_ms=*/500, nullptr);
+    curl_multi_perform(multi, &remaining);
+    std::vector<ProbeOutcome> outcomes;
+    while (const CURLMsg* ended = curl_multi_info_read(multi, &remaining)) {
+      const auto attempt = attempts.extract(ended->easy_handle);
+      outcomes.push_back({attempt.mapped()->id, OutcomeOf(*attempt.mapped(), ended->data.result)});
+      curl_multi_remove_handle(multi, attempt.key());
+    }
+    for (const ProbeOrder& order : trade(outcomes)) {
+      auto attempt = std::make_unique<Attempt>(order);
+      CURL* const easy = attempt->handle.get();
+      curl_multi_add_handle(multi, easy);
+      attempts[easy] = std::move(attempt);
+    }
   }
-  return outcomes;
+  for (const auto& [easy, attempt] : attempts) curl_multi_remove_handle(multi, easy);
+  curl_multi_cleanup(multi);
 }
 
 std::vector<std::string> LocalAddresses() {

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <memory>
+#include <functional>
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -29,20 +30,11 @@ struct ProbeOutcome {
   model::Truth passed = model::Truth::kUnknown;
 };
 
-// Runs any number of HTTP and TCP probes at once, on the one thread that calls it.
-class Prober {
- public:
-  Prober();
-  ~Prober();
-
-  void Start(const ProbeOrder& order);
-  // Those that have ended. If none has, it waits for up to `wait`.
-  std::vector<ProbeOutcome> Collect(Duration wait);
-
- private:
-  struct State;
-  std::unique_ptr<State> state_;
-};
+// Runs any number of HTTP and TCP probes at once, on this thread, until it is stopped. At least
+// twice a second it trades the outcomes of those that have ended for new orders.
+void RunProbes(
+    const std::function<std::vector<ProbeOrder>(const std::vector<ProbeOutcome>&)>& trade,
+    const std::stop_token& stop);
 
 // The addresses of this network namespace.
 std::vector<std::string> LocalAddresses();

@@ -5,14 +5,13 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "node/grpc.h"
 
 namespace truestatus::node {
 
 template <typename Parsed>
 Result<Parsed> Runtime::Ask(std::string_view method, std::string_view request,
                             std::optional<Parsed> (*parse)(std::string_view)) {
-  const Result<std::string> reply = call_(method, request);
+  const Result<std::string> reply = call_(socket_, method, request);
   RETURN_IF_ERROR(reply);
   std::optional<Parsed> parsed = parse(*reply);
   if (parsed) return *std::move(parsed);

@@ -27,20 +27,31 @@ struct RuntimePod {
   model::Stamp first_created;
   std::map<std::string, Instances, std::less<>> containers;  // By name.
 
+  // Null if it has no container of that name.
+  const cri::Container* Newest(std::string_view name) const {
+    const auto found = containers.find(name);
+    return found != containers.end() ? found->second.newest.get() : nullptr;
+  }
   bool live() const { return sandbox && sandbox->ready; }
   bool operator==(const RuntimePod&) const = default;
 };
 
 using RuntimePods = std::unordered_map<std::string, RuntimePod>;  // By UID.
 
+// One call of the CRI's RuntimeService on a Unix socket. The request and the result are protobuf
+// messages. A container or sandbox that has gone is kNotFound.
+Result<std::string> CallRuntime(const std::string& socket, std::string_view method,
+                                std::string_view request);
+
+Error RuntimeError(const std::string& socket, ErrorCode code, std::string cause);
+
 // Reads a container runtime. It only ever calls Version, the two lists and the two statuses.
 class Runtime {
  public:
-  // CallRuntime on `socket`.
-  using Call =
-      std::function<Result<std::string>(std::string_view method, std::string_view request)>;
+  using Call = std::function<decltype(CallRuntime)>;
 
-  Runtime(std::string socket, Call call) : socket_(std::move(socket)), call_(std::move(call)) {}
+  explicit Runtime(std::string socket, Call call = CallRuntime)
+      : socket_(std::move(socket)), call_(std::move(call)) {}
 
   // Two lists, and a status for each sandbox or container whose state is new.
   Result<RuntimePods> Poll();

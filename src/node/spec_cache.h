@@ -4,21 +4,21 @@
 #include <string>
 
 #include "base/error.h"
-#include "node/pod_list.h"
+#include "node/view.h"
 
-// The kubelet's last list in a file, for an agent that starts while its kubelet does not answer.
 namespace truestatus::node {
 
-struct SavedSpecs {
-  PodList pods;
-  Time saved;
+// The kubelet's last list in a file, for an agent that starts while its kubelet does not answer.
+// With no path it keeps nothing.
+struct SpecCache {
+  // Empty if there is no such file. One that holds anything else is an error, so it is never
+  // replaced.
+  Result<std::optional<KubeletNews>> Load();
+  // All or nothing, for its owner only, and only if the list has changed.
+  Result<> Save(const PodList& pods);
+
+  std::string path;
+  std::optional<PodList> saved;
 };
-
-// Empty if there is no such file. One that holds anything else is an error, so it is never
-// replaced.
-Result<std::optional<SavedSpecs>> LoadSpecs(const std::string& path);
-
-// All or nothing, and for its owner only.
-Result<> SaveSpecs(const std::string& path, const PodList& pods);
 
 }  // namespace truestatus::node

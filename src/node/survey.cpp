@@ -18,7 +18,7 @@ namespace {
 
 struct SurveyedNode {
   model::Symbol name;
-  std::optional<AgentPod> agent;  // Empty if there is none that answers.
+  bool has_agent = false;  // One that answers.
   std::optional<kube::ProbeSample> baseline;
   std::unordered_map<model::ObjectKey, uint64_t> versions;  // Of its pods when it was last asked.
   Result<Testimony> answer;
@@ -27,34 +27,19 @@ struct SurveyedNode {
 };
 
 // One gap for each reason: without the right, every node of a large cluster has the same.
-class NodeGaps {
- public:
-  void Add(const model::Symbol& node, const std::string& reason, const Error& error) {
-    by_reason_[reason].emplace(node.str(), error);
+using NodeGaps = std::map<std::string, std::map<std::string, Error>>;  // By reason and node.
+
+void NoteGaps(const NodeGaps& gaps, model::Coverage& coverage) {
+  for (const auto& [reason, errors] : gaps) {
+    std::vector<std::string> nodes;
+    for (const auto& [node, error] : errors) nodes.push_back(node);
+    const Error& first = errors.begin()->second;
+    const std::string detail = fmt::format(
+        "the {} on {} {} ({}{}{})", nodes.size() == 1 ? "kubelet" : "kubelets", NameSome(nodes),
+        reason == "partial" ? "answered only in part" : "could not be asked", first.what,
+        first.cause.empty() ? "" : ": ", first.cause);
+    coverage.Note({"", "", reason, detail});
   }
-
-  void NoteIn(model::Coverage& coverage) const {
-    for (const auto& [reason, errors] : by_reason_) {
-      std::vector<std::string> nodes;
-      for (const auto& [node, error] : errors) nodes.push_back(node);
-      const Error& first = errors.begin()->second;
-      coverage.Note(
-          {"", "", reason,
-           fmt::format("the {} on {} {} ({}{}{})", nodes.size() == 1 ? "kubelet" : "kubelets",
-                       NameSome(nodes),
-                       reason == "partial" ? "answered only in part" : "could not be asked",
-                       first.what, first.cause.empty() ? "" : ": ", first.cause)});
-    }
-  }
-
- private:
-  std::map<std::string, std::map<std::string, Error>> by_reason_;  // And by node.
-};
-
-// The agent's error goes first, since the right to ask it is much the smaller one.
-Error NeitherAnswers(const Error& agent, const Error& kubelet) {
-  return {kubelet.code, agent.what,
-          fmt::format("{}; and {}: {}", agent.cause, kubelet.what, kubelet.cause)};
 }
 
 bool HasOwnKubelet(const model::Symbol& node, const model::Cluster& cluster) {
@@ -65,14 +50,14 @@ bool HasOwnKubelet(const model::Symbol& node, const model::Cluster& cluster) {
 class Surveyor {
  public:
   Surveyor(kube::Client api_server, Progress progress)
-      : api_server_(std::move(api_server)), tokens_(api_server_), progress_(std::move(progress)) {}
+      : api_server_(std::move(api_server)), progress_(std::move(progress)) {}
 
   void Look(model::Cluster& cluster, std::span<const model::ObjectKey> doubted) {
-    if (!agents_) agents_ = FindAgents(api_server_);
+    if (!agents_) agents_.emplace(api_server_);
     std::vector<SurveyedNode*> asking = NodesToAsk(cluster, doubted);
-    const auto deadline = std::chrono::steady_clock::now() + kLongestProbeWatch;
+    const auto deadline = Clock::Real().Now() + kLongestProbeWatch;
     while (!asking.empty()) {
-      progress_("asking " + Count(static_cast<int64_t>(asking.size()), "node"));
+      progress_("asking " + Count(asking.size(), "node"));
       AskAll(asking, cluster);
       Seconds wait{0};
       NodeGaps gaps;
@@ -80,11 +65,11 @@ class Surveyor {
         Apply(*node, cluster, gaps);
         if (node->answer) wait = std::max(wait, node->answer->ask_again_in);
       }
-      gaps.NoteIn(cluster.coverage);
+      NoteGaps(gaps, cluster.coverage);
       std::erase_if(asking, [](const SurveyedNode* node) {
         return !node->answer || node->answer->ask_again_in == Seconds{0};
       });
-      if (asking.empty() || std::chrono::steady_clock::now() + wait > deadline) return;
+      if (asking.empty() || Clock::Real().Now() + wait > deadline) return;
       progress_("waiting for the kubelets' next probes");
       Clock::Real().Sleep(wait);
     }
@@ -124,13 +109,9 @@ class Surveyor {
   }
 
   SurveyedNode& NodeNamed(const model::Symbol& name) {
-    const auto [entry, is_new] = nodes_.try_emplace(name);
-    if (is_new) {
-      entry->second.name = name;
-      const auto agent = agents_->find(name.str());
-      if (agent != agents_->end()) entry->second.agent = agent->second;
-    }
-    return entry->second;
+    SurveyedNode& node = nodes_[name];
+    if (node.name.empty()) node = {name, agents_->HasOneOn(name.str())};
+    return node;
   }
 
   void AskAll(const std::vector<SurveyedNode*>& asking, const model::Cluster& cluster) {
@@ -146,37 +127,26 @@ class Surveyor {
 
   void Ask(SurveyedNode& node, const model::Cluster& cluster) {
     const PodsOfNode pods = cluster.PodsOn(node.name);
-    std::optional<Error> agent_error;
-    if (node.agent) {
-      node.answer = QuestionAgent(api_server_, *node.agent, tokens_, node.name.str(), pods);
-      if (!node.answer) {
-        agent_error = node.answer.error();
-        node.agent.reset();
+    const std::string name = node.name.str();
+    if (node.has_agent) node.answer = agents_->Question(name, pods);
+    if (!node.has_agent || !node.answer) {
+      Result<Testimony> answer = QuestionKubelet(api_server_, name, pods, node.baseline);
+      if (!answer && node.has_agent) {
+        // The agent's error goes first, since the right to ask it is much the smaller one.
+        const Error &agent = node.answer.error(), &kubelet = answer.error();
+        answer = Fail({kubelet.code, agent.what,
+                       fmt::format("{}; and {}: {}", agent.cause, kubelet.what, kubelet.cause)});
       }
-    }
-    if (!node.agent) {
-      node.answer = QuestionKubelet(api_server_, node.name.str(), pods, node.baseline);
-      if (!node.answer && agent_error) {
-        node.answer = Fail(NeitherAnswers(*agent_error, node.answer.error()));
-      }
+      node.answer = std::move(answer);
+      node.has_agent = false;
     } else if (node.may_have_phantoms) {
-      AddStrangers(node.name, pods, *node.answer);
+      AddStrangers(api_server_, name, pods, *node.answer);
     }
     if (!node.answer) return;
     std::erase_if(node.answer->strangers, [&](const model::Pod& pod) {
       return !HasOwnKubelet(node.name, cluster) || !IsPhantom(pod, cluster, *node.answer);
     });
     node.may_have_phantoms = !node.answer->strangers.empty();
-  }
-
-  void AddStrangers(const model::Symbol& node, PodsOfNode pods, Testimony& testimony) const {
-    Result<std::vector<model::Pod>> strangers = FindStrangers(api_server_, node.str(), pods);
-    if (strangers) {
-      testimony.strangers = *std::move(strangers);
-    } else if (strangers.error().code != ErrorCode::kForbidden) {
-      // Agents are there so that nobody needs this right.
-      testimony.lacking = strangers.error();
-    }
   }
 
   // Our list is older than the kubelet's, so the API server is asked once more, past its cache.
@@ -197,17 +167,16 @@ class Surveyor {
     std::erase_if(cluster.phantom_pods,
                   [&](const auto& one) { return one.second.node == node.name; });
     if (!node.answer) {
-      const Error& error = node.answer.error();
-      return gaps.Add(node.name, error.code == ErrorCode::kForbidden ? "forbidden" : "failed",
-                      error);
+      const bool forbidden = node.answer.error().code == ErrorCode::kForbidden;
+      gaps[forbidden ? "forbidden" : "failed"][node.name.str()] = node.answer.error();
+      return;
     }
     Testimony& testimony = *node.answer;
     if (testimony.lacking && !std::exchange(node.partial_noted, true)) {
-      gaps.Add(node.name, "partial", *testimony.lacking);
+      gaps["partial"][node.name.str()] = *testimony.lacking;
     }
     for (model::PodWitness& witness : std::exchange(testimony.witnesses, {})) {
-      const model::ObjectKey key = witness.pod;
-      cluster.witnesses[key] = std::move(witness);
+      cluster.witnesses[witness.pod] = witness;
     }
     for (const model::Pod& pod : std::exchange(testimony.static_pods, {})) {
       cluster.static_pods[KeyOf(pod)] = pod;
@@ -219,9 +188,8 @@ class Surveyor {
   }
 
   kube::Client api_server_;
-  EvidenceTokens tokens_;
   Progress progress_;
-  std::optional<std::map<std::string, AgentPod>> agents_;
+  std::optional<Agents> agents_;
   std::unordered_map<model::Symbol, SurveyedNode> nodes_;
 };
 

@@ -7,7 +7,10 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "kube/failure.h"
 #include "kube/read.h"
+#include "kube/secrets.h"
+#include "node/access.h"
 #include "node/evidence.h"
 #include "node/pod_list.h"
 #include "node/skipped_startup.h"
@@ -17,6 +20,7 @@ namespace truestatus::node {
 namespace {
 
 constexpr Seconds kNodePatience{10};
+constexpr Seconds kTokenLasts{600};  // The least that the API allows.
 
 // The node knows a static pod by its own UID, which its mirror carries.
 std::string UidOnNode(const model::Pod& pod) {
@@ -47,27 +51,24 @@ std::optional<std::string> AgentProxyPath(const Json& pod) {
   return std::nullopt;
 }
 
-Result<std::vector<PodEvidence>> FetchEvidence(const kube::Client& api_server,
-                                               const AgentPod& agent, EvidenceTokens& tokens,
-                                               PodsOfNode pods) {
-  std::vector<std::string> headers;
-  if (!agent.evidence_account.empty()) {
-    Result<std::string> token = tokens.HeaderFor(agent.ns, agent.evidence_account);
-    RETURN_IF_ERROR(token);
-    headers.push_back(*std::move(token));
+Result<std::string> RequestTokenHeader(const kube::Client& api_server, const std::string& ns,
+                                       const std::string& account) {
+  const Json spec = {{"audiences", Json::array({kAgentAudience})},
+                     {"expirationSeconds", kTokenLasts.count()}};
+  const kube::Request request{
+      .method = "POST",
+      .path = kube::Resource{"v1", "serviceaccounts"}.Path(ns, account, "token"),
+      .body = DumpJson(
+          {{"apiVersion", "authentication.k8s.io/v1"}, {"kind", "TokenRequest"}, {"spec", spec}}),
+      .action = fmt::format("get a token of serviceaccount/{} in namespace {}", account, ns),
+      .timeout = kNodePatience};
+  const Result<std::string> reply = api_server.Fetch(request);
+  RETURN_IF_ERROR(reply);
+  const std::string token = StringAt(ParseJson(*reply).value_or(Json()), {"status", "token"});
+  if (token.empty() || !kube::FitsInHeader(token)) {
+    return Fail(kube::StrangeReply(api_server.config(), request, "it holds no token"));
   }
-  std::vector<std::string> uids;
-  for (const model::Pod* pod : pods) uids.push_back(UidOnNode(*pod));
-  const Result<std::string> body = api_server.Fetch({.path = agent.proxy_path + "/evidence",
-                                                     .query = {{"uid", Join(uids, ",")}},
-                                                     .headers = std::move(headers),
-                                                     .action = "ask the agent",
-                                                     .timeout = kNodePatience,
-                                                     .retry = false});
-  RETURN_IF_ERROR(body);
-  std::optional<std::vector<PodEvidence>> evidence = ReadEvidence(*body);
-  if (evidence) return *std::move(evidence);
-  return Fail({ErrorCode::kBadInput, "cannot ask the agent", "its reply is not NodeEvidence", ""});
+  return fmt::format("{}: {}", serve::kRelayedTokenHeader, token);
 }
 
 using RunningContainers = std::set<std::pair<std::string, std::string>>;  // Pod UID and name.
@@ -82,8 +83,7 @@ Result<RunningContainers> FetchRunning(const kube::Client& api_server, const std
   RETURN_IF_ERROR(body);
   const Json list = ParseJson(*body).value_or(Json());
   if (StringAt(list, {"kind"}) != "PodList") {
-    return Fail(
-        {ErrorCode::kBadInput, "cannot " + request.action, "the reply is not a PodList", ""});
+    return Fail({ErrorCode::kBadInput, "cannot " + request.action, "the reply is not a PodList"});
   }
   RunningContainers running;
   for (const Json& pod : ArrayAt(list, {"items"})) {
@@ -131,46 +131,57 @@ std::vector<model::Pod> StrangersIn(const PodList& list, PodsOfNode pods) {
   return strangers;
 }
 
-// A kubelet has only its static pods until it has heard from the API server.
-bool IsStarting(const PodList& list, PodsOfNode pods) {
-  const auto runs = [](const model::Pod* pod) {
-    return pod->phase == model::Phase::kRunning && pod->active() && !IsStatic(*pod);
-  };
-  return std::ranges::all_of(list, [](const auto& pod) { return IsStatic(pod->claimed); }) &&
-         std::ranges::any_of(pods, runs);
-}
-
 }  // namespace
 
-std::map<std::string, AgentPod> FindAgents(const kube::Client& api_server) {
-  std::map<std::string, AgentPod> agents;
+Agents::Agents(kube::Client api_server) : api_server_(std::move(api_server)) {
   const kube::ListOptions options{
       .label_selector = "app.kubernetes.io/name=truestatus,app.kubernetes.io/component=node",
       .field_selector = "status.phase=Running"};
   const Result<std::string> listed = kube::ListJson(
-      api_server, kube::ResourceOf(model::Pod::kKind), options, [&](std::string_view item) {
+      api_server_, kube::ResourceOf(model::Pod::kKind), options, [&](std::string_view item) {
         const Json pod = ParseJson(item).value_or(Json());
         if (const auto path = AgentProxyPath(pod)) {
-          agents[StringAt(pod, {"spec", "nodeName"})] = {
+          by_node_[StringAt(pod, {"spec", "nodeName"})] = {
               *path, StringAt(pod, {"metadata", "namespace"}),
-              StringAt(pod, {"metadata", "annotations", kEvidenceAccountAnnotation})};
+              StringAt(pod, {"metadata", "annotations", "truestatus/evidence-account"})};
         }
         return Result<>();
       });
-  if (!listed) agents.clear();
-  return agents;
+  if (!listed) by_node_.clear();
 }
 
-Result<Testimony> QuestionAgent(const kube::Client& api_server, const AgentPod& agent,
-                                EvidenceTokens& tokens, const std::string& node, PodsOfNode pods) {
+Result<std::string> Agents::TokenHeader(const Agent& agent) {
+  const std::scoped_lock lock(mutex_);
+  const Instant now = api_server_.clock().Now();
+  Token& token = tokens_[{agent.ns, agent.account}];
+  if (now < token.renew_at) return token.header;
+  token = {RequestTokenHeader(api_server_, agent.ns, agent.account), now + kTokenLasts / 2};
+  return token.header;
+}
+
+Result<Testimony> Agents::Question(const std::string& node, PodsOfNode pods) {
   constexpr size_t kUidsInOneUrl = 150;
+  const Agent& agent = by_node_.at(node);
   const auto by_uid = ByUidOnNode(pods);
   Testimony testimony;
-  while (!pods.empty()) {
-    const PodsOfNode batch = pods.first(std::min(pods.size(), kUidsInOneUrl));
-    pods = pods.subspan(batch.size());
-    Result<std::vector<PodEvidence>> evidence = FetchEvidence(api_server, agent, tokens, batch);
-    RETURN_IF_ERROR(evidence);
+  for (auto next = by_uid.begin(); next != by_uid.end();) {
+    std::vector<std::string> uids;
+    for (; next != by_uid.end() && uids.size() < kUidsInOneUrl; ++next) uids.push_back(next->first);
+    kube::Request request{.path = agent.proxy_path + "/evidence",
+                          .query = {{"uid", Join(uids, ",")}},
+                          .action = "ask the agent",
+                          .timeout = kNodePatience,
+                          .retry = false};
+    if (!agent.account.empty()) {
+      const Result<std::string> header = TokenHeader(agent);
+      RETURN_IF_ERROR(header);
+      request.headers = {*header};
+    }
+    const Result<std::string> body = api_server_.Fetch(request);
+    RETURN_IF_ERROR(body);
+    std::optional<std::vector<PodEvidence>> evidence = ReadEvidence(*body);
+    if (!evidence)
+      return Fail({ErrorCode::kBadInput, "cannot ask the agent", "its reply is not NodeEvidence"});
     for (PodEvidence& seen : *evidence) {
       const auto found = by_uid.find(seen.uid);
       if (found == by_uid.end()) continue;
@@ -198,7 +209,10 @@ Result<Testimony> QuestionKubelet(const kube::Client& api_server, const std::str
   if (sample && !baseline) baseline = *sample;
 
   Testimony testimony{.strangers = StrangersIn(*list, pods)};
-  if (IsStarting(*list, pods)) {
+  const auto runs = [](const model::Pod* pod) {
+    return pod->phase == model::Phase::kRunning && pod->active() && !IsStatic(*pod);
+  };
+  if (!HasApiPod(*list) && std::ranges::any_of(pods, runs)) {
     testimony.lacking = {ErrorCode::kUnreachable, "the kubelet lists none of the API server's pods",
                          "it may be starting"};
   }
@@ -234,10 +248,12 @@ Result<Testimony> QuestionKubelet(const kube::Client& api_server, const std::str
   return testimony;
 }
 
-Result<std::vector<model::Pod>> FindStrangers(const kube::Client& api_server,
-                                              const std::string& node, PodsOfNode pods) {
-  return FetchPodList(api_server, KubeletProxyPath(node) + "/pods", kNodePatience)
-      .map([&](const PodList& list) { return StrangersIn(list, pods); });
+void AddStrangers(const kube::Client& api_server, const std::string& node, PodsOfNode pods,
+                  Testimony& testimony) {
+  const auto list = FetchPodList(api_server, KubeletProxyPath(node) + "/pods", kNodePatience);
+  if (list) testimony.strangers = StrangersIn(*list, pods);
+  // Agents are there so that nobody needs this right.
+  if (!list && list.error().code != ErrorCode::kForbidden) testimony.lacking = list.error();
 }
 
 }  // namespace truestatus::node

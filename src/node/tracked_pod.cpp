@@ -74,7 +74,7 @@ void TrackedPod::TrackProbes(PodFacts& facts, const Surroundings& surroundings, 
   for (const ProbeSpec& spec : listed_->probes) {
     const auto probes = facts.probes.find(spec.container);
     if (probes == facts.probes.end()) continue;
-    const cri::Container& container = *facts.runtime.containers[spec.container].newest;
+    const cri::Container& container = *facts.runtime.Newest(spec.container);
     const bool startup = spec.type == kube::ProbeType::kStartup;
     if (startup && TakesStartOnTrust(spec, container.id, surroundings)) continue;
     ProbeState& state = startup ? probes->second.startup : probes->second.readiness;
@@ -141,7 +141,7 @@ void TrackedPod::NoteStartup(const ProbeTracker& tracker, const std::string& con
 void TrackedPod::TrackHooks(PodFacts& facts) {
   for (const model::ContainerSpec& spec : listed_->claimed.spec->containers) {
     if (!spec.has_post_start_hook || !facts.probes.contains(spec.name.view())) continue;
-    const cri::Container& container = *facts.runtime.containers[spec.name.str()].newest;
+    const cri::Container& container = *facts.runtime.Newest(spec.name.view());
     const auto is_younger = [&](const auto& other) {
       return other.second.newest && other.second.newest->created > container.created;
     };
@@ -158,14 +158,13 @@ void TrackedPod::TrackHooks(PodFacts& facts) {
 
 // From the runtime and our own interfaces, never from a status: anyone may have written that.
 std::vector<std::string> TrackedPod::OwnAddresses(const Surroundings& surroundings) const {
-  const cri::Sandbox* sandbox = facts_.runtime.sandbox.get();
-  if (sandbox == nullptr || !sandbox->ready) return {};
+  if (!facts_.runtime.live()) return {};
   if (listed_->claimed.spec->host_network) {
     if (!surroundings.in_host_network) return {};
     return {surroundings.host_ip, "127.0.0.1", "::1"};
   }
   // The kubelet probes the address of the node's own family.
-  std::vector<std::string> ips = sandbox->ips;
+  std::vector<std::string> ips = facts_.runtime.sandbox->ips;
   const auto is_ipv6 = [](const std::string& ip) { return ip.find(':') != std::string::npos; };
   std::stable_partition(ips.begin(), ips.end(), [&](const std::string& ip) {
     return is_ipv6(ip) == is_ipv6(surroundings.host_ip);
@@ -198,16 +197,14 @@ std::vector<model::ContainerWitness> TrackedPod::Testify() const {
   for (const model::ContainerSpec& spec : listed_->claimed.spec->containers) {
     model::ContainerWitness witness{.state = model::ContainerState::kWaiting,
                                     .ready = Truth::kFalse};
-    const auto found = facts_.runtime.containers.find(spec.name.view());
-    const cri::Container* newest =
-        found != facts_.runtime.containers.end() ? found->second.newest.get() : nullptr;
-    if (newest != nullptr && newest->state == cri::State::kRunning) {
-      witness = WitnessOfRunning(*newest, facts_.probes.at(found->first));
-    } else if (newest != nullptr && newest->state == cri::State::kExited) {
+    const cri::Container* newest = facts_.runtime.Newest(spec.name.view());
+    const cri::State state = newest != nullptr ? newest->state : cri::State::kCreated;
+    if (state == cri::State::kUnknown) witness = {};
+    if (state == cri::State::kRunning) {
+      witness = WitnessOfRunning(*newest, facts_.probes.at(spec.name.str()));
+    } else if (state == cri::State::kExited) {
       witness.state = model::ContainerState::kTerminated;
       witness.since = newest->finished;
-    } else if (newest != nullptr && newest->state == cri::State::kUnknown) {
-      witness = {};
     }
     // For an init container the word means "completed", which no probe settles.
     if (spec.role == model::ContainerRole::kInit) witness.ready = Truth::kUnknown;

@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "model/witness.h"
-#include "node/pod_facts.h"
 #include "node/prober.h"
 #include "node/true_pod.h"
 

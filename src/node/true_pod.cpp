@@ -2,10 +2,7 @@
 
 #include <algorithm>
 
-#include "base/json.h"
-#include "node/container_status.h"
-#include "node/corrections.h"
-#include "node/pod_conditions.h"
+#include "node/draft.h"
 #include "status/pod.h"
 
 namespace truestatus::node {
@@ -18,10 +15,9 @@ Json& ObjectIn(Json& parent, const std::string& key) {
 
 bool AwaitsRegularContainers(const model::Pod& pod, const RuntimePod& runtime) {
   return runtime.live() && std::ranges::none_of(pod.spec->containers, [&](const auto& spec) {
-           const auto found = runtime.containers.find(spec.name.view());
-           return spec.role == model::ContainerRole::kRegular &&
-                  found != runtime.containers.end() && found->second.newest &&
-                  found->second.newest->created >= runtime.sandbox->created;
+           const cri::Container* newest = runtime.Newest(spec.name.view());
+           return spec.role == model::ContainerRole::kRegular && newest != nullptr &&
+                  newest->created >= runtime.sandbox->created;
          });
 }
 
@@ -45,21 +41,20 @@ Json AddressList(const std::vector<std::string>& ips) {
   return list;
 }
 
-void CorrectAddresses(const model::Pod& pod, const PodFacts& facts, Json& status,
-                      Corrections& corrections) {
-  const cri::Sandbox* sandbox = facts.runtime.sandbox.get();
-  if (sandbox == nullptr) return;
+void CorrectAddresses(const model::Pod& pod, Draft& draft) {
+  const PodFacts& facts = draft.facts;
+  const Json& status = draft.status;
   if (!status.contains("hostIP") && !facts.host_ip.empty()) {
-    corrections.Set(status, "status", "hostIP", facts.host_ip);
-    corrections.Set(status, "status", "hostIPs", AddressList({facts.host_ip}));
+    draft.Set("hostIP", facts.host_ip);
+    draft.Set("hostIPs", AddressList({facts.host_ip}));
   }
   const std::string claimed = StringAt(status, {"podIP"});
-  std::vector<std::string> ips = sandbox->ips;
+  std::vector<std::string> ips = facts.runtime.sandbox->ips;
   if (pod.spec->host_network) ips = {claimed.empty() ? StringAt(status, {"hostIP"}) : claimed};
   // The kubelet puts the node's own family first, which the runtime does not know.
   if (ips.empty() || ips.front().empty() || std::ranges::count(ips, claimed) > 0) return;
-  corrections.Set(status, "status", "podIP", ips.front());
-  corrections.Set(status, "status", "podIPs", AddressList(ips));
+  draft.Set("podIP", ips.front());
+  draft.Set("podIPs", AddressList(ips));
 }
 
 std::string_view QosClass(const Json& spec) {
@@ -84,46 +79,34 @@ std::string_view QosClass(const Json& spec) {
   return guaranteed ? "Guaranteed" : "Burstable";
 }
 
-// What the kubelet or the API server would have put in, had either seen to this pod.
-void FillOmissions(const Json& spec, const PodFacts& facts, Json& status,
-                   Corrections& corrections) {
-  if (!facts.runtime.sandbox) return;
-  if (!status.contains("startTime")) {
-    corrections.Set(status, "status", "startTime", TimeJson(facts.runtime.first_created));
-  }
-  if (!status.contains("qosClass")) corrections.Set(status, "status", "qosClass", QosClass(spec));
-}
-
-std::string Verification(Corrections corrections, const PodFacts& facts) {
-  if (facts.spec_from) corrections.unverified.insert(corrections.unverified.begin(), "spec");
-  Json note = {{"corrected", corrections.corrected}, {"unverified", corrections.unverified}};
-  if (facts.spec_from) note["specFrom"] = TimeJson(facts.spec_from);
-  return DumpJson(note);
-}
-
 }  // namespace
 
 TruePod CorrectPod(const ListedPod& listed, const PodFacts& facts) {
   Json json = ParseJson(listed.json).value_or(Json::object());
   Json& status = ObjectIn(json, "status");
-  const Json& spec = At(json, {"spec"});
-  Corrections corrections;
+  Draft draft{At(json, {"spec"}), facts, status};
+  if (facts.spec_from) draft.unverified.emplace_back("spec");
 
-  CorrectContainers(spec, listed.claimed, facts, status, corrections);
-  const bool containers_changed = !corrections.corrected.empty();
+  CorrectContainers(listed.claimed, draft);
+  const bool containers_changed = !draft.corrected.empty();
   // By way of the decoder, so that the derivation sees a status exactly as `check` would.
   model::Pod pod =
       containers_changed ? DecodePod(DumpJson(json)).value_or(listed.claimed) : listed.claimed;
   pod.phase = TruePhase(pod, facts, containers_changed);
-  corrections.Set(status, "status", "phase", Name(pod.phase));
-  CorrectConditions(pod, facts, status, corrections);
-  CorrectAddresses(pod, facts, status, corrections);
-  FillOmissions(spec, facts, status, corrections);
+  draft.Set("phase", Name(pod.phase));
+  CorrectConditions(pod, draft);
+  if (facts.runtime.sandbox) {
+    CorrectAddresses(pod, draft);
+    // What the kubelet or the API server would have put in, had either seen to this pod.
+    if (!status.contains("startTime"))
+      draft.Set("startTime", TimeJson(facts.runtime.first_created));
+    if (!status.contains("qosClass")) draft.Set("qosClass", QosClass(draft.spec));
+  }
 
-  ObjectIn(ObjectIn(json, "metadata"), "annotations")[std::string(kVerificationAnnotation)] =
-      Verification(corrections, facts);
-  TruePod result{DumpJson(json), !corrections.corrected.empty(),
-                 !corrections.unverified.empty() || static_cast<bool>(facts.spec_from)};
+  Json note = {{"corrected", draft.corrected}, {"unverified", draft.unverified}};
+  if (facts.spec_from) note["specFrom"] = TimeJson(facts.spec_from);
+  ObjectIn(ObjectIn(json, "metadata"), "annotations")[kVerificationAnnotation] = DumpJson(note);
+  TruePod result{DumpJson(json), !draft.corrected.empty(), !draft.unverified.empty()};
   result.json.shrink_to_fit();
   return result;
 }

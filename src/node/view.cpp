@@ -10,16 +10,16 @@
 namespace truestatus::node {
 namespace {
 
+std::string Unlisted(size_t pods) {
+  return "the runtime has " + Count(pods, "pod") + " that the kubelet does not list";
+}
+
 bool IsReadyUnseen(const model::Pod& claimed, const model::PodWitness& witness) {
   return std::ranges::any_of(witness.containers, [&](const model::ContainerWitness& seen) {
     const model::ContainerStatus* said = model::FindStatus(claimed.containers, seen.name);
     return said != nullptr && said->ready && said->state == model::ContainerState::kRunning &&
            seen.ready == model::Truth::kUnknown;
   });
-}
-
-bool HasApiPod(const PodList& pods) {
-  return std::ranges::any_of(pods, [](const auto& pod) { return !IsStatic(pod->claimed); });
 }
 
 }  // namespace
@@ -53,11 +53,6 @@ void View::NoteDropped(const PodList& listed) {
   }
 }
 
-// It has only its static pods until it has heard from the API server.
-bool View::KubeletIsStarting() const {
-  return !HasApiPod(listed_) && (!dropped_.empty() || overlooked_ > 0);
-}
-
 PodList View::Specs() const {
   PodList pods = listed_;
   if (dropped_.empty()) return pods;
@@ -68,11 +63,8 @@ PodList View::Specs() const {
 
 std::optional<Error> View::Incomplete() const {
   if (overlooked_ == 0 || HasApiPod(Specs())) return std::nullopt;
-  return Error{
-      ErrorCode::kUnreachable, "cannot list this node's pods",
-      fmt::format("the runtime has {} that the kubelet does not list, as when it is starting",
-                  truestatus::Count(static_cast<int64_t>(overlooked_), "pod")),
-      ""};
+  return Error{ErrorCode::kUnreachable, "cannot list this node's pods",
+               Unlisted(overlooked_) + ", as when it is starting"};
 }
 
 // A status may name any address, so one that is also ours is believed before the others.
@@ -161,9 +153,7 @@ verify::Report View::Judge(const verify::Options& options) const {
     cluster.Put(claimed);
   }
   if (const size_t missing = dropped_.size() + overlooked_; missing > 0) {
-    cluster.coverage.Note({"", "", "partial",
-                           fmt::format("the runtime has {} that the kubelet does not list",
-                                       truestatus::Count(static_cast<int64_t>(missing), "pod"))});
+    cluster.coverage.Note({"", "", "partial", Unlisted(missing)});
   }
   verify::Report report = verify::JudgeAll(cluster, {}, options);
   if (kubelet_failure_) {
@@ -171,14 +161,15 @@ verify::Report View::Judge(const verify::Options& options) const {
         {"Pod", "", "failed", kubelet_failure_->what + ": " + kubelet_failure_->cause});
     report.notes.push_back(fmt::format("The kubelet's word is from {}. The runtime has {} besides.",
                                        FormatTime(listed_at_),
-                                       truestatus::Count(static_cast<int64_t>(unlisted_), "pod")));
+                                       truestatus::Count(unlisted_, "pod")));
   }
   return report;
 }
 
 Census View::Count() const {
+  const bool starting = !HasApiPod(listed_) && (!dropped_.empty() || overlooked_ > 0);
   Census census{.pods = pods_.size(),
-                .kubelet_answers = !kubelet_failure_ && !KubeletIsStarting(),
+                .kubelet_answers = !kubelet_failure_ && !starting,
                 .counters_answer = !surroundings_.counters_down};
   for (const auto& [uid, pod] : pods_) {
     census.corrected += pod.true_pod().corrected ? 1 : 0;

@@ -34,6 +34,8 @@ class View {
   View(std::string node, std::vector<std::string> local_addresses)
       : node_(std::move(node)), local_addresses_(std::move(local_addresses)) {}
 
+  const std::string& node() const { return node_; }
+
   void Hear(KubeletNews news);
   // `runtime` must have been read after the last news was asked for. Otherwise a container that has
   // only just started would seem to have vanished.
@@ -61,7 +63,6 @@ class View {
 
   void NoteDropped(const PodList& listed);
   void FindHostAddress();
-  bool KubeletIsStarting() const;
 
   std::string node_;
   std::vector<std::string> local_addresses_;

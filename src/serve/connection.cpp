@@ -1,15 +1,60 @@
 #include "serve/connection.h"
 
+#include <curl/curl.h>
+
+#include <algorithm>
 #include <boost/asio/executor_work_guard.hpp>
 #include <boost/asio/post.hpp>
 #include <boost/beast/http/read.hpp>
 #include <boost/beast/http/write.hpp>
+#include <new>
 #include <system_error>
 
 #include "base/text.h"
 
 namespace truestatus::serve {
 namespace {
+
+std::string Unescaped(const std::string& text) {
+  int size = 0;
+  const std::unique_ptr<char, decltype(&curl_free)> plain(
+      curl_easy_unescape(nullptr, text.c_str(), static_cast<int>(text.size()), &size), curl_free);
+  if (!plain) throw std::bad_alloc();
+  return {plain.get(), static_cast<size_t>(size)};
+}
+
+// What stands before the first `mark`, and what after it.
+std::pair<std::string, std::string> CutAt(std::string_view text, char mark) {
+  const size_t at = text.find(mark);
+  return {std::string(text.substr(0, at)),
+          std::string(at == std::string_view::npos ? "" : text.substr(at + 1))};
+}
+
+// With only the path and the query, from the target of a request line.
+Request RequestFor(std::string_view target) {
+  auto [path, query] = CutAt(target, '?');
+  std::ranges::replace(query, '+', ' ');
+  Request request{.path = Unescaped(path)};
+  for (const std::string_view parameter : Split(query, '&')) {
+    const auto [name, value] = CutAt(parameter, '=');
+    if (!name.empty()) request.query.emplace(Unescaped(name), Unescaped(value));
+  }
+  return request;
+}
+
+// The answer of the longest route that takes the path.
+Response Route(const Routes& routes, const Request& request, Log& log) try {
+  const Handler* longest = nullptr;
+  for (const auto& [route, handler] : routes) {
+    if (route == request.path || (route.ends_with('/') && request.path.starts_with(route))) {
+      longest = &handler;
+    }
+  }
+  return longest != nullptr ? (*longest)(request) : Reply(404, "not found\n");
+} catch (const std::exception& failure) {
+  log.Warn("a request failed", {{"path", request.path}, {"error", failure.what()}});
+  return Reply(500, "internal error; see the server's log\n");
+}
 
 std::string BearerToken(std::string_view authorization) {
   constexpr std::string_view kScheme = "bearer ";
@@ -19,20 +64,15 @@ std::string BearerToken(std::string_view authorization) {
 
 }  // namespace
 
-Connection::Connection(Socket socket, const ServerOptions& options, Refusals& refusals, Log& log)
-    : options_(options),
-      refusals_(refusals),
-      log_(log),
-      socket_(std::move(socket)),
-      unread_(options.limits.head_bytes) {}
-
-void Connection::Start(Session session) {
-  if (!session) return ReadHead();
+void Connection::Start(Tls* tls) {
+  if (tls == nullptr) return ReadHead();
+  SSL* const session = tls->NewSession(log_);
+  if (session == nullptr) return refusals_.Add("handshake", log_);
+  tls_.emplace(socket_, session);
   Allow(options_.limits.read_time);
-  tls_.emplace(socket_, session.release());
   tls_->async_handshake(asio::ssl::stream_base::server,
                         [this, self = shared_from_this()](Outcome error) {
-                          error ? refusals_.Add(Refusal::kHandshake, log_) : ReadHead();
+                          error ? refusals_.Add("handshake", log_) : ReadHead();
                         });
 }
 
@@ -42,10 +82,10 @@ void Connection::Close() {
 }
 
 void Connection::Allow(Duration time) {
-  waiting_since_ = Clock::now();
+  waiting_since_ = Clock::Real().Now();
   deadline_.expires_after(time);
   deadline_.async_wait([this, alive = weak_from_this()](Outcome) {
-    if (alive.expired() || deadline_.expiry() > Clock::now()) return;
+    if (alive.expired() || deadline_.expiry() > Clock::Real().Now()) return;
     timed_out_ = true;
     Close();
   });
@@ -61,27 +101,27 @@ void Connection::ReadHead() {
 
 void Connection::OnHead(Outcome error, size_t size) {
   if (!parser_->got_some()) return;  // A connection that is merely idle has done no wrong.
-  if (timed_out_) return refusals_.Add(Refusal::kSlow, log_);
+  if (timed_out_) return refusals_.Add("slow", log_);
   if (!socket_.is_open()) return;
   // The parser applies its limit to the request line and to the headers apart.
   if (error == http::error::header_limit || error == http::error::buffer_overflow ||
       size > options_.limits.head_bytes) {
-    return Refuse(Refusal::kOversized, 431, "the request is too large\n");
+    return Refuse("oversized", 431, "the request is too large\n");
   }
   if (error && error != http::error::body_limit) {
-    return Refuse(Refusal::kMalformed, 400, "that is not an HTTP request\n");
+    return Refuse("malformed", 400, "that is not an HTTP request\n");
   }
   const auto& head = parser_->get();
   if (!parser_->is_done() || head.count(http::field::transfer_encoding) > 0) {
-    return Refuse(Refusal::kOversized, 413, "a request here has no body\n");
+    return Refuse("oversized", 413, "a request here has no body\n");
   }
   if (head.method() != http::verb::get && head.method() != http::verb::head) {
-    return Refuse(Refusal::kMalformed, 405, "only GET and HEAD are served\n");
+    return Refuse("malformed", 405, "only GET and HEAD are served\n");
   }
   Handle();
 }
 
-void Connection::Refuse(Refusal why, int status, std::string text) {
+void Connection::Refuse(std::string_view why, int status, std::string text) {
   refusals_.Add(why, log_);
   Send(Reply(status, std::move(text)), false);
 }
@@ -106,7 +146,7 @@ void Connection::Handle() try {
                                    Route(options_.routes, request, log_), keep_alive));
       });
 } catch (const std::system_error&) {
-  refusals_.Add(Refusal::kBusy, log_);
+  refusals_.Add("busy", log_);
 }
 
 void Connection::Send(Response response, bool keep_alive) {
@@ -121,7 +161,7 @@ void Connection::Send(Response response, bool keep_alive) {
   if (response.status == 405) reply_.set(http::field::allow, "GET, HEAD");
   if (parser_->get().method() != http::verb::head) reply_.body() = {body.data(), body.size()};
   auto done = [this, self = shared_from_this(), kept = response.body](Outcome error, size_t) {
-    if (timed_out_) return refusals_.Add(Refusal::kSlow, log_);
+    if (timed_out_) return refusals_.Add("slow", log_);
     if (!error) reply_.keep_alive() ? ReadHead() : Finish();
   };
   tls_ ? http::async_write(*tls_, reply_, std::move(done))

@@ -6,11 +6,11 @@
 #include <boost/beast/http/empty_body.hpp>
 #include <boost/beast/http/parser.hpp>
 #include <boost/beast/http/span_body.hpp>
-#include <chrono>
 #include <memory>
 #include <optional>
 #include <thread>
 
+#include "base/clock.h"
 #include "serve/listener.h"
 #include "serve/server.h"
 
@@ -18,22 +18,22 @@
 namespace truestatus::serve {
 
 namespace http = boost::beast::http;
+using Timer = asio::steady_timer::rebind_executor<Executor>::other;
 
 // Answers one client's requests, until it leaves or breaks a limit. It lives as long as a step of
 // it is pending, and is used only on the server's thread.
 class Connection : public std::enable_shared_from_this<Connection> {
  public:
-  using Clock = std::chrono::steady_clock;
-  using Timer = asio::basic_waitable_timer<Clock, asio::wait_traits<Clock>, Executor>;
-  static constexpr Clock::time_point kNotWaiting = Clock::time_point::max();
+  static constexpr Instant kNotWaiting = Instant::max();
 
-  Connection(Socket socket, const ServerOptions& options, Refusals& refusals, Log& log);
+  Connection(Socket socket, const ServerOptions& options, Refusals& refusals, Log& log)
+      : options_(options), refusals_(refusals), log_(log), socket_(std::move(socket)) {}
 
-  // With no session it speaks plain HTTP.
-  void Start(Session session);
+  // With no `tls` it speaks plain HTTP.
+  void Start(Tls* tls);
   void Close();
   // Since when it is the client that takes time, and not we.
-  Clock::time_point waiting_since() const { return waiting_since_; }
+  Instant waiting_since() const { return waiting_since_; }
 
  private:
   using Outcome = boost::system::error_code;
@@ -42,7 +42,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   void Allow(Duration time);
   void ReadHead();
   void OnHead(Outcome error, size_t size);
-  void Refuse(Refusal why, int status, std::string text);
+  void Refuse(std::string_view why, int status, std::string text);
   void Handle();
   void Send(Response response, bool keep_alive);
   void Finish();
@@ -55,8 +55,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
   std::optional<asio::ssl::stream<Socket&>> tls_;
   Timer deadline_{socket_.get_executor()};
   bool timed_out_ = false;
-  Clock::time_point waiting_since_;
-  boost::beast::flat_buffer unread_;
+  Instant waiting_since_;
+  boost::beast::flat_buffer unread_{options_.limits.head_bytes};
   std::optional<http::request_parser<http::empty_body>> parser_;
   http::response<http::span_body<const char>> reply_;
   std::jthread handler_;

@@ -9,8 +9,6 @@
 #include <utility>
 #include <vector>
 
-#include "serve/log.h"
-
 namespace truestatus::serve {
 
 inline constexpr std::string_view kTextType = "text/plain; charset=utf-8";
@@ -49,11 +47,5 @@ using Handler = std::function<Response(const Request&)>;
 
 // By path. One that ends in a slash also takes every path below it.
 using Routes = std::map<std::string, Handler, std::less<>>;
-
-// With only the path and the query, from the target of a request line.
-Request RequestFor(std::string_view target);
-
-// The answer of the longest route that takes the path.
-Response Route(const Routes& routes, const Request& request, Log& log);
 
 }  // namespace truestatus::serve

@@ -1,34 +1,31 @@
 #include "serve/metrics.h"
 
-#include <prometheus/metric_family.h>
 #include <prometheus/text_serializer.h>
 
 #include <set>
 
 #include "base/text.h"
-#include "verify/report.h"
 
 namespace truestatus::serve {
 
-Metrics::Metrics() = default;
-Metrics::~Metrics() = default;
-
-Metrics::Family Metrics::Gauge(std::string name, std::string help) {
-  families_.push_back({std::move(name), std::move(help), prometheus::MetricType::Gauge, {}});
-  return {*this, families_.size() - 1};
+Metrics& Metrics::Family(const std::string& name, const std::string& help) {
+  using Type = prometheus::MetricType;
+  families_.push_back({name, help, name.ends_with("_total") ? Type::Counter : Type::Gauge});
+  return *this;
 }
 
-Metrics::Family Metrics::Counter(std::string name, std::string help) {
-  families_.push_back({std::move(name), std::move(help), prometheus::MetricType::Counter, {}});
-  return {*this, families_.size() - 1};
-}
-
-void Metrics::AddSample(size_t family, double value, const Labels& labels) {
-  prometheus::ClientMetric& sample = families_[family].metric.emplace_back();
-  sample.gauge.value = value;
-  sample.counter.value = value;
+Metrics& Metrics::Add(double value, const Labels& labels) {
+  prometheus::ClientMetric& sample = families_.back().metric.emplace_back();
+  sample.gauge.value = sample.counter.value = value;
   // One label with broken UTF-8 would make Prometheus drop the whole page.
   for (const auto& [name, text] : labels) sample.label.push_back({name, Printable(text)});
+  return *this;
+}
+
+void Metrics::AddCounter(const Counter& counter) {
+  Family(counter.name_, counter.help_);
+  const std::scoped_lock lock(counter.mutex_);
+  for (const auto& [value, n] : counter.counts_) Add(n, {{counter.label_, std::string(value)}});
 }
 
 void Metrics::AddReport(const verify::Report& report, size_t most_namespaces) {
@@ -42,14 +39,13 @@ void Metrics::AddReport(const verify::Report& report, size_t most_namespaces) {
               {"kind", std::string(finding.object.key.kind->name)},
               {"namespace", named.contains(ns) ? ns : "_other"}}];
   }
-  Family findings =
-      Gauge("truestatus_findings", "Statuses that disagree with the facts below them.");
-  for (const auto& [labels, count] : counts) findings.Add(count, labels);
+  Family("truestatus_findings", "Statuses that disagree with the facts below them.");
+  for (const auto& [labels, count] : counts) Add(count, labels);
 
-  Family objects = Gauge("truestatus_objects", "Objects that were judged, by their worst verdict.");
+  Family("truestatus_objects", "Objects that were judged, by their worst verdict.");
   for (size_t index = 0; index < report.verdicts.size(); ++index) {
-    objects.Add(report.verdicts[index],
-                {{"verdict", std::string(Name(static_cast<verify::Verdict>(index)))}});
+    Add(report.verdicts[index],
+        {{"verdict", std::string(Name(static_cast<verify::Verdict>(index)))}});
   }
 }
 

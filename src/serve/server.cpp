@@ -16,23 +16,21 @@ namespace {
 // Asio would leave it open in a credential plugin that we start.
 void CloseOnExec(int socket) { fcntl(socket, F_SETFD, FD_CLOEXEC); }
 
-}  // namespace
-
 // One thread does all the waiting for clients.
-class Server::Acceptor {
+class Acceptor : public Server {
  public:
   Acceptor(ServerOptions options, Refusals& refusals, Log& log)
       : options_(std::move(options)), refusals_(refusals), log_(log) {}
 
   // The thread then ends, once the handlers that are at work have.
-  ~Acceptor() {
+  ~Acceptor() override {
     asio::post(io_, [this] {
       for (Listener& listener : listeners_) listener.acceptor.close();
       for (const auto& client : Clients()) client->Close();
     });
   }
 
-  Result<> Start() {
+  Result<> Listen() {
     if (options_.tls) RETURN_IF_ERROR(tls_.emplace(*options_.tls).Load());
     for (const Address& address : options_.addresses) {
       RETURN_IF_ERROR(listeners_.emplace_back(io_.get_executor(), address).Open());
@@ -46,38 +44,34 @@ class Server::Acceptor {
     return {};
   }
 
-  const std::list<Listener>& listeners() const { return listeners_; }
-
  private:
   void Accept(Listener& listener) {
     listener.acceptor.async_accept([this, &listener](auto error, Socket socket) {
       if (!listener.acceptor.is_open()) return;
       if (!error) {
-        Admit(std::move(socket), tls_ && !listener.address.is_unix());
+        Admit(std::move(socket), tls_ && !listener.address.is_unix() ? &*tls_ : nullptr);
         return Accept(listener);
       }
       // With no descriptor to spare the client stays in the queue, and accepting would spin.
-      const auto pause = std::make_shared<Connection::Timer>(io_.get_executor(), Duration(50));
+      const auto pause = std::make_shared<Timer>(io_.get_executor(), Duration(50));
       pause->async_wait([this, &listener, pause](auto) { Accept(listener); });
     });
   }
 
-  void Admit(Socket socket, bool secure) {
+  void Admit(Socket socket, Tls* tls) {
     CloseOnExec(socket.native_handle());
     // Slow clients make way for new ones, so that they cannot take every place.
     if (const auto clients = Clients(); clients.size() >= options_.limits.connections) {
-      refusals_.Add(Refusal::kBusy, log_);
+      refusals_.Add("busy", log_);
       const auto longest = std::ranges::min_element(clients, {}, &Connection::waiting_since);
       if (longest == clients.end() || (*longest)->waiting_since() == Connection::kNotWaiting)
         return;
       (*longest)->Close();
       clients_.erase(clients_.begin() + (longest - clients.begin()));
     }
-    Session session = secure ? tls_->NewSession(log_) : nullptr;
-    if (secure && !session) return refusals_.Add(Refusal::kHandshake, log_);
     const auto client = std::make_shared<Connection>(std::move(socket), options_, refusals_, log_);
     clients_.push_back(client);
-    client->Start(std::move(session));
+    client->Start(tls);
   }
 
   std::vector<std::shared_ptr<Connection>> Clients() {
@@ -95,21 +89,14 @@ class Server::Acceptor {
   std::jthread thread_;  // Last, so that it is joined before the rest goes.
 };
 
+}  // namespace
+
 Result<std::unique_ptr<Server>> Server::Start(ServerOptions options, Refusals& refusals, Log& log) {
   // A server outlives the reader of its log.
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
   auto acceptor = std::make_unique<Acceptor>(std::move(options), refusals, log);
-  RETURN_IF_ERROR(acceptor->Start());
-  return std::unique_ptr<Server>(new Server(std::move(acceptor)));
-}
-
-Server::Server(std::unique_ptr<Acceptor> acceptor) : acceptor_(std::move(acceptor)) {}
-Server::~Server() = default;
-
-std::vector<Address> Server::addresses() const {
-  std::vector<Address> addresses;
-  for (const Listener& listener : acceptor_->listeners()) addresses.push_back(listener.address);
-  return addresses;
+  RETURN_IF_ERROR(acceptor->Listen());
+  return std::unique_ptr<Server>(std::move(acceptor));
 }
 
 }  // namespace truestatus::serve

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -9,7 +10,7 @@
 #include "serve/address.h"
 #include "serve/http.h"
 #include "serve/log.h"
-#include "serve/refusals.h"
+#include "serve/metrics.h"
 #include "serve/tls.h"
 
 namespace truestatus::serve {
@@ -28,23 +29,28 @@ struct ServerOptions {
   Limits limits;
 };
 
+// The requests and connections that were turned away.
+struct Refusals {
+  // Logs the 1st, 2nd, 4th, 8th and so on of each kind, so that a client cannot flood the log.
+  void Add(std::string_view reason, Log& log) {
+    const uint64_t total = counter.Add(reason);
+    if (!std::has_single_bit(total)) return;
+    log.Warn("refused a client", {{"reason", reason}, {"total", total}});
+  }
+
+  Counter counter{"truestatus_http_refused_total",
+                  "Requests and connections that were turned away.",
+                  "reason",
+                  {"oversized", "malformed", "slow", "busy", "handshake"}};
+};
+
 // Serves from Start until it is destroyed. Whatever clients do, its threads and its memory stay
 // within the Limits.
 class Server {
  public:
   // Logs "listening" with each address. `refusals` and `log` must outlive it.
   static Result<std::unique_ptr<Server>> Start(ServerOptions options, Refusals& refusals, Log& log);
-  ~Server();
-
-  // With the ports that were chosen.
-  std::vector<Address> addresses() const;
-
- private:
-  class Acceptor;
-
-  explicit Server(std::unique_ptr<Acceptor> acceptor);
-
-  std::unique_ptr<Acceptor> acceptor_;
+  virtual ~Server() = default;
 };
 
 }  // namespace truestatus::serve

@@ -1,18 +1,13 @@
 #include "serve/shutdown.h"
 
-#include <poll.h>
-#include <sys/eventfd.h>
+#include <semaphore.h>
 
-#include <algorithm>
-#include <atomic>
-#include <cerrno>
-#include <climits>
 #include <csignal>
 
 namespace truestatus::serve {
 namespace {
 
-std::atomic<int> shutdown_event = -1;
+sem_t end_requests;  // A signal handler may post to a semaphore, and do little else.
 
 void HandleEndSignals(void (*handler)(int)) {
   struct sigaction action {};
@@ -23,25 +18,22 @@ void HandleEndSignals(void (*handler)(int)) {
 
 }  // namespace
 
-Shutdown::Shutdown() : event_(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) {
-  shutdown_event = event_.get();
-  HandleEndSignals([](int) { eventfd_write(shutdown_event, 1); });
+Shutdown::Shutdown() {
+  sem_init(&end_requests, 0, 0);
+  HandleEndSignals([](int) { sem_post(&end_requests); });
 }
 
 Shutdown::~Shutdown() { HandleEndSignals(SIG_DFL); }
 
-bool Shutdown::Wait(std::optional<Duration> at_most) const {
-  const int timeout =
-      at_most ? static_cast<int>(std::clamp<int64_t>(at_most->count(), 0, INT_MAX)) : -1;
-  // The event is never read, so it stays set for every waiter.
-  pollfd watched{event_.get(), POLLIN, 0};
-  int ready = 0;
-  do {
-    ready = poll(&watched, 1, timeout);
-  } while (ready < 0 && errno == EINTR);
-  return ready > 0;
+void Shutdown::Wait() const {
+  while (sem_wait(&end_requests) != 0) continue;  // A signal has interrupted it.
 }
 
-void Shutdown::Request() const { eventfd_write(event_.get(), 1); }
+bool Shutdown::requested() const {
+  int requests = 0;
+  return sem_getvalue(&end_requests, &requests) == 0 && requests > 0;
+}
+
+void Shutdown::Request() const { sem_post(&end_requests); }
 
 }  // namespace truestatus::serve

@@ -55,16 +55,6 @@ Result<> UseSelfSigned(SSL_CTX* context) {
                "give a certificate and its key as files"});
 }
 
-Result<> AskForClientCertificates(SSL_CTX* context, const std::string& ca_file) {
-  if (SSL_CTX_load_verify_file(context, ca_file.c_str()) != 1) {
-    return CannotLoad("the client CA", ca_file);
-  }
-  // A certificate that fails does not end the handshake: the caller may have a token too, and
-  // otherwise gets a 401 that it can read. VerifiedClient looks at the result.
-  SSL_CTX_set_verify(context, SSL_VERIFY_PEER, [](int, X509_STORE_CTX*) { return 1; });
-  return {};
-}
-
 std::vector<std::string> NameEntries(const X509_NAME* name, int nid) {
   std::vector<std::string> entries;
   for (int at = X509_NAME_get_index_by_NID(name, nid, -1); at >= 0;
@@ -80,8 +70,6 @@ std::vector<std::string> NameEntries(const X509_NAME* name, int nid) {
 
 }  // namespace
 
-void FreeSession::operator()(SSL* session) const { SSL_free(session); }
-
 Result<> Tls::Load() {
   loaded_times_ = FileTimes();
   const std::shared_ptr<SSL_CTX> context(SSL_CTX_new(TLS_server_method()), SSL_CTX_free);
@@ -94,13 +82,18 @@ Result<> Tls::Load() {
   RETURN_IF_ERROR(options_.cert_file.empty() ? UseSelfSigned(context.get())
                                              : UseCertificateFiles(context.get(), options_));
   if (!options_.client_ca_file.empty()) {
-    RETURN_IF_ERROR(AskForClientCertificates(context.get(), options_.client_ca_file));
+    if (SSL_CTX_load_verify_file(context.get(), options_.client_ca_file.c_str()) != 1) {
+      return CannotLoad("the client CA", options_.client_ca_file);
+    }
+    // A certificate that fails does not end the handshake: the caller may have a token too, and
+    // otherwise gets a 401 that it can read. VerifiedClient looks at the result.
+    SSL_CTX_set_verify(context.get(), SSL_VERIFY_PEER, [](int, X509_STORE_CTX*) { return 1; });
   }
   context_ = context;
   return {};
 }
 
-Session Tls::NewSession(Log& log) {
+SSL* Tls::NewSession(Log& log) {
   if (FileTimes() != loaded_times_) {
     if (const Result<> loaded = Load(); loaded) {
       log.Info("loaded new TLS files");
@@ -108,7 +101,7 @@ Session Tls::NewSession(Log& log) {
       log.Warn("keeping the old TLS files", loaded.error());
     }
   }
-  return Session(SSL_new(context_.get()));
+  return SSL_new(context_.get());
 }
 
 std::vector<std::filesystem::file_time_type> Tls::FileTimes() const {

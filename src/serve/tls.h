@@ -20,20 +20,15 @@ struct TlsOptions {
   std::string client_ca_file;  // Empty if no client certificate is asked for.
 };
 
-struct FreeSession {
-  void operator()(SSL* session) const;
-};
-using Session = std::unique_ptr<SSL, FreeSession>;
-
 // A server's certificates. For one thread.
 class Tls {
  public:
   explicit Tls(TlsOptions options) : options_(std::move(options)) {}
 
   Result<> Load();
-  // Loads the files again if they have changed, since certificates are rotated. Null if OpenSSL
-  // cannot make one.
-  Session NewSession(Log& log);
+  // Loads the files again if they have changed, since certificates are rotated. The caller owns
+  // the session, which is null if OpenSSL cannot make one.
+  SSL* NewSession(Log& log);
 
  private:
   std::vector<std::filesystem::file_time_type> FileTimes() const;

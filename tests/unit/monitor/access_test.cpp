@@ -1,4 +1,4 @@
-#include "monitor/access.h"
+#include "monitor/pages.h"
 
 #include <gmock/gmock.h>
 

@@ -12,7 +12,7 @@ class GatekeeperTest : public ::testing::Test {
  protected:
   std::optional<ErrorCode> Refusal(std::string token, Seconds after) {
     const Result<> verdict =
-        gatekeeper_.Admit({.bearer_token = std::move(token)}, Privilege::kMetrics, kStart + after);
+        gatekeeper_.Admit({.path = "/metrics", .bearer_token = std::move(token)}, kStart + after);
     return verdict ? std::nullopt : std::optional(verdict.error().code);
   }
 
@@ -20,10 +20,10 @@ class GatekeeperTest : public ::testing::Test {
   std::optional<ErrorCode> failure_;
   int reviews_ = 0;
   Gatekeeper gatekeeper_{
-      "n1", [this](const std::string& /*path*/, const Json& review) -> Result<Json> {
+      "n1", [this](auto, auto, const Json& spec) -> Result<Json> {
         ++reviews_;
         if (failure_) return Fail({*failure_});
-        const bool known = StringAt(review, {"spec", "token"}) == "good";
+        const bool known = StringAt(spec, {"token"}) == "good";
         return Json{{"status", {{"authenticated", known}, {"allowed", allowed_}}}};
       }};
 };
@@ -51,17 +51,17 @@ TEST_F(GatekeeperTest, OnlyKnownCallersGetThroughAnOutageAndNotForEver) {
 }
 
 TEST(RelayedTokenTest, CountsOnlyForEvidenceAndOnlyIfItWasMadeForAgents) {
-  Gatekeeper gatekeeper("n1", [](const std::string& /*path*/, const Json& review) -> Result<Json> {
+  Gatekeeper gatekeeper("n1", [](auto, auto, const Json& spec) -> Result<Json> {
     Json status = {{"authenticated", true}, {"allowed", true}};
-    if (StringAt(review, {"spec", "token"}) == "for agents") {
-      status["audiences"] = At(review, {"spec", "audiences"});
+    if (StringAt(spec, {"token"}) == "for agents") {
+      status["audiences"] = At(spec, {"audiences"});
     }
     return Json{{"status", status}};
   });
-  EXPECT_TRUE(gatekeeper.Admit({.relayed_token = "for agents"}, Privilege::kEvidence, kStart));
-  EXPECT_FALSE(gatekeeper.Admit({.relayed_token = "for agents"}, Privilege::kPods, kStart));
-  EXPECT_TRUE(gatekeeper.Admit({.bearer_token = "a user's"}, Privilege::kEvidence, kStart));
-  EXPECT_FALSE(gatekeeper.Admit({.relayed_token = "a user's"}, Privilege::kEvidence, kStart));
+  EXPECT_TRUE(gatekeeper.Admit({.path = "/evidence", .relayed_token = "for agents"}, kStart));
+  EXPECT_FALSE(gatekeeper.Admit({.path = "/pods", .relayed_token = "for agents"}, kStart));
+  EXPECT_TRUE(gatekeeper.Admit({.path = "/evidence", .bearer_token = "a user's"}, kStart));
+  EXPECT_FALSE(gatekeeper.Admit({.path = "/evidence", .relayed_token = "a user's"}, kStart));
 }
 
 }  // namespace

@@ -48,7 +48,8 @@ class RuntimeTest : public ::testing::Test {
   std::map<std::string, int> states_{{"1", 2}, {"2", 2}, {"3", 1}};
   std::string gone_;
   std::vector<std::string> asked_;
-  Runtime runtime_{"socket", [this](auto method, auto request) { return Answer(method, request); }};
+  Runtime runtime_{"socket",
+                   [this](auto, auto method, auto request) { return Answer(method, request); }};
 };
 
 TEST_F(RuntimeTest, AsksOnlyAboutTheNewestTwoAndOnlyWhenTheyChange) {

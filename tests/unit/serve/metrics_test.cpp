@@ -27,8 +27,17 @@ TEST(MetricsTest, CountsFindingsAndBoundsTheirNamespaces) {
 
 TEST(MetricsTest, ALabelCannotBreakOutOfItsQuotes) {
   Metrics metrics;
-  metrics.Gauge("g", "help").Add(1, {{"name", "a\"} 7\nforged 1"}});
+  metrics.Family("g", "help").Add(1, {{"name", "a\"} 7\nforged 1"}});
   EXPECT_THAT(*metrics.ToResponse().body, HasSubstr(R"(g{name="a\"} 7\\)"));
+}
+
+TEST(MetricsTest, ACounterStartsAtZero) {
+  Counter counter("c_total", "help", "why", {"a", "b"});
+  counter.Add("b");
+  Metrics metrics;
+  metrics.AddCounter(counter);
+  EXPECT_THAT(*metrics.ToResponse().body,
+              HasSubstr("# TYPE c_total counter\nc_total{why=\"a\"} 0\nc_total{why=\"b\"} 1\n"));
 }
 
 TEST(LogTest, WritesOneLineOfAscii) {

@@ -5,13 +5,12 @@
 #include <poll.h>
 #include <sys/socket.h>
 #include <sys/un.h>
+#include <unistd.h>
 
 #include <array>
 #include <filesystem>
 #include <fstream>
 #include <latch>
-
-#include "serve/descriptor.h"
 
 namespace truestatus::serve {
 namespace {
@@ -21,6 +20,20 @@ using ::testing::HasSubstr;
 using ::testing::StartsWith;
 
 constexpr size_t kLarge = size_t{4} << 20U;  // More than a socket holds.
+
+class Descriptor {
+ public:
+  explicit Descriptor(int fd) : fd_(fd) {}
+  Descriptor(Descriptor&& other) noexcept : fd_(std::exchange(other.fd_, -1)) {}
+  ~Descriptor() {
+    if (fd_ >= 0) close(fd_);
+  }
+
+  int get() const { return fd_; }
+
+ private:
+  int fd_;
+};
 
 class ServerTest : public ::testing::Test {
  protected:
@@ -77,6 +90,8 @@ class ServerTest : public ::testing::Test {
     return ReadToEnd(client);
   }
 
+  int64_t Refused(std::string_view reason) { return refusals_.counter.Add(reason, 0); }
+
   std::string folder_ = ::testing::TempDir() + "serve-XXXXXX";
   std::string path_;
   std::latch entered_{1};
@@ -131,15 +146,15 @@ TEST_F(ServerTest, AnswersOrRefusesEachRequest) {
     EXPECT_THAT(reply, StartsWith("HTTP/1.1 " + want.status));
     EXPECT_THAT(reply, EndsWith(want.ending));
   }
-  EXPECT_EQ(refusals_.count(Refusal::kOversized), 7);
-  EXPECT_EQ(refusals_.count(Refusal::kMalformed), 3);
+  EXPECT_EQ(Refused("oversized"), 7);
+  EXPECT_EQ(Refused("malformed"), 3);
 }
 
 TEST_F(ServerTest, StalledClientsMakeWayForANewOne) {
   const auto server = Start({.connections = 2, .read_time = std::chrono::hours(1)});
   const std::array stalled{Send("GET /"), Send("GET /")};
   EXPECT_THAT(Ask("GET /hello HTTP/1.0\r\n\r\n"), EndsWith("hi "));
-  EXPECT_EQ(refusals_.count(Refusal::kBusy), 1);
+  EXPECT_EQ(Refused("busy"), 1);
 }
 
 TEST_F(ServerTest, AHandlerThatWaitsHoldsUpNoOtherAndKeepsItsPlace) {
@@ -158,7 +173,7 @@ TEST_F(ServerTest, TurnsANewClientAwayWhileEveryPlaceIsBeingAnswered) {
   const Descriptor patient = Send("GET /waits HTTP/1.0\r\n\r\n");
   entered_.wait();
   EXPECT_EQ(Ask("GET /hello HTTP/1.0\r\n\r\n"), "");
-  EXPECT_EQ(refusals_.count(Refusal::kBusy), 1);
+  EXPECT_EQ(Refused("busy"), 1);
   released_.count_down();
 }
 
@@ -169,7 +184,7 @@ TEST_F(ServerTest, DropsAClientThatDoesNotTakeItsReply) {
   ASSERT_EQ(poll(&hung_up, 1, -1), 1);
   EXPECT_LT(ReadToEnd(client).size(), kLarge);
   server->reset();
-  EXPECT_EQ(refusals_.count(Refusal::kSlow), 1);
+  EXPECT_EQ(Refused("slow"), 1);
 }
 
 TEST_F(ServerTest, DropsARequestThatNeverEnds) {
@@ -207,9 +222,7 @@ TEST_F(ServerTest, LogsThePortThatWasChosen) {
   Log log([&](const std::string& line) { logged += line; });
   const auto server = Server::Start({{Address{.host = "127.0.0.1"}}}, refusals_, log);
   ASSERT_TRUE(server);
-  const Address address = (*server)->addresses().front();
-  EXPECT_NE(address.port, 0);
-  EXPECT_THAT(logged, HasSubstr(R"("msg":"listening","address":")" + address.str()));
+  EXPECT_THAT(logged, ::testing::ContainsRegex(R"("listening","address":"127.0.0.1:[1-9])"));
 }
 
 TEST(ParseAddressTest, ReadsEachFormAndRefusesTheRest) {
