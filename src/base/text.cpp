@@ -1,6 +1,7 @@
 #include "base/text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <boost/nowide/utf/utf.hpp>
 
 #include <algorithm>
 #include <cctype>
@@ -9,26 +10,6 @@
 
 namespace truestatus {
 namespace {
-
-struct CodePoint {
-  char32_t value = 0;
-  size_t bytes = 0;  // 0 if the text does not start with valid UTF-8.
-};
-
-CodePoint FirstCodePoint(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text.front());
-  if (lead < 0x80) return {lead, 1};
-  const size_t bytes = lead >= 0xF0 ? 4 : lead >= 0xE0 ? 3 : 2;
-  if (lead < 0xC2 || lead > 0xF4 || text.size() < bytes) return {};
-  char32_t value = lead & (0xFFU >> (bytes + 1));
-  for (const unsigned char next : text.substr(1, bytes - 1)) {
-    if ((next & 0xC0U) != 0x80) return {};
-    value = value << 6U | (next & 0x3FU);
-  }
-  const bool overlong = (bytes == 3 && value < 0x800) || (bytes == 4 && value < 0x10000);
-  const bool unassignable = (value >= 0xD800 && value <= 0xDFFF) || value > 0x10FFFF;
-  return overlong || unassignable ? CodePoint{} : CodePoint{value, bytes};
-}
 
 bool DrivesTerminal(char32_t value) {
   return value < 0x20 || (value >= 0x7F && value <= 0x9F) || (value >= 0x2028 && value <= 0x202E) ||
@@ -52,17 +33,20 @@ size_t EditDistance(std::string_view from, std::string_view to) {
 }  // namespace
 
 std::string Printable(std::string_view text) {
+  namespace utf = boost::nowide::utf;
   std::string safe;
   while (!text.empty()) {
-    const auto [value, bytes] = FirstCodePoint(text);
-    if (bytes == 0 || (bytes == 1 && DrivesTerminal(value))) {
+    const char* end = text.data();
+    const char32_t value = utf::utf_traits<char>::decode(end, text.data() + text.size());
+    const size_t bytes = utf::is_valid_codepoint(value) ? end - text.data() : 1;
+    if (bytes == 1 && (value >= 0x80 || DrivesTerminal(value))) {
       safe += fmt::format("\\x{:02x}", static_cast<unsigned char>(text.front()));
     } else if (DrivesTerminal(value)) {
       safe += fmt::format("\\u{:04x}", static_cast<uint32_t>(value));
     } else {
       safe += text.substr(0, bytes);
     }
-    text.remove_prefix(std::max<size_t>(bytes, 1));
+    text.remove_prefix(bytes);
   }
   return safe;
 }
@@ -105,12 +89,7 @@ std::vector<std::string_view> Split(std::string_view text, char separator) {
 }
 
 std::string Join(std::span<const std::string> parts, std::string_view separator) {
-  std::string joined;
-  for (const std::string& part : parts) {
-    if (&part != parts.data()) joined += separator;
-    joined += part;
-  }
-  return joined;
+  return fmt::to_string(fmt::join(parts, separator));
 }
 
 std::string NameSome(std::span<const std::string> names, size_t most) {

@@ -4,6 +4,7 @@
 #include <set>
 
 #include <fmt/core.h>
+#include "base/text.h"
 #include "model/descriptor.h"
 #include "verify/causes.h"
 #include "verify/chain.h"
@@ -103,6 +104,16 @@ Explanation TreeBuilder::Finish(const model::ObjectKey& object, TreeNode root) &
 TreeNode BuildTree(TreeBuilder& builder, const model::ObjectKey& key) {
   return key.kind->judged ? model::DescriptorOf(key.kind).explain(builder, key)
                           : builder.Start(key);
+}
+
+void AddFold(TreeNode& parent, std::vector<Member> members, std::string_view noun,
+             std::string remark) {
+  if (members.empty()) return;
+  parent.children.push_back({.part = Part::kFold,
+                             .label = Count(std::ssize(members), noun),
+                             .remark = std::move(remark),
+                             .count = members.size(),
+                             .members = std::move(members)});
 }
 
 void NoteCondition(TreeNode& branch, const model::Condition& condition) {

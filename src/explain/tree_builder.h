@@ -44,6 +44,10 @@ TreeNode BuildTree(TreeBuilder& builder, const model::ObjectKey& key);
 TreeNode ExplainNode(TreeBuilder& builder, const model::Node& node);
 TreeNode ExplainPod(TreeBuilder& builder, const model::Pod& pod);
 
+// One line for children that have nothing to show, if there are any: "3 earlier Jobs".
+void AddFold(TreeNode& parent, std::vector<Member> members, std::string_view noun,
+             std::string remark = "");
+
 // Adds its reason and message as a note.
 void NoteCondition(TreeNode& branch, const model::Condition& condition);
 

@@ -166,23 +166,19 @@ TreeNode ExplainCronJob(TreeBuilder& builder, const CronJob& cron) {
   std::ranges::sort(jobs, std::greater(), [](const Job* job) {
     return std::pair(job->meta.created, job->meta.name.view());
   });
-  TreeNode earlier{.part = explain::Part::kFold};
+  std::vector<explain::Member> earlier;
   for (const Job* job : jobs) {
     TreeNode run = explain::BuildTree(builder, model::KeyOf(*job));
     const bool listed =
         std::ranges::count(cron.active, job->meta.name, &model::Reference::name) > 0;
     if (builder.folds() && job != jobs.front() && !listed && FinalCondition(*job) != nullptr &&
         run.verdict() <= verify::Verdict::kUnknown) {
-      earlier.members.push_back({model::KeyOf(*job)});
+      earlier.push_back({model::KeyOf(*job)});
     } else {
       branch.children.push_back(std::move(run));
     }
   }
-  if (!earlier.members.empty()) {
-    earlier.count = earlier.members.size();
-    earlier.label = Count(std::ssize(earlier.members), "earlier Job");
-    branch.children.push_back(std::move(earlier));
-  }
+  explain::AddFold(branch, std::move(earlier), "earlier Job");
   const size_t dead = Derived<RecountCronJob>(cron, builder.facts()).dead.size();
   TreeBuilder::Settle(branch, ActiveText(cron.active.size() - dead));
   return branch;

@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 #include <utility>
+#include <variant>
 #include <vector>
 
 #include "base/text.h"
@@ -54,10 +55,14 @@ struct Storage {
 };
 
 template <typename T>
+using JudgeBy = std::function<void(const T&, Inquiry&)>;
+
+template <typename T>
 struct Judging {
   Given<Edges> edges;  // To every kind that `judge` reads.
   Given<Rules> rules;
-  Given<std::function<void(const T&, Inquiry&)>> judge;
+  // By its key where the object need not exist, or may have nothing to judge. It then calls Begin.
+  Given<std::variant<JudgeBy<T>, JudgeBy<model::ObjectKey>>> judge;
   Given<std::function<TreeNode(TreeBuilder&, const T&)>> explain;
   Given<std::function<Nudges(const Finding&, const model::Cluster&)>> nudges;  // Mildest first.
   // What a wrong status below does to it, to follow its name: "shows 2/3". Empty for nothing.
@@ -96,10 +101,11 @@ requires(T::kKind->judged) model::Descriptor Describe(Storage<T> storage, Judgin
   descriptor.edges = std::move(judging.edges.value);
   descriptor.rules = std::move(judging.rules.value);
   descriptor.judge = [judge = judging.judge.value](const Key& unit, Inquiry& inquiry) {
+    if (judge.index() == 1) return std::get<1>(judge)(unit, inquiry);
     const T* object = inquiry.cluster().Find<T>(unit.ns, unit.name);
     if (object == nullptr) return;
     inquiry.Begin(T::kKind, object->meta);
-    judge(*object, inquiry);
+    std::get<0>(judge)(*object, inquiry);
   };
   descriptor.explain = [explain = judging.explain.value](TreeBuilder& builder, const Key& key) {
     return explain(builder, *builder.cluster().Find<T>(key.ns, key.name));

@@ -25,7 +25,7 @@ void ReadNode(const Value& object, model::Node& node) {
   node.kubelet_version = status["nodeInfo"]["kubeletVersion"].Name();
 }
 
-void JudgeNode(const model::Node& node, Inquiry& inquiry) {
+void CheckHeartbeat(const model::Node& node, Inquiry& inquiry) {
   const model::Stamp due = status::HeartbeatDue(node, inquiry.cluster());
   const Seconds grace = inquiry.context().options.grace;
   const model::Lease& lease = *status::LeaseOf(node, inquiry.cluster());
@@ -57,10 +57,18 @@ void JudgeNode(const model::Node& node, Inquiry& inquiry) {
                  {due, !may_be_slow});
 }
 
+// With no Lease, a node has no status that we could derive.
+void JudgeNode(const model::ObjectKey& key, Inquiry& inquiry) {
+  const model::Node* node = inquiry.cluster().FindNode(key.name);
+  if (node == nullptr || status::LeaseOf(*node, inquiry.cluster()) == nullptr) return;
+  inquiry.Begin(key.kind, node->meta);
+  CheckHeartbeat(*node, inquiry);
+}
+
 }  // namespace
 
 model::Descriptor DescribeNode() {
-  model::Descriptor descriptor = Describe<model::Node>(
+  return Describe<model::Node>(
       {.read = ReadNode,
        .captured = R"({
   "spec": {"taints": 1},
@@ -86,13 +94,6 @@ model::Descriptor DescribeNode() {
        .nudges = NoNudges,
        .effect = kNoEffect,
        .controller = "node-lifecycle-controller"});
-  // With no Lease, a node has no status that we could derive.
-  descriptor.judge = [judge = descriptor.judge](const model::ObjectKey& unit, Inquiry& inquiry) {
-    const model::Node* node = inquiry.cluster().FindNode(unit.name);
-    if (node != nullptr && status::LeaseOf(*node, inquiry.cluster()) != nullptr)
-      judge(unit, inquiry);
-  };
-  return descriptor;
 }
 
 }  // namespace truestatus::kinds

@@ -55,8 +55,7 @@ void JudgeReplicaSet(const ReplicaSet& set, Inquiry& inquiry) {
   const auto retally = [&](const status::Facts& facts) {
     return TallyReplicaSet(set.status, Derived<RecountReplicaSet>(set, facts).status, observed);
   };
-  const verify::Tallies tallies = TallyReplicaSet(set.status, recount.status, observed);
-  const verify::Tallies miscounts = verify::FindMiscounts(tallies, inquiry, retally);
+  const verify::Tallies miscounts = verify::FindMiscounts(retally, inquiry);
   if (miscounts.empty())
     return verify::DoubtAvailability(rule, recount.changes_at, inquiry, retally);
   inquiry.Report(verify::DescribeMiscounts(rule, miscounts, recount.pods, inquiry),

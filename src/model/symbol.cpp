@@ -8,7 +8,7 @@
 #include <mutex>
 #include <new>
 
-#include "model/handle_set.h"
+#include <boost/unordered/unordered_flat_set.hpp>
 
 namespace truestatus::model {
 namespace {
@@ -64,10 +64,20 @@ uint32_t WordsFor(size_t bytes) {
   return words <= kExactUpTo ? words : std::bit_ceil(words);
 }
 
-uint64_t HashOf(std::string_view text) { return std::hash<std::string_view>{}(text); }
+// A text that is looked for, with its hash.
+struct Sought {
+  std::string_view text;
+  size_t hash = std::hash<std::string_view>{}(text);
+};
 
-struct PooledTexts {
-  static uint64_t Hash(uint32_t handle) { return HashOf(TextOf(handle)); }
+// Hashes and compares handles by their texts.
+struct ByText {
+  using is_transparent = void;
+
+  size_t operator()(uint32_t handle) const { return Sought{TextOf(handle)}.hash; }
+  size_t operator()(const Sought& sought) const { return sought.hash; }
+  bool operator()(uint32_t one, uint32_t other) const { return one == other; }
+  bool operator()(const Sought& sought, uint32_t held) const { return sought.text == TextOf(held); }
 };
 
 class Pool {
@@ -79,16 +89,16 @@ class Pool {
   }
 
   uint32_t Intern(std::string_view text) {
-    const uint64_t hash = HashOf(text);
+    const Sought sought{text};
     const std::lock_guard lock(mutex_);
-    uint32_t handle = PartFor(hash).Find(hash, [&](uint32_t held) { return TextOf(held) == text; });
-    if (handle != 0) {
-      AddUser(handle);
-    } else {
-      handle = Allocate(WordsFor(text.size()));
-      WriteEntry(handle, text);
-      PartFor(hash).Add(handle, hash);
+    Part& part = PartFor(sought);
+    if (const auto held = part.find(sought); held != part.end()) {
+      AddUser(*held);
+      return *held;
     }
+    const uint32_t handle = Allocate(WordsFor(text.size()));
+    WriteEntry(handle, text);
+    part.insert(handle);
     return handle;
   }
 
@@ -96,8 +106,7 @@ class Pool {
   void ReleaseLast(uint32_t handle) {
     const std::lock_guard lock(mutex_);
     if (HeaderOf(handle).fetch_sub(kOneUser, std::memory_order_acq_rel) >= 2 * kOneUser) return;
-    const uint64_t hash = PooledTexts::Hash(handle);
-    PartFor(hash).Erase(handle, hash);
+    PartFor({TextOf(handle)}).erase(handle);
     uint32_t& first_free = FirstFree(WordsFor(TextOf(handle).size()));
     HeaderOf(handle).store(std::exchange(first_free, handle), std::memory_order_relaxed);
   }
@@ -111,8 +120,8 @@ class Pool {
 
  private:
   // A set holds its old and its new table while it grows, so one set for all would raise the peak.
-  using Part = HandleSet<PooledTexts>;
-  Part& PartFor(uint64_t hash) { return live_[(hash >> 8U) % live_.size()]; }
+  using Part = boost::unordered_flat_set<uint32_t, ByText, ByText>;
+  Part& PartFor(const Sought& sought) { return live_[sought.hash % live_.size()]; }
 
   // Free entries of one size are chained through their headers.
   uint32_t& FirstFree(uint32_t words) {

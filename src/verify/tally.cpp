@@ -133,7 +133,8 @@ Tally ConditionTally(std::string_view path, const model::Condition& reported, bo
   return tally;
 }
 
-Tallies FindMiscounts(const Tallies& tallies, Inquiry& inquiry, const Retally& retally) {
+Tallies FindMiscounts(const Retally& retally, Inquiry& inquiry) {
+  const Tallies tallies = retally(inquiry.facts());
   for (const Tally& tally : tallies) {
     if (inquiry.keeps_compared() && tally.reported) inquiry.Compared(tally.AsField());
   }

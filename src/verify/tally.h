@@ -27,12 +27,12 @@ struct Tally {
 Tally ConditionTally(std::string_view path, const model::Condition& reported, bool actual);
 
 using Tallies = std::vector<Tally>;
-// Gives the same fields again, from other facts.
+// Gives the same fields from any facts.
 using Retally = std::function<Tallies(const status::Facts&)>;
 
-// Of `tallies`, those that no reading of the facts explains. A parent that agrees with what its
-// children should say is not the first wrong hop, and clocks may differ on who is available.
-Tallies FindMiscounts(const Tallies& tallies, Inquiry& inquiry, const Retally& retally);
+// The fields that no reading of the facts explains. A parent that agrees with what its children
+// should say is not the first wrong hop, and clocks may differ on who is available.
+Tallies FindMiscounts(const Retally& retally, Inquiry& inquiry);
 
 // How many children an owner has, says that it has, and wants.
 struct Headcount {

@@ -98,8 +98,7 @@ void JudgeDaemonSet(const DaemonSet& set, Inquiry& inquiry) {
   const auto retally = [&](const status::Facts& facts) {
     return TallyDaemonSet(set.status, Derived<RecountDaemonSet>(set, facts));
   };
-  const verify::Tallies miscounts =
-      verify::FindMiscounts(TallyDaemonSet(set.status, recount), inquiry, retally);
+  const verify::Tallies miscounts = verify::FindMiscounts(retally, inquiry);
   if (miscounts.empty()) {
     return verify::DoubtAvailability(rule::kDaemonSetStatusWrong, recount.changes_at, inquiry,
                                      retally);

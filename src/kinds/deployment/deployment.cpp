@@ -50,7 +50,7 @@ void NoteProgress(TreeNode& branch, const Deployment& deployment,
   if (progress.reason == "ProgressDeadlineExceeded") {
     branch.notes.emplace_back("its rollout has exceeded its progress deadline");
   } else if (progress.status == model::Truth::kFalse) {
-    branch.notes.push_back(fmt::format("{}: {}", progress.reason.view(), progress.message.view()));
+    explain::NoteCondition(branch, progress);
   }
   if (deployment.strategy == Strategy::kRecreate && !deployment.paused &&
       recount.status.updated < deployment.replicas) {
@@ -64,23 +64,20 @@ void AddReplicaSets(TreeBuilder& builder, TreeNode& parent, const DeploymentReco
   std::vector<const ReplicaSet*> sets(recount.replica_sets.rbegin(), recount.replica_sets.rend());
   std::stable_partition(sets.begin(), sets.end(),
                         [&](const auto* set) { return set == recount.new_set; });
-  TreeNode retired{.part = explain::Part::kFold, .remark = "scaled to 0"};
+  std::vector<explain::Member> retired;
   for (const ReplicaSet* set : sets) {
     TreeNode branch = explain::BuildTree(builder, model::KeyOf(*set));
     const bool is_new = set == recount.new_set;
     if (builder.folds() && !is_new && set->replicas == 0 && set->status.replicas == 0 &&
         branch.children.empty() && branch.verdict() <= verify::Verdict::kUnknown) {
-      retired.members.push_back({model::KeyOf(*set)});
+      retired.push_back({model::KeyOf(*set)});
       continue;
     }
     branch.outdated = !is_new;
     if (!is_new || sets.size() > 1) branch.remark = is_new ? "new" : "old";
     parent.children.push_back(std::move(branch));
   }
-  if (retired.members.empty()) return;
-  retired.count = retired.members.size();
-  retired.label = Count(std::ssize(retired.members), "old ReplicaSet");
-  parent.children.push_back(std::move(retired));
+  explain::AddFold(parent, std::move(retired), "old ReplicaSet", "scaled to 0");
 }
 
 TreeNode ExplainDeployment(TreeBuilder& builder, const Deployment& deployment) {

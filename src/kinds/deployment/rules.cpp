@@ -173,8 +173,7 @@ void JudgeByPodsAlone(const Deployment& deployment, const DeploymentRecount& rec
   const auto retally = [&](const status::Facts& facts) {
     return TallyPodCounts(deployment.status, Derived<RecountDeployment>(deployment, facts).status);
   };
-  const verify::Tallies miscounts =
-      verify::FindMiscounts(retally(inquiry.facts()), inquiry, retally);
+  const verify::Tallies miscounts = verify::FindMiscounts(retally, inquiry);
   if (miscounts.empty()) return;
   Finding finding =
       verify::DescribeMiscounts(rule::kDeploymentStatusWrong, miscounts, recount.pods, inquiry);
@@ -209,8 +208,7 @@ void JudgeDeployment(const Deployment& deployment, Inquiry& inquiry) {
   const auto retally = [&](const status::Facts& facts) {
     return TallyDeployment(deployment, Derived<RecountDeployment>(deployment, facts), observed);
   };
-  const verify::Tallies miscounts =
-      verify::FindMiscounts(TallyDeployment(deployment, recount, observed), inquiry, retally);
+  const verify::Tallies miscounts = verify::FindMiscounts(retally, inquiry);
   if (!miscounts.empty()) {
     Finding finding =
         verify::DescribeMiscounts(rule::kDeploymentStatusWrong, miscounts, {}, inquiry);

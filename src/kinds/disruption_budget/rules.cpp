@@ -75,8 +75,7 @@ void JudgeBudget(const PodDisruptionBudget& budget, Inquiry& inquiry) {
   const auto retally = [&](const status::Facts& facts) {
     return TallyBudget(budget, Derived<RecountBudget>(budget, facts));
   };
-  const verify::Tallies miscounts =
-      verify::FindMiscounts(TallyBudget(budget, recount), inquiry, retally);
+  const verify::Tallies miscounts = verify::FindMiscounts(retally, inquiry);
   if (miscounts.empty()) return;
   Finding finding =
       verify::DescribeMiscounts(rule::kPdbStatusWrong, miscounts, recount.pods, inquiry);

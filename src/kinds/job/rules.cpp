@@ -75,8 +75,7 @@ bool CheckJobCounts(const Job& job, const JobRecount& recount, const verify::Hea
   const auto retally = [&](const status::Facts& facts) {
     return TallyJob(job.status, Derived<RecountJob>(job, facts).status);
   };
-  verify::Tallies miscounts =
-      verify::FindMiscounts(TallyJob(job.status, recount.status), inquiry, retally);
+  verify::Tallies miscounts = verify::FindMiscounts(retally, inquiry);
   const bool undercounts =
       job.succeeded + std::ssize(job.uncounted_succeeded) < recount.least_succeeded;
   if (undercounts)

@@ -6,6 +6,18 @@
 namespace truestatus::kinds {
 namespace {
 
+void JudgePodOrPhantom(const model::ObjectKey& key, Inquiry& inquiry) {
+  const model::Cluster& cluster = inquiry.cluster();
+  if (const auto* pod = cluster.Find<model::Pod>(key.ns, key.name)) {
+    inquiry.Begin(key.kind, pod->meta);
+    JudgePod(*pod, inquiry);
+  }
+  if (const auto phantom = cluster.phantom_pods.find(key); phantom != cluster.phantom_pods.end()) {
+    inquiry.Begin(key.kind, phantom->second.meta);
+    JudgePhantom(phantom->second, inquiry);
+  }
+}
+
 Nudges NudgesOfPod(const Finding& finding, const model::Cluster& /*cluster*/) {
   return {{finding.object.key,
            "It refreshes the kubelet's copy of the pod, so the kubelet sees the difference "
@@ -15,7 +27,7 @@ Nudges NudgesOfPod(const Finding& finding, const model::Cluster& /*cluster*/) {
 }  // namespace
 
 model::Descriptor DescribePod() {
-  model::Descriptor descriptor = Describe<model::Pod>(
+  return Describe<model::Pod>(
       {.read = ReadPod,
        .captured = R"({
   "spec": {
@@ -48,20 +60,12 @@ model::Descriptor DescribePod() {
                        "A kubelet's /pods contradicts a static pod's mirror", kNoNudgeHelps},
                       {rule::kPodOnlyOnNode,
                        "A kubelet runs a pod that the API server does not have", kNoNudgeHelps}},
-       .judge = JudgePod,
+       .judge = JudgePodOrPhantom,
        .explain = explain::ExplainPod,
        .nudges = NudgesOfPod,
        .effect = kNoEffect,
        .controller = "kubelet",
        .can_contradict_itself = true});
-  descriptor.judge = [judge = descriptor.judge](const model::ObjectKey& unit, Inquiry& inquiry) {
-    judge(unit, inquiry);
-    const auto phantom = inquiry.cluster().phantom_pods.find(unit);
-    if (phantom == inquiry.cluster().phantom_pods.end()) return;
-    inquiry.Begin(model::Pod::kKind, phantom->second.meta);
-    JudgePhantom(phantom->second, inquiry);
-  };
-  return descriptor;
 }
 
 }  // namespace truestatus::kinds

@@ -11,8 +11,6 @@ namespace {
 
 using Keys = std::vector<model::ObjectKey>;
 
-// JudgeBackends takes all three kinds in one go.
-constexpr auto kJudgedWithItsService = [](const auto& /*object*/, Inquiry& /*inquiry*/) {};
 constexpr auto kExplainBackends = [](TreeBuilder& builder, const auto& list) {
   return ExplainBackends(builder, model::KeyOf(list));
 };
@@ -82,32 +80,29 @@ std::string EffectOnService(const Service& service, const model::ObjectKey& wron
 }  // namespace
 
 model::Descriptor DescribeService() {
-  model::Descriptor descriptor =
-      Describe<Service>({.read = ReadService,
-                         .captured = R"({
+  return Describe<Service>({.read = ReadService,
+                            .captured = R"({
   "spec": {
     "type": 1, "selector": 1, "clusterIP": 1, "ipFamilies": 1, "publishNotReadyAddresses": 1,
     "ports": "port"}})",
-                         .shape = Shape{.parts = Shape::Parts::kSpec,
-                                        .marks = {"spec.clusterIP", "spec.externalName"}}},
-                        {.edges = Edges{{Relation::kSelects, model::Pod::kKind},
-                                        {Relation::kNamesake, Endpoints::kKind, Role::kPart},
-                                        {.relation = Relation::kNamedBy,
-                                         .to = EndpointSlice::kKind,
-                                         .role = Role::kPart,
-                                         .label = "kubernetes.io/service-name"},
-                                        {.relation = Relation::kOwnLookup,
-                                         .to = model::Pod::kKind,
-                                         .role = Role::kFact,
-                                         .down = ListedPods,
-                                         .up = ServicesWithLeftoverSlices}},
-                         .rules = Rules{},
-                         .judge = kJudgedWithItsService,
-                         .explain = ExplainService,
-                         .nudges = NudgesOfBackends,
-                         .effect = EffectOnService});
-  descriptor.judge = JudgeBackends;
-  return descriptor;
+                            .shape = Shape{.parts = Shape::Parts::kSpec,
+                                           .marks = {"spec.clusterIP", "spec.externalName"}}},
+                           {.edges = Edges{{Relation::kSelects, model::Pod::kKind},
+                                           {Relation::kNamesake, Endpoints::kKind, Role::kPart},
+                                           {.relation = Relation::kNamedBy,
+                                            .to = EndpointSlice::kKind,
+                                            .role = Role::kPart,
+                                            .label = "kubernetes.io/service-name"},
+                                           {.relation = Relation::kOwnLookup,
+                                            .to = model::Pod::kKind,
+                                            .role = Role::kFact,
+                                            .down = ListedPods,
+                                            .up = ServicesWithLeftoverSlices}},
+                            .rules = Rules{},
+                            .judge = JudgeBackends,
+                            .explain = ExplainService,
+                            .nudges = NudgesOfBackends,
+                            .effect = EffectOnService});
 }
 
 model::Descriptor DescribeEndpoints() {
@@ -119,7 +114,7 @@ model::Descriptor DescribeEndpoints() {
       {.edges = Edges{},
        .rules =
            Rules{{rule::kEndpointsWrong, "An Endpoints object does not match the Service's pods"}},
-       .judge = kJudgedWithItsService,
+       .judge = JudgeBackends,
        .explain = kExplainBackends,
        .nudges = NudgesOfBackends,
        .effect = kNoEffect});
@@ -139,7 +134,7 @@ model::Descriptor DescribeEndpointSlice() {
                   "A mirrored EndpointSlice does not match its Endpoints"},
                  {rule::kEndpointSliceLeftover, "A slice that nothing maintains offers a dead pod",
                   kNoNudgeHelps}},
-       .judge = kJudgedWithItsService,
+       .judge = JudgeBackends,
        .explain = kExplainBackends,
        .nudges = NudgesOfBackends,
        .effect = kNoEffect});

@@ -81,8 +81,7 @@ void JudgeStatefulSet(const StatefulSet& set, Inquiry& inquiry) {
     return TallyStatefulSet(set.status, Derived<RecountStatefulSet>(set, facts).status, observed,
                             facts.minor);
   };
-  const verify::Tallies miscounts =
-      verify::FindMiscounts(retally(inquiry.facts()), inquiry, retally);
+  const verify::Tallies miscounts = verify::FindMiscounts(retally, inquiry);
   Finding finding =
       verify::DescribeMiscounts(rule::kStatefulSetStatusWrong, miscounts, recount.pods, inquiry);
   if (observed && recount.status.ready <= set.status.ready) {

@@ -2,11 +2,8 @@
 #include <rapidcheck.h>
 
 #include <map>
-#include <random>
-#include <set>
 #include <utility>
 
-#include "model/handle_set.h"
 #include "model/shared_list.h"
 #include "model/store.h"
 #include "model/symbol.h"
@@ -35,31 +32,6 @@ TEST(StoreTest, ActsAsAMapWhoseValuesNeverMove) {
     store.ForEach([&](uint64_t id) { held[id] = store.Find(id); });
     RC_ASSERT(held == expected && store.size() == expected.size());
   }));
-}
-
-// So few hashes that every bucket in use overflows, the last one into the first.
-struct CrowdingHash {
-  static uint64_t Hash(uint32_t handle) { return ~(uint64_t{handle % 7} << 61U); }
-};
-
-TEST(HandleSetTest, ActsAsASetHoweverItsHashesCollide) {
-  HandleSet<CrowdingHash> handles;
-  std::set<uint32_t> expected;
-  std::seed_seq seed{1};
-  std::mt19937 random(seed);
-  for (int step = 0; step < 10'000; ++step) {
-    const auto handle = static_cast<uint32_t>(1 + random() % 2500);
-    const uint64_t hash = CrowdingHash::Hash(handle);
-    const uint32_t found = handles.Find(hash, [&](uint32_t held) { return held == handle; });
-    ASSERT_EQ(found, expected.contains(handle) ? handle : 0);
-    if (expected.erase(handle) > 0) {
-      handles.Erase(handle, hash);
-    } else {
-      handles.Add(handle, hash);
-      expected.insert(handle);
-    }
-  }
-  EXPECT_EQ(handles.size(), expected.size());
 }
 
 TEST(SharedListTest, ACopySharesUntilItIsChanged) {
