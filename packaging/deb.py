@@ -37,4 +37,4 @@ def _dependencies(binary: Path, scratch: Path) -> str:
     (scratch / "debian").mkdir()
     (scratch / "debian/control").touch()
     found = output_of("dpkg-shlibdeps", "-O", "--warnings=0", "-xlibcurl4", binary, cwd=scratch)
-    return f"{found.strip().removeprefix('shlibs:Depends=')}, {LIBCURL}"
+    return f"{found.strip().removeprefix('shlibs:Depends=')}, {LIBCURL}, tzdata"

@@ -2,12 +2,14 @@
 
 import hashlib
 import json
+import shutil
 from pathlib import Path
 
 from staging import (HERE, SUMMARY, Program, compressed, converters_folder, copy, copy_converters,
                      copy_licences, output_of, write_tar)
 
 MEDIA = "application/vnd.oci.image"
+ZONES = Path("/usr/share/zoneinfo")
 Descriptor = dict[str, object]
 
 
@@ -44,12 +46,20 @@ def _root_file_system(program: Program, scratch: Path) -> bytes:
     for library in (program.loader, *program.libraries):
         copy(library, root / library.relative_to("/"))
     copy_converters(program, root / converters_folder(program).relative_to("/"))
+    _copy_time_zones(root)
     copy(program.path, root / "usr/bin/truestatus")
     output_of("strip", root / "usr/bin/truestatus")
     copy(HERE.parent / "LICENSE", root / "usr/share/doc/truestatus/copyright")
     copy_licences(program.libraries, root / "usr/share/doc/truestatus/licences")
     write_tar(root, scratch / "layer.tar", program.time)
     return (scratch / "layer.tar").read_bytes()
+
+
+def _copy_time_zones(root: Path) -> None:
+    """A CronJob may name any of them."""
+    shutil.copytree(ZONES, root / ZONES.relative_to("/"), symlinks=True,
+                    ignore=shutil.ignore_patterns("posix", "right", "localtime"))
+    copy(Path("/usr/share/doc/tzdata/copyright"), root / "usr/share/doc/tzdata/copyright")
 
 
 def _configuration(program: Program, layer_digest: str) -> bytes:

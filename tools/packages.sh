@@ -2,10 +2,10 @@
 # The Debian packages that each of ./dev's jobs needs.
 
 declare -rA packages=(
-  [build]="g++ cmake ninja-build ccache pkg-config libarchive-dev libboost1.81-dev libcli11-dev
-    libcurl4-openssl-dev libexpected-dev libfmt-dev libprotozero-dev libsimdjson-dev libssl-dev
-    libyaml-dev nlohmann-json3-dev prometheus-cpp-dev
-    libbz2-dev liblzma-dev libzstd-dev nettle-dev zlib1g-dev"
+  [build]="g++ cmake ninja-build ccache pkg-config libarchive-dev libboost1.81-dev libcctz-dev
+    libcli11-dev libcurl4-openssl-dev libexpected-dev libfmt-dev libprotozero-dev libsimdjson-dev
+    libssl-dev libyaml-dev nlohmann-json3-dev prometheus-cpp-dev
+    libbz2-dev liblzma-dev libzstd-dev nettle-dev tzdata zlib1g-dev"
   [unit]="libgmock-dev libgtest-dev librapidcheck-dev mold python3"
   [fuzz]="clang libclang-rt-14-dev python3"
   [lab]="busybox-static ca-certificates containerd containernetworking-plugins iproute2 iptables

@@ -12,7 +12,7 @@ metadata:
 rules:
 - apiGroups: [""]
   resources: [nodes, pods, services, endpoints, replicationcontrollers, resourcequotas, events,
-    namespaces]
+    namespaces, persistentvolumeclaims, persistentvolumes]
   verbs: [get, list, watch]
 - apiGroups: [apps]
   resources: [replicasets, deployments, daemonsets, statefulsets, controllerrevisions]
@@ -22,6 +22,8 @@ rules:
 - {apiGroups: [autoscaling], resources: [horizontalpodautoscalers], verbs: [get, list, watch]}
 - {apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [get, list, watch]}
 - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, list, watch]}
+- {apiGroups: [storage.k8s.io], resources: [volumeattachments], verbs: [get, list, watch]}
+- {apiGroups: [apiregistration.k8s.io], resources: [apiservices], verbs: [get, list, watch]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole

@@ -229,6 +229,7 @@ Json HeadRecord(const live::Request& request) {
   const verify::Scope& scope = request.scope;
   return {{"kind", "truestatus-capture"},
           {"version", kFormatVersion},
+          {"release", TRUESTATUS_VERSION},
           {"scope",
            {{"namespace", scope.ns},
             {"targets", ListOf(scope.targets, target)},
@@ -240,6 +241,7 @@ Json HeadRecord(const live::Request& request) {
 
 Result<> ReadHead(const Json& record, Capture& capture) {
   Checked checked;
+  capture.examination.cluster.early_capture = !record.contains("release");
   capture.scope.ns = StringAt(record, {"scope", "namespace"});
   for (const Json& one : ArrayAt(record, {"scope", "targets"})) {
     capture.scope.targets.push_back(

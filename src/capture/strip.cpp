@@ -29,19 +29,28 @@ constexpr std::string_view kSharedRules = R"({
 "conditions": {
   "type": 1, "status": 1, "reason": 1, "message": "message", "lastTransitionTime": 1,
   "lastUpdateTime": 1, "lastHeartbeatTime": 1, "lastProbeTime": 1},
-"affinity": {"nodeAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": 1}},
+"affinity": {
+  "nodeAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": 1},
+  "podAffinity": "podAffinity", "podAntiAffinity": "podAffinity"},
+"podAffinity": {
+  "requiredDuringSchedulingIgnoredDuringExecution": "term",
+  "preferredDuringSchedulingIgnoredDuringExecution": {"podAffinityTerm": "term"}},
+"term": {"namespaces": 1, "namespaceSelector": {}},
+"resources": {"requests": 1, "limits": 1},
 "template": {"digest": 1, "metadata": {"labels": 1}},
 "container": {
   "name": 1, "readinessProbe": {}, "startupProbe": {}, "restartPolicy": 1, "restartPolicyRules": 1,
-  "lifecycle": {"postStart": {}}, "ports": {"name": 1, "protocol": 1, "containerPort": 1}},
+  "lifecycle": {"postStart": {}}, "ports": {"name": 1, "protocol": 1, "containerPort": 1},
+  "resources": "resources"},
 "state": {
   "waiting": {"reason": 1}, "running": {"startedAt": 1},
   "terminated": {"exitCode": 1, "reason": 1, "startedAt": 1, "finishedAt": 1}},
 "containerStatus": {
-  "name": 1, "ready": 1, "started": 1, "restartCount": 1, "state": "state", "lastState": "state"},
+  "name": 1, "ready": 1, "started": 1, "restartCount": 1, "state": "state", "lastState": "state",
+  "resources": "resources"},
 "address": {"ip": 1, "targetRef": "target"},
 "target": {"kind": 1, "name": 1, "uid": 1},
-"port": {"name": 1, "protocol": 1, "port": 1, "targetPort": 1}
+"port": {"name": 1, "protocol": 1, "port": 1, "targetPort": 1, "nodePort": 1}
 })";
 
 const Json& RuleNamed(std::string_view name) {

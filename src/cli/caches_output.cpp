@@ -51,6 +51,10 @@ std::vector<std::string> CacheCaveats(const CacheSurvey& survey) {
         "A server that was not reached may be stale. A managed cluster often shows only its load "
         "balancer's address, and each connection then meets just one of the servers behind it.");
   }
+  if (!survey.left_out.empty()) {
+    caveats.push_back(fmt::format("Not looked at: {}, which could not be listed.",
+                                  NameSome(survey.left_out, survey.left_out.size())));
+  }
   for (const CacheResult& result : survey.results) {
     if (!result.sampled || *result.sampled >= result.objects) continue;
     caveats.push_back(fmt::format(

@@ -15,6 +15,7 @@ struct CacheSurvey {
   live::ApiServers servers;
   std::vector<live::CacheResult> results;  // By server, then by resource.
   std::string ns;                          // Empty for all namespaces.
+  std::vector<std::string> left_out;       // Optional resources that were refused.
 
   size_t count(live::CacheState state) const;
 };

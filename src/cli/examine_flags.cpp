@@ -105,15 +105,19 @@ Result<Examined> ExamineFiles(const ExamineFlags& flags, const Progress& progres
 }
 
 std::string NotLookedAt(const Examined& examined) {
-  std::string note =
-      "Not looked at: custom resources, volumes, quotas and other kinds with no rule";
+  const bool early = examined.examination.cluster.early_capture;
+  std::vector<std::string> refused;
   for (const model::Kind kind : model::AllKinds()) {
     const model::Coverage& coverage = examined.examination.cluster.coverage;
-    if (kind->optional && coverage.Of(kind, examined.scope.ns) == model::Extent::kAbsent) {
-      note += fmt::format("; {}, which could not be listed", kind->plural);
-    }
+    const model::Gap gap = coverage.GapIn(kind, examined.scope.ns);
+    const bool predates =
+        early && kind->optional && coverage.Of(kind, examined.scope.ns) == model::Extent::kAbsent;
+    if (model::IsOptional(gap) || predates) refused.emplace_back(kind->plural);
   }
-  return note + ".";
+  const std::string note = "Not looked at: custom resources and other kinds with no rule";
+  if (refused.empty()) return note + ".";
+  return fmt::format("{}; {}, which {}.", note, NameSome(refused, refused.size()),
+                     early ? "this capture does not hold" : "could not be listed");
 }
 
 std::string WhereElseToLook(const model::Cluster& cluster, const std::string& ns) {

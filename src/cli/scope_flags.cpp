@@ -202,7 +202,10 @@ Result<> RequireNamedObjects(const model::Cluster& cluster, const verify::Scope&
     if (ns.empty())
       cluster.ForEachMeta(target.kind,
                           [&](const model::Meta& meta) { found |= meta.name == name; });
-    if (!found) return Fail(MissingObject(cluster, target, ns));
+    // A manifest may name it beside what was dumped. It is then a gap.
+    const bool unread = target.kind->optional && scope.targets.size() > 1 &&
+                        cluster.coverage.Of(target.kind, ns) == model::Extent::kAbsent;
+    if (!found && !unread) return Fail(MissingObject(cluster, target, ns));
   }
   return {};
 }

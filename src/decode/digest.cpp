@@ -34,8 +34,8 @@ bool HoldsQuantities(std::string_view key) {
 // Scalars count by their text, since YAML does not always keep their type.
 uint64_t HashScalar(const Value& value, bool quantity) {
   std::string_view text = value.Text();
-  if (const std::optional<double> amount = quantity ? ParseQuantity(text) : std::nullopt) {
-    return Combine(1, std::bit_cast<uint64_t>(*amount));
+  if (const std::optional<Quantity> amount = quantity ? ParseQuantity(text) : std::nullopt) {
+    return Combine(1, std::bit_cast<uint64_t>(static_cast<double>(*amount)));
   }
   if (!value.is_text() && text.ends_with(".0")) text.remove_suffix(2);
   return HashText(text);

@@ -36,7 +36,8 @@ void AddJudgement(Json& json, const TreeNode& branch) {
 }
 
 Json BranchJson(const TreeNode& branch) {
-  constexpr std::array<std::string_view, 4> kParts{"object", "container", "fold", "missing"};
+  constexpr std::array<std::string_view, 5> kParts{"object", "container", "fold", "missing",
+                                                   "resource"};
   Json json = Json::object();
   const auto add_text = [&](const char* key, const std::string& text) {
     if (!text.empty()) json[key] = text;

@@ -9,6 +9,7 @@
 #include "explain/container.h"
 #include "explain/tree_builder.h"
 #include "explain/warnings.h"
+#include "model/volume.h"
 #include "status/pod.h"
 
 namespace truestatus::explain {
@@ -28,10 +29,7 @@ std::string NodeStateText(model::Truth ready) {
 
 TreeNode NodeLeaf(TreeBuilder& builder, const model::Symbol& name) {
   const model::Node* node = builder.cluster().FindNode(name);
-  if (node == nullptr) {
-    return {.label = "node/" + name.str(),
-            .remark = builder.facts().Lists(model::Node::kKind, {}) ? "not found" : "not read"};
-  }
+  if (node == nullptr) return BuildTreeIfFound(builder, {model::Node::kKind, {}, name});
   TreeNode branch = builder.Start(model::KeyOf(*node));
   branch.reported = NodeStateText(node->ready.status);
   if (std::ranges::any_of(node->taints, [](const model::Taint& taint) {
@@ -73,6 +71,14 @@ void AddContainersAndNode(TreeBuilder& builder, TreeNode& branch, const Pod& pod
   if (!listing.under_node) branch.children.push_back(NodeLeaf(builder, pod.node));
 }
 
+// Only a pod that has not started can be waiting for a volume.
+void AddClaims(TreeBuilder& builder, TreeNode& branch, const Pod& pod) {
+  constexpr model::Kind kClaim = model::PersistentVolumeClaim::kKind;
+  if (pod.phase != model::Phase::kPending || !builder.facts().Lists(kClaim, pod.meta.ns)) return;
+  for (const model::Symbol& claim : pod.claims)
+    branch.children.push_back(BuildTreeIfFound(builder, {kClaim, pod.meta.ns, claim}));
+}
+
 std::string PodStateText(const Pod& pod, std::string_view phase, bool ready) {
   std::string text = ready ? "ready" : "not ready";
   if (pod.terminating()) return "terminating, " + text;
@@ -96,6 +102,7 @@ TreeNode PodBranch(TreeBuilder& builder, const Pod& pod, std::optional<Reason> r
   branch.reason = std::move(reason);
   branch.reported = PodStateText(pod, model::Name(pod.phase), pod.ready.holds());
   AddContainersAndNode(builder, branch, pod, listing);
+  AddClaims(builder, branch, pod);
   TreeBuilder::Settle(branch, PodStateText(pod, ActualPhase(branch, pod),
                                            status::ReadinessOf(pod, builder.facts()).ready));
   return branch;

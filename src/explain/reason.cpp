@@ -154,23 +154,6 @@ std::string PastRefusal(const status::CreateRefusal& found, Time now) {
                      by.empty() || found.by_quota() ? "" : " (" + by + ")", found.outdated);
 }
 
-std::optional<Reason> ExhaustedQuota(const model::Symbol& ns, const model::Cluster& cluster) {
-  constexpr std::array<std::string_view, 8> kTakenByPods{
-      "pods",         "count/pods",      "cpu",        "memory",
-      "requests.cpu", "requests.memory", "limits.cpu", "limits.memory"};
-  std::vector<std::string> spent;
-  for (const model::ResourceQuota* quota : cluster.In<model::ResourceQuota>(ns)) {
-    for (const auto& [resource, hard, used] : quota->limits) {
-      if (used < hard || std::ranges::count(kTakenByPods, resource.view()) == 0) continue;
-      spent.push_back(fmt::format("{} has no {} left", quota->meta.name.view(), resource.view()));
-    }
-  }
-  if (spent.empty()) return {};
-  std::ranges::sort(spent);
-  return Reason{
-      .why = Why::kQuota, .summary = "probably refused by quota", .detail = Join(spent, "; ")};
-}
-
 }  // namespace
 
 std::string_view Name(Why why) {
@@ -231,12 +214,21 @@ Reason WhyNotCreated(const model::Meta& owner, std::span<const model::Condition>
   const std::optional<status::CreateRefusal> found =
       status::FindCreateRefusal(owner, conditions, facts);
   if (found && found->outdated.empty()) {
+    const std::string false_usage = status::FalseUsageBehind(found->refusal, owner.ns, facts);
+    if (!false_usage.empty()) {
+      return {.why = Why::kQuota,
+              .summary = "refused by a quota whose status.used is false",
+              .detail = false_usage + "; its controller should recount within five minutes"};
+    }
     return {.why = found->by_quota() ? Why::kQuota : Why::kCreateRefused,
             .summary = found->by_quota() ? "refused by quota" : "refused by the API server",
             .detail = WithoutPodName(Trim(found->message.view())),
             .hopeless = true};
   }
-  if (std::optional<Reason> guess = ExhaustedQuota(owner.ns, facts.cluster)) return *guess;
+  if (const auto spent = status::ExhaustedQuotas(owner.ns, facts.cluster); !spent.empty()) {
+    return {
+        .why = Why::kQuota, .summary = "probably refused by quota", .detail = Join(spent, "; ")};
+  }
   return {.why = Why::kNotCreated,
           .summary = "not created yet",
           .detail = found ? PastRefusal(*found, facts.now) : EventsUnread(facts.cluster, owner.ns)};

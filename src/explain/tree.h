@@ -16,8 +16,9 @@ namespace truestatus::explain {
 enum class Part : uint8_t {
   kObject,
   kContainer,
-  kFold,     // Several objects that are alike.
-  kMissing,  // Pods that should exist, and do not.
+  kFold,      // Several objects that are alike.
+  kMissing,   // Pods that should exist, and do not.
+  kResource,  // One key of a quota.
 };
 
 struct Member {

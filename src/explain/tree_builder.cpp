@@ -55,11 +55,11 @@ void TreeBuilder::Settle(TreeNode& branch, std::string recounted) {
   bool unknown = false;
   Walk(branch, [&](const TreeNode& below) {
     if (!below.judgement) return;
+    // A node or a volume that cannot be judged takes nothing from a count of pods.
+    const model::Kind kind = below.judgement->object.key.kind;
+    const bool counted = &below == &branch || (kind != model::Node::kKind && !kind->optional);
     disputed = disputed || below.verdict() > Verdict::kUnknown || below.judgement->ignored > 0;
-    // A node that cannot be judged takes nothing from a count of pods.
-    unknown =
-        unknown || (below.verdict() == Verdict::kUnknown &&
-                    (&below == &branch || below.judgement->object.key.kind != model::Node::kKind));
+    unknown = unknown || (below.verdict() == Verdict::kUnknown && counted);
   });
   if (disputed && branch.verdict() != Verdict::kUnknown) {
     branch.actual = std::move(recounted);
@@ -104,6 +104,12 @@ Explanation TreeBuilder::Finish(const model::ObjectKey& object, TreeNode root) &
 TreeNode BuildTree(TreeBuilder& builder, const model::ObjectKey& key) {
   return key.kind->judged ? model::DescriptorOf(key.kind).explain(builder, key)
                           : builder.Start(key);
+}
+
+TreeNode BuildTreeIfFound(TreeBuilder& builder, const model::ObjectKey& key) {
+  if (builder.cluster().FindMeta(key) != nullptr) return BuildTree(builder, key);
+  return {.label = key.str(),
+          .remark = builder.facts().Lists(key.kind, key.ns) ? "not found" : "not read"};
 }
 
 void AddFold(TreeNode& parent, std::vector<Member> members, std::string_view noun,

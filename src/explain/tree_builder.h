@@ -41,6 +41,8 @@ class TreeBuilder {
 
 // By the Descriptor of its kind. The object must exist.
 TreeNode BuildTree(TreeBuilder& builder, const model::ObjectKey& key);
+// Or else a leaf that says "not found" or "not read".
+TreeNode BuildTreeIfFound(TreeBuilder& builder, const model::ObjectKey& key);
 TreeNode ExplainNode(TreeBuilder& builder, const model::Node& node);
 TreeNode ExplainPod(TreeBuilder& builder, const model::Pod& pod);
 

@@ -1,1 +1,2 @@
-truestatus_layer(kinds SUBFOLDERS USES decode explain)
+find_library(CCTZ cctz REQUIRED)
+truestatus_layer(kinds SUBFOLDERS USES decode explain LINKS ${CCTZ})

@@ -18,10 +18,14 @@
   KIND(Service)                 \
   KIND(Endpoints)               \
   KIND(EndpointSlice)           \
+  KIND(ResourceQuota)           \
+  KIND(PersistentVolumeClaim)   \
+  KIND(PersistentVolume)        \
+  KIND(VolumeAttachment)        \
+  KIND(Namespace)               \
+  KIND(APIService)              \
   KIND(ControllerRevision)      \
   KIND(Lease)                   \
-  KIND(Namespace)               \
-  KIND(ResourceQuota)           \
   KIND(Event)
 
 namespace truestatus::kinds {

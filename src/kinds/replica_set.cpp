@@ -2,6 +2,7 @@
 
 #include <string>
 #include "kinds/describe.h"
+#include "kinds/inaction.h"
 #include "status/counting.h"
 #include "verify/tally.h"
 
@@ -56,8 +57,13 @@ void JudgeReplicaSet(const ReplicaSet& set, Inquiry& inquiry) {
     return TallyReplicaSet(set.status, Derived<RecountReplicaSet>(set, facts).status, observed);
   };
   const verify::Tallies miscounts = verify::FindMiscounts(retally, inquiry);
-  if (miscounts.empty())
+  if (miscounts.empty()) {
+    if (observed && headcount.actual == headcount.reported &&
+        !model::FindCondition(set.conditions, "ReplicaFailure").holds()) {
+      CheckPodCount({set.meta, recount.pods, false}, headcount.actual, set.replicas, inquiry);
+    }
     return verify::DoubtAvailability(rule, recount.changes_at, inquiry, retally);
+  }
   inquiry.Report(verify::DescribeMiscounts(rule, miscounts, recount.pods, inquiry),
                  verify::DateMiscounts(miscounts, recount.pods, set.meta, headcount, inquiry));
 }
@@ -114,7 +120,7 @@ model::Descriptor DescribeReplicaSet() {
                       .marks = {"spec.selector.matchLabels", "spec.selector.matchExpressions"},
                       .also = kTemplatesContainers,
                       .rank = -1}},
-      {.edges = Edges{{Relation::kOwns, model::Pod::kKind}},
+      {.edges = Edges{{Relation::kOwns, model::Pod::kKind}, kInItsNamespace},
        .rules = Rules{{rule::kReplicaSetStatusWrong, "A ReplicaSet miscounts its pods"}},
        .judge = JudgeReplicaSet,
        .explain = ExplainReplicaSet<ReplicaSet>,
@@ -131,7 +137,7 @@ model::Descriptor DescribeReplicationController() {
                       .marks = {"spec.selector"},
                       .also = kTemplatesContainers,
                       .rank = -2}},
-      {.edges = Edges{{Relation::kOwns, model::Pod::kKind}},
+      {.edges = Edges{{Relation::kOwns, model::Pod::kKind}, kInItsNamespace},
        .rules = Rules{{rule::kReplicationControllerStatusWrong,
                        "A ReplicationController miscounts its pods"}},
        .judge = JudgeReplicaSet,

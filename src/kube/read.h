@@ -31,6 +31,7 @@ struct Collection {
   std::string ns;  // Empty for all namespaces.
   std::string label_selector;
   std::string field_selector;
+  bool only_explains = false;  // Statuses are judged without it, if it cannot be read.
 
   ListOptions AsList() const { return {ns, label_selector, field_selector}; }
 };

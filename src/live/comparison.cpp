@@ -58,7 +58,7 @@ Result<bool> AddListed(const kube::Client& client, const Store& store, size_t so
 Result<> AddSource(const kube::Client& client, const Store& store, size_t source,
                    kube::Collection collection, const std::set<model::ObjectKey>& keys,
                    Suspects& listed, Suspects& named) {
-  if (collection.kind->only_explains) return {};
+  if (collection.only_explains) return {};
   // A single read cannot tell whether an object that is not held is one that a selector leaves out.
   const bool narrowed = !collection.label_selector.empty() || !collection.field_selector.empty();
   std::set<std::string> namespaces;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <set>
 
@@ -97,6 +98,14 @@ class Examiner {
     return units;
   }
   Units Undecided() const { return With({Verdict::kSettling, Verdict::kSuspect}); }
+  // Those that are wrong, or suspect for longer than we wait.
+  Units Lasting() const {
+    Units units = With({Verdict::kWrong});
+    for (const verify::Finding& finding : result_.report.findings) {
+      if (finding.outlasts_check) units.insert(verify::UnitOf(result_.cluster, finding.object.key));
+    }
+    return units;
+  }
   Units Doubted() const { return With({Verdict::kSettling, Verdict::kSuspect, Verdict::kWrong}); }
 
   Leads LeadsFrom(const Units& units) const {
@@ -117,8 +126,26 @@ class Examiner {
     RETURN_IF_ERROR(ReadClock(reader_, result_.options));
     RETURN_IF_ERROR(HearLateLeases());
     JudgeAsRead();
+    if (ReadWantedEvents()) JudgeAsRead();
     if (request_.journal != nullptr) request_.journal->Looked(result_.options.now);
     return {};
+  }
+
+  // Events are many, so they are listed only where a rule lacks them. Returns whether any were.
+  bool ReadWantedEvents() {
+    std::set<std::string> wanted;
+    for (const model::Gap& gap : result_.report.gaps) {
+      if (gap.kind == model::Event::kInfo.name && asked_for_events_.insert(gap.ns).second)
+        wanted.insert(gap.ns);
+    }
+    ReadBlockers(wanted);
+    return !wanted.empty();
+  }
+
+  void ReadBlockers(const std::set<std::string>& namespaces) {
+    const bool many = namespaces.size() > kMostBlockerNamespaces;
+    for (const std::string& ns : many ? NamespacesOf(request_.scope) : namespaces)
+      ListBlockers(reader_, ns);
   }
 
   // A Lease that is late by the clock is alive all the same if it advances.
@@ -156,7 +183,7 @@ class Examiner {
     // After a restore nothing settles, and the cause of everything is known.
     if (Restored()) return Confirm();
     if (!request_.one_look) RETURN_IF_ERROR(WaitOut());
-    BeginProbe(LeadsFrom(With({Verdict::kWrong})));
+    BeginProbe(LeadsFrom(Lasting()));
     if (!request_.one_look) RETURN_IF_ERROR(WaitForLease());
     return Confirm();
   }
@@ -166,7 +193,8 @@ class Examiner {
     const Time undated = result_.options.now - request_.grace;
     Units open;
     for (const verify::Finding& finding : result_.report.findings) {
-      if (finding.verdict == Verdict::kWrong || finding.since.value_or(undated) > latest) continue;
+      const bool decided = finding.verdict == Verdict::kWrong || finding.outlasts_check;
+      if (decided || finding.since.value_or(undated) > latest) continue;
       const ObjectKey unit = verify::UnitOf(result_.cluster, finding.object.key);
       if (units.contains(unit)) open.insert(unit);
     }
@@ -274,10 +302,10 @@ class Examiner {
   }
 
   Result<> FindCauses() {
-    const Leads leads = LeadsFrom(With({Verdict::kWrong}));
+    const Leads leads = LeadsFrom(Lasting());
     if (leads.kinds.empty() || Restored()) return {};
     BeginProbe(leads);
-    if (!request_.always_read_blockers) ReadBlockersOfWrong();
+    if (!request_.always_read_blockers) ReadBlockersOfLasting();
     request_.progress("probing the API servers' caches");
     CacheEvidence evidence = FinishProbe(leads);
     RETURN_IF_ERROR(Pause({}));
@@ -292,16 +320,16 @@ class Examiner {
     return CorrectOwnReads();
   }
 
-  // Only these two controllers give up on their status when a pod is refused.
-  void ReadBlockersOfWrong() {
+  // An Event may show that a refused pod is behind the finding, or what it holds up.
+  void ReadBlockersOfLasting() {
+    constexpr std::array kQuiet{kinds::DaemonSet::kKind, kinds::StatefulSet::kKind,
+                                model::ResourceQuota::kKind};
     std::set<std::string> namespaces;
-    for (const ObjectKey& unit : With({Verdict::kWrong})) {
-      if (unit.kind == kinds::DaemonSet::kKind || unit.kind == kinds::StatefulSet::kKind) {
+    for (const ObjectKey& unit : Lasting()) {
+      if (std::ranges::count(kQuiet, unit.kind) > 0 || asked_for_events_.contains(unit.ns.str()))
         namespaces.insert(unit.ns.str());
-      }
     }
-    if (namespaces.size() > kMostBlockerNamespaces) namespaces = NamespacesOf(request_.scope);
-    for (const std::string& ns : namespaces) ListBlockers(reader_, ns);
+    ReadBlockers(namespaces);
   }
 
   // Our own lists may have come from the stale cache.
@@ -324,6 +352,7 @@ class Examiner {
   Clock& clock_;
   Reader reader_;
   model::Stamp first_renewal_;  // Of the controller manager's Lease, at the first look.
+  std::set<std::string> asked_for_events_;
   Confirmations confirmations_;
   uint64_t rounds_ = 0;
   Leads early_leads_;

@@ -5,6 +5,7 @@
 #include "live/parallel.h"
 #include "live/resources.h"
 #include "model/descriptor.h"
+#include "model/volume.h"
 #include "verify/chain.h"
 #include "verify/edges.h"
 
@@ -79,6 +80,7 @@ Result<> RequireObject(Reader& reader, const ObjectKey& key, std::span<const Att
   if (reader.cluster().FindMeta(key) != nullptr) return {};
   for (const auto& [listing, refusal] : attempts) {
     if (refusal && listing.kind == key.kind && listing.Covers({.ns = key.ns})) {
+      if (key.kind->optional) return {};  // A manifest may name it beside what the role can read.
       return Fail(*refusal);
     }
   }
@@ -149,13 +151,20 @@ Result<> SpotCheck(Reader& reader, const verify::Scope& scope) {
 std::set<std::string> NamespacesOf(const verify::Scope& scope) {
   std::set<std::string> namespaces;
   for (const verify::Target& target : scope.targets) {
-    namespaces.insert(target.ns.empty() ? scope.ns : target.ns);
+    if (target.kind == model::Namespace::kKind) {
+      namespaces.insert(target.name);
+    } else if (!target.kind->namespaced && target.kind != model::Node::kKind) {
+      namespaces.emplace();  // A volume's claim and an APIService's Service may be anywhere.
+    } else {
+      namespaces.insert(target.ns.empty() ? scope.ns : target.ns);
+    }
   }
   if (namespaces.empty()) return {scope.ns};
   return namespaces.contains("") ? std::set<std::string>{""} : namespaces;
 }
 
 std::vector<ObjectKey> NamespacesBehind(const model::Cluster& cluster) {
+  if (cluster.coverage.Of(model::Namespace::kKind, "") == model::Extent::kProven) return {};
   std::set<ObjectKey> namespaces;
   for (const verify::IncomingEdge& incoming : verify::EdgesInto(model::Namespace::kKind)) {
     cluster.ForEachMeta(incoming.from, [&](const model::Meta& meta) {
@@ -179,15 +188,33 @@ Result<> TakeFirstLook(Reader& reader, const verify::Scope& scope) {
     }
   }
   RETURN_IF_ERROR(RequireTargets(reader, scope, attempts));
-  // Only OpenShift's bear on a status, and there the rule says when it lacks one, so a failure here
-  // is no gap.
-  std::ignore = reader.Get(NamespacesBehind(reader.cluster()));
+  // A rule that needs one says when it is missing, so a failure here is no gap. Whoever may not
+  // read the first of many will hardly get the rest.
+  const std::vector<ObjectKey> namespaces = NamespacesBehind(reader.cluster());
+  const size_t tried = std::min(namespaces.size(), kListsAtOnce);
+  const auto forbidden = reader.Get(std::span(namespaces).first(tried));
+  if (forbidden && forbidden->size() < tried)
+    std::ignore = reader.Get(std::span(namespaces).subspan(tried));
   return SpotCheck(reader, scope);
 }
 
 void ListBlockers(Reader& reader, const std::string& ns) {
-  for (const Kind kind : {model::ResourceQuota::kKind, model::Event::kKind}) {
-    if (reader.List({kind, ns})) reader.cluster().coverage.Listed(kind, ns, model::Extent::kProven);
+  model::Cluster& cluster = reader.cluster();
+  const auto list = [&](Kind kind) {
+    const std::string where = CollectionOf(kind, ns).ns;
+    const bool held =
+        kind != model::Event::kKind && cluster.coverage.Of(kind, where) == model::Extent::kProven;
+    if (!held && reader.List({kind, where}))
+      cluster.coverage.Listed(kind, where, model::Extent::kProven);
+  };
+  list(model::ResourceQuota::kKind);
+  list(model::Event::kKind);
+  if (std::ranges::any_of(cluster.In<model::Pod>(Symbol(ns)), [](const model::Pod* pod) {
+        return pod->phase == model::Phase::kPending && !pod->claims.empty();
+      })) {
+    for (const Kind kind : {model::PersistentVolumeClaim::kKind, model::PersistentVolume::kKind,
+                            model::VolumeAttachment::kKind})
+      list(kind);
   }
 }
 

@@ -1,5 +1,7 @@
 #include "live/probe.h"
 
+#include "model/coverage.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -311,6 +313,24 @@ std::vector<CacheResult> ProbeCaches(const kube::Client& client, const ApiServer
     for (ResourceProbe& probe : probes) results.push_back(probe.Finish(server));
   }
   return results;
+}
+
+std::vector<std::string> DropOptional(std::vector<CacheResult>& results) {
+  std::vector<std::string> refused;
+  for (const CacheResult& result : results) {
+    const model::Kind kind = model::KindSpelled(result.resource).value_or(model::Kind());
+    const bool proven = std::ranges::any_of(results, [&](const CacheResult& other) {
+      return other.proof && other.resource == result.resource;
+    });
+    if (!proven && model::IsOptional({std::string(kind->name), "", result.reason}) &&
+        std::ranges::count(refused, result.resource) == 0) {
+      refused.push_back(result.resource);
+    }
+  }
+  std::erase_if(results, [&](const CacheResult& result) {
+    return std::ranges::count(refused, result.resource) > 0;
+  });
+  return refused;
 }
 
 std::vector<model::StaleCache> Proofs(std::span<const CacheResult> results) {

@@ -51,6 +51,9 @@ std::vector<CacheResult> ProbeCaches(const kube::Client& client, const ApiServer
                                      std::span<const kube::Resource> resources,
                                      const ProbeOptions& options = {});
 
+// Takes out the resources of optional kinds that are refused, and returns their names.
+std::vector<std::string> DropOptional(std::vector<CacheResult>& results);
+
 std::vector<model::StaleCache> Proofs(std::span<const CacheResult> results);
 
 }  // namespace truestatus::live

@@ -34,7 +34,8 @@ std::optional<std::string> GapReason(const Error& error) {
 
 kube::Collection CollectionOf(model::Kind kind, const std::string& ns) {
   if (kind == model::Lease::kKind) return {kind, std::string(model::kNodeLeaseNamespace)};
-  return {kind, kind->namespaced ? ns : "", "", kind == model::Event::kKind ? "type=Warning" : ""};
+  if (kind == model::Event::kKind) return {kind, ns, "", "type=Warning", true};
+  return {kind, kind->namespaced ? ns : ""};
 }
 
 Result<> Reader::List(const verify::Listing& listing) {

@@ -50,7 +50,7 @@ bool AnswersTo(const Json& resource, std::string_view word) {
 std::vector<kube::Resource> ChainResources() {
   std::vector<kube::Resource> resources;
   for (const model::Kind kind : model::AllKinds()) {
-    if (!kind->only_explains && !kind->optional) resources.push_back(kube::ResourceOf(kind));
+    if (kind != model::Event::kKind) resources.push_back(kube::ResourceOf(kind));
   }
   return resources;
 }

@@ -22,6 +22,8 @@ Error StillListing(model::Kind kind) {
 
 size_t Store::Add(kube::Collection collection) {
   const std::scoped_lock lock(mutex_);
+  if (!collection.label_selector.empty() || !collection.field_selector.empty())
+    cluster_.coverage.Narrowed(collection.kind);
   sources_.push_back({.collection = collection, .trouble = StillListing(collection.kind)});
   return sources_.size() - 1;
 }
@@ -50,7 +52,7 @@ Result<> Store::HasSynced(Instant now) const {
   bool sees_some = false;
   for (const Source& source : sources_) {
     if (!refusal) refusal = source.refusal;
-    if (source.collection.kind->only_explains || source.refusal) continue;
+    if (source.collection.only_explains || source.refusal) continue;
     sees_some = sees_some || source.collection.kind->judged;
     if (!source.trouble || (source.trouble_ends && now >= *source.trouble_ends)) continue;
     if (source.trouble->code != ErrorCode::kCancelled) return Fail(*source.trouble);
@@ -113,7 +115,7 @@ void Store::Apply(Delta& delta, Source& source) {
     case Delta::kFailed:
       source.trouble = std::move(delta.error);
       source.trouble_ends.reset();
-      source.heard_from = source.heard_from || source.collection.kind->only_explains;
+      source.heard_from = source.heard_from || source.collection.only_explains;
       return;
     case Delta::kRefused:
       return SwapIn(source, std::move(delta.error));
@@ -147,7 +149,7 @@ void Store::SwapIn(Source& source, std::optional<Error> refusal) {
   for (; !source.aside.empty(); source.aside.pop_front()) Put(std::move(source.aside.front()));
   if (!refusal) {
     cluster_.coverage.Listed(kind, ns, model::Extent::kProven);
-  } else if (kind != model::Namespace::kKind) {  // Few clusters miss those.
+  } else {
     cluster_.coverage.Failed(kind, ns, GapReason(*refusal).value_or("failed"));
   }
   const bool turned = !source.heard_from || refusal.has_value() != source.refusal.has_value();

@@ -13,9 +13,11 @@
 #include "model/coverage.h"
 #include "model/evidence.h"
 #include "model/heartbeats.h"
+#include "model/namespace.h"
 #include "model/node.h"
 #include "model/object.h"
 #include "model/pod.h"
+#include "model/quota.h"
 #include "model/table.h"
 #include "model/witness.h"
 
@@ -91,6 +93,8 @@ class Cluster {
   Heartbeats heartbeats;
   // "v1.34.3"; empty if it is not known.
   std::string server_version;
+  // It is a capture that names no release. Those kept no node's cordon and no CronJob's zone.
+  bool early_capture = false;
   // Static pods as their kubelet's /pods lists them, by the key of their mirror.
   std::unordered_map<ObjectKey, Pod> static_pods;
   // Pods that a kubelet lists as the API server's, and that the API server lacks.

@@ -4,6 +4,11 @@
 
 namespace truestatus::model {
 
+bool IsOptional(const Gap& gap) {
+  return (gap.reason == "forbidden" || gap.reason == "not-served") &&
+         KindOf(gap.kind).value_or(Kind())->optional;
+}
+
 void Coverage::Listed(Kind kind, std::string_view ns, Extent extent) {
   Entries& entries = entries_[&*kind];
   auto found = entries.find(ns);
@@ -51,8 +56,8 @@ std::vector<Gap> Coverage::Failures() const {
   for (const Kind kind : AllKinds()) {
     for (const auto& [ns, entry] : entries(kind)) {
       if (Of(kind, ns) != Extent::kAbsent || entry.reason.empty()) continue;
-      if (kind->optional && (entry.reason == "forbidden" || entry.reason == "not-served")) continue;
-      failures.push_back({std::string(kind->name), ns, entry.reason, entry.detail});
+      Gap gap{std::string(kind->name), ns, entry.reason, entry.detail};
+      if (!IsOptional(gap)) failures.push_back(std::move(gap));
     }
   }
   return failures;

@@ -33,6 +33,9 @@ struct Gap {
   auto operator<=>(const Gap&) const = default;
 };
 
+// Whether it is only that a kind is refused which an earlier release's role does not have.
+bool IsOptional(const Gap& gap);
+
 // An object that has a status, of a kind that we do not read.
 struct UnjudgedObject {
   std::string kind;  // With its group, if it has one: "ScaledObject.keda.sh".
@@ -60,11 +63,14 @@ class Coverage {
   void Listed(Kind kind, std::string_view ns, Extent extent);
   // The list was tried and failed, so the kind is absent there, whatever was known before.
   void Failed(Kind kind, std::string_view ns, std::string reason, std::string detail = "");
+  // Only what a selector matches is listed. That proves an owner's children, but no total.
+  void Narrowed(Kind kind) { narrowed_.insert(&*kind); }
   // A gap that belongs to no kind of ours.
   void Note(Gap gap) { notes_.push_back(std::move(gap)); }
   void PassedOver(UnjudgedObject object) { passed_over_.insert(std::move(object)); }
 
   Extent Of(Kind kind, std::string_view ns) const;
+  bool IsNarrowed(Kind kind) const { return narrowed_.contains(&*kind); }
   // Why `kind` is not proven in `ns`.
   Gap GapIn(Kind kind, std::string_view ns) const;
   // Every note, and every failure but the refusal of an optional kind.
@@ -79,6 +85,7 @@ class Coverage {
   const Entries::value_type* Deciding(Kind kind, std::string_view ns) const;
 
   std::map<const KindInfo*, Entries> entries_;
+  std::set<const KindInfo*> narrowed_;
   std::vector<Gap> notes_;
   std::set<UnjudgedObject> passed_over_;
 };

@@ -19,6 +19,7 @@ enum class Relation : uint8_t {
   kNamesake,      // That one has its name.
   kItsNamespace,  // That one is the Namespace which it is in.
   kAll,           // Every one.
+  kNeighbours,    // Every one in its namespace, if the edge `applies`.
   kOwnsSelected,  // They own, at any height, the pods that it selects.
   kOwnLookup,     // By the edge's `down` and `up`.
 };
@@ -44,6 +45,7 @@ struct Edge {
   std::string_view label;  // For kNamedBy: the label that holds the name, if one does.
   Lookup down = nullptr;
   Lookup up = nullptr;
+  bool (*applies)(const Cluster&, const ObjectKey& from, Kind to) = nullptr;
 };
 
 }  // namespace truestatus::model

@@ -14,42 +14,6 @@
 // What has no status to judge, but explains or contradicts one.
 namespace truestatus::model {
 
-struct Namespace {
-  static constexpr KindInfo kInfo{.name = "Namespace",
-                                  .api_version = "v1",
-                                  .plural = "namespaces",
-                                  .short_name = "ns",
-                                  .namespaced = false,
-                                  .judged = false,
-                                  .only_explains = true};
-  static constexpr Kind kKind{kInfo};
-
-  Meta meta;
-  bool on_openshift = false;  // It has the annotations that OpenShift gives every namespace.
-  // The nodes that it admits, if an annotation says so. An empty selector admits all.
-  std::optional<Selector> node_selector;
-};
-
-struct ResourceQuota {
-  static constexpr KindInfo kInfo{.name = "ResourceQuota",
-                                  .api_version = "v1",
-                                  .plural = "resourcequotas",
-                                  .short_name = "quota",
-                                  .judged = false,
-                                  .only_explains = true};
-  static constexpr Kind kKind{kInfo};
-
-  // In billionths, as ParseQuantity gives them.
-  struct Limit {
-    Symbol resource;
-    double hard = 0;
-    double used = 0;
-  };
-
-  Meta meta;
-  std::vector<Limit> limits;
-};
-
 // When it last happened is in meta.touched.
 struct Event {
   static constexpr KindInfo kInfo{.name = "Event",
@@ -57,8 +21,7 @@ struct Event {
                                   .plural = "events",
                                   .short_name = "ev",
                                   .former_group = "events.k8s.io",
-                                  .judged = false,
-                                  .only_explains = true};
+                                  .judged = false};
   static constexpr Kind kKind{kInfo};
 
   Meta meta;

@@ -16,8 +16,7 @@ struct KindInfo {
   std::string_view short_name;    // "deploy"
   std::string_view former_group;  // Another group that serves it, or once did.
   bool namespaced = true;
-  bool judged = true;          // Otherwise it is only evidence.
-  bool only_explains = false;  // Statuses are judged without it, if it cannot be read.
+  bool judged = true;  // Otherwise it is only evidence.
   // A role that lacks it is no gap, unless the kind was asked about. So it is with any kind that
   // an earlier release's role does not have.
   bool optional = false;

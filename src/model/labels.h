@@ -39,6 +39,7 @@ class Labels {
   std::string_view operator[](std::string_view key) const { return Find(key).value_or(""); }
   bool Includes(const Labels& subset) const;
   bool empty() const { return packed_.empty(); }
+  uint32_t id() const { return packed_.id(); }
   bool redacted() const { return IsRedacted(packed_.view()); }
 
   Iterator begin() const { return Iterator(packed_.view()); }

@@ -22,10 +22,11 @@ inline constexpr std::string_view kTemplateGeneration = "deprecated.daemonset.te
 inline constexpr std::string_view kConfigSource = "kubernetes.io/config.source";
 inline constexpr std::string_view kConfigMirror = "kubernetes.io/config.mirror";
 inline constexpr std::string_view kOverCapacity = "endpoints.kubernetes.io/over-capacity";
+inline constexpr std::string_view kStorageClass = "volume.beta.kubernetes.io/storage-class";
 inline constexpr std::string_view kIgnore = "truestatus/ignore";
 inline constexpr std::array kKept{kRevision,     kDesiredReplicas, kTemplateGeneration,
                                   kConfigSource, kConfigMirror,    kOverCapacity,
-                                  kIgnore};
+                                  kStorageClass, kIgnore};
 }  // namespace annotation
 
 // By which OpenShift limits the nodes of a namespace. The first that is present counts.

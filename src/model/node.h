@@ -30,6 +30,11 @@ struct Node {
   std::vector<Taint> taints;
   Condition ready;
   Symbol kubelet_version;
+  bool has_spec = false;  // Without one, the lack of a taint means nothing.
+  bool unschedulable = false;
+  std::vector<Symbol> troubles;  // The conditions other than Ready that are True.
+  std::vector<Symbol> volumes_attached;
+  std::vector<Symbol> volumes_in_use;
 };
 
 struct Lease {

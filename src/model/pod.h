@@ -41,6 +41,14 @@ struct RestartRule {
   bool operator==(const RestartRule&) const = default;
 };
 
+// As they are written. Only a quota needs them as numbers.
+struct Resources {
+  Labels requests;
+  Labels limits;
+
+  bool operator==(const Resources&) const = default;
+};
+
 struct ContainerSpec {
   Symbol name;
   ContainerRole role = ContainerRole::kRegular;
@@ -50,6 +58,7 @@ struct ContainerSpec {
   std::optional<RestartPolicy> restart_policy;
   std::vector<RestartRule> restart_rules;
   std::vector<Port> named_ports;
+  Resources resources;
 
   bool operator==(const ContainerSpec&) const = default;
 };
@@ -59,6 +68,11 @@ struct PodSpec {
   std::vector<Symbol> readiness_gates;
   RestartPolicy restart_policy = RestartPolicy::kAlways;
   bool host_network = false;
+  bool has_deadline = false;  // activeDeadlineSeconds
+  bool cross_namespace_affinity = false;
+  Symbol priority_class;
+  Resources resources;  // Of the pod as a whole.
+  Labels overhead;
 
   bool operator==(const PodSpec&) const = default;
 };
@@ -104,6 +118,7 @@ struct Pod {
   bool tracked_by_job = false;  // It has the finalizer batch.kubernetes.io/job-tracking.
   // A condition's message blames a container that is not in the spec.
   bool blames_hidden_container = false;
+  bool resizing = false;  // A container does not have the resources that its spec asks for.
   Symbol reason;
   Symbol message;
   // IPv6 in canonical form. A redacted address stands, as it is, in `ipv4`.
@@ -113,11 +128,13 @@ struct Pod {
   PodCondition containers_ready;
   PodCondition ready;
   Stamp status_changed;  // The newest time in its conditions and container states.
+  Stamp uncharged_at;    // When quotas stop counting a pod that is being deleted.
   // Its readiness gates; PodScheduled unless True; DisruptionTarget and AllContainersRestarting if
   // True.
   SharedList<Condition> other_conditions;
   SharedList<ContainerStatus> containers;  // Of init and regular containers, in no order.
   SharedList<Symbol> finalizers;           // Only while it is being deleted.
+  SharedList<Symbol> claims;
 
   // Pods that started together say the same of their containers, and one copy serves them all.
   void ShareWith(std::span<const Pod* const> siblings);

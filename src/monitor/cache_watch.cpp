@@ -82,8 +82,9 @@ Result<> CacheWatch::ProbeDue(const std::stop_token& stop) {
   std::erase_if(resources, [&](const kube::Resource& resource) {
     return due_[resource.Name()] > Clock::Real().Now();
   });
-  const std::vector<live::CacheResult> results =
+  std::vector<live::CacheResult> results =
       live::ProbeCaches(client, *servers, resources, {.ns = options_.ns});
+  live::DropOptional(results);
   for (const live::CacheResult& result : results) {
     const auto due = Clock::Real().Now() + Seconds(result.objects / kObjectsPerSecond);
     due_[result.resource] = std::max(due_[result.resource], due);

@@ -24,8 +24,8 @@ constexpr int kRestPerPass = 6;
 
 live::InformerOptions WhatToRead(const Options& options, Telemetry& telemetry) {
   std::vector<model::Kind> kinds = verify::KindsNeeded({.ns = options.ns});
-  kinds.insert(kinds.end(),
-               {model::Namespace::kKind, model::ResourceQuota::kKind, model::Event::kKind});
+  kinds.push_back(model::Event::kKind);
+  if (!options.ns.empty()) kinds.push_back(model::Namespace::kKind);
   return {.collections = live::CollectionsOf(kinds, options.ns),
           .apiservers = options.apiservers,
           .compare_every = options.compare_interval,

@@ -170,7 +170,10 @@ std::vector<std::string> Caveats(const verify::Report& report) {
   std::vector<std::string> caveats;
   if (some_are(Verdict::kSuspect)) {
     caveats.emplace_back(
-        "Suspect: it disagrees, but the input cannot show since when, or may be partial.");
+        std::ranges::any_of(report.findings, &verify::Finding::outlasts_check)
+            ? "Suspect: it disagrees, but Kubernetes may yet mend it, or have a reason that does "
+              "not show."
+            : "Suspect: it disagrees, but the input cannot show since when, or may be partial.");
   }
   if (some_are(Verdict::kSettling)) {
     caveats.emplace_back(

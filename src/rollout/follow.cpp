@@ -31,6 +31,7 @@ std::vector<kube::Collection> WhatToWatch(const model::Object& workload) {
   const auto listings = verify::ListingsBehind(ClusterOf({&workload, 1}), key);
   std::vector<kube::Collection> wanted = live::CollectionsOf(kinds, key.ns.str());
   for (kube::Collection& collection : wanted) {
+    if (collection.kind == model::ResourceQuota::kKind) collection.only_explains = true;
     if (collection.kind == key.kind) collection.field_selector = "metadata.name=" + key.name.str();
     for (const auto& [kind, ns, selector] : listings) {
       if (kind == collection.kind && selector) collection.label_selector = selector->str();

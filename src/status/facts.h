@@ -32,6 +32,10 @@ struct Facts {
   bool Lists(model::Kind kind, const model::Symbol& ns) const {
     return cluster.coverage.Of(kind, ns.view()) != model::Extent::kAbsent;
   }
+  // And not, as far as we know, by a selector.
+  bool ListsAll(model::Kind kind, const model::Symbol& ns) const {
+    return Lists(kind, ns) && !cluster.coverage.IsNarrowed(kind);
+  }
 };
 
 // The counters that one pod can add to.

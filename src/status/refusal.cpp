@@ -3,8 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "base/quantity.h"
+#include "base/text.h"
+#include "status/quota.h"
 
 namespace truestatus::status {
 namespace {
@@ -14,13 +17,15 @@ constexpr Seconds kLongestRetryPause{1000};
 // After a burst, it may post only one Event about an object in this time.
 constexpr Seconds kEventRefill{300};
 
-bool WouldExceed(const model::ResourceQuota& quota, const model::Refusal& refusal) {
-  return std::ranges::any_of(quota.limits, [&](const model::ResourceQuota::Limit& limit) {
-    if (refusal.requested.empty()) return limit.used >= limit.hard;
-    const auto asked = std::ranges::find(refusal.requested, limit.resource.view(),
-                                         &model::Refusal::Amount::resource);
+bool WouldExceed(const model::ResourceQuota& quota, const model::ResourceList& used,
+                 const model::Refusal& refusal) {
+  return std::ranges::any_of(quota.hard, [&](const auto& limit) {
+    const auto& [resource, hard] = limit;
+    if (refusal.requested.empty()) return model::AmountOf(used, resource) >= hard;
+    const auto asked =
+        std::ranges::find(refusal.requested, resource, &model::Refusal::Amount::resource);
     return asked != refusal.requested.end() &&
-           limit.used + ParseQuantity(asked->quantity).value_or(0) > limit.hard;
+           model::AmountOf(used, resource) + ParseQuantity(asked->quantity).value_or(0) > hard;
   });
 }
 
@@ -35,9 +40,10 @@ std::optional<std::string> AskQuota(const CreateRefusal& found, const model::Sym
     if (listed == model::Extent::kAbsent) return std::nullopt;
     return fmt::format("resourcequota/{} is gone", refusal.name);
   }
-  if (refusal.by != model::Refusal::By::kQuota || quota->limits.empty()) return std::nullopt;
-  return WouldExceed(*quota, refusal) ? ""
-                                      : fmt::format("resourcequota/{} has room now", refusal.name);
+  if (refusal.by != model::Refusal::By::kQuota || quota->used.empty()) return std::nullopt;
+  return WouldExceed(*quota, quota->used, refusal)
+             ? ""
+             : fmt::format("resourcequota/{} has room now", refusal.name);
 }
 
 }  // namespace
@@ -82,6 +88,49 @@ std::optional<CreateRefusal> FindCreateRefusal(const model::Meta& owner,
     found.outdated = "no refusal has been reported since";
   }
   return found;
+}
+
+std::string FalseUsageBehind(const model::Refusal& refusal, const model::Symbol& ns,
+                             const Facts& facts) {
+  const auto* quota = facts.cluster.Find<model::ResourceQuota>(ns, model::Symbol(refusal.name));
+  if (refusal.by != model::Refusal::By::kQuota || quota == nullptr || !quota->whole ||
+      !facts.ListsAll(model::Pod::kKind, ns)) {
+    return "";
+  }
+  const PodUsage usage = CountPodUsage(*quota, facts);
+  model::ResourceList truth = quota->used;
+  std::vector<std::string> said;
+  std::vector<std::string> actual;
+  for (auto& [resource, amount] : truth) {
+    const Quantity counted = model::AmountOf(usage.used, resource);
+    if (!IsPodResource(resource) || !usage.Knows(resource) || counted >= amount) continue;
+    said.push_back(resource + "=" + AmountText(resource, std::exchange(amount, counted)));
+    actual.push_back(AmountText(resource, counted));
+  }
+  if (said.empty() || WouldExceed(*quota, truth, refusal)) return "";
+  return fmt::format("resourcequota/{} says that it has used {}, but its pods add up to {}",
+                     refusal.name, NameSome(said), NameSome(actual));
+}
+
+std::vector<std::string> ExhaustedQuotas(const model::Symbol& ns, const model::Cluster& cluster) {
+  std::vector<std::string> spent;
+  for (const model::ResourceQuota* quota : cluster.In<model::ResourceQuota>(ns)) {
+    for (const auto& [resource, used] : quota->used) {
+      // Most pods ask for no device, so a quota of none refuses few.
+      const bool common =
+          IsPodResource(resource) &&
+          (resource.ends_with("pods") || resource.ends_with("cpu") || resource.ends_with("memory"));
+      if (common && quota->hard.contains(resource) && used >= quota->hard.at(resource)) {
+        spent.push_back(fmt::format("{} has no {} left", quota->meta.name.view(), resource));
+      }
+    }
+  }
+  std::ranges::sort(spent);
+  return spent;
+}
+
+model::Stamp QuietAfterFailure(const model::Event& warning) {
+  return warning.meta.touched.After(kLongestRetryPause + kEventRefill);
 }
 
 }  // namespace truestatus::status

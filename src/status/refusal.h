@@ -3,6 +3,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "model/refusal.h"
 #include "status/facts.h"
@@ -27,5 +28,15 @@ struct CreateRefusal {
 std::optional<CreateRefusal> FindCreateRefusal(const model::Meta& owner,
                                                std::span<const model::Condition> conditions,
                                                const Facts& facts);
+
+// If the quota refuses only because its status.used is too high, a sentence that says so.
+std::string FalseUsageBehind(const model::Refusal& refusal, const model::Symbol& ns,
+                             const Facts& facts);
+
+// "team has no pods left", for each quota there that would refuse most pods.
+std::vector<std::string> ExhaustedQuotas(const model::Symbol& ns, const model::Cluster& cluster);
+
+// By when a controller that goes on failing has said so again.
+model::Stamp QuietAfterFailure(const model::Event& warning);
 
 }  // namespace truestatus::status

@@ -69,12 +69,18 @@ std::optional<Cause> FindStaleCache(const Finding& finding, const model::ObjectK
   return lost_event;
 }
 
-Cause QuotaCause(const std::string& quota, std::string_view detail) {
+Cause QuotaCause(const model::Refusal& refusal, std::string_view detail, const model::Symbol& ns,
+                 const Context& context) {
+  const std::string& quota = refusal.name;
+  const std::string false_usage = status::FalseUsageBehind(
+      refusal, ns, context.FactsAt(context.options.now, status::View::kReported));
+  const bool full = false_usage.empty();
   return {CauseKind::kQuota, quota,
           fmt::format("resourcequota/{} refuses its next pod ({}), and the controller gives up "
                       "before it writes the status",
-                      quota, detail),
-          fmt::format("First raise or free resourcequota/{}; then nudge the workload.", quota)};
+                      quota, full ? detail : false_usage),
+          fmt::format("First {} resourcequota/{}; then nudge the workload.",
+                      full ? "raise or free" : "wait for a recount of", quota)};
 }
 
 Cause RestoreCause(const model::StaleCache& cache) {
@@ -95,7 +101,9 @@ Cause StoppedCause(const model::Lease& lease, const Context& context) {
 
 }  // namespace
 
-bool IsControllersFault(const Finding& finding) { return finding.blame.component != kKubelet; }
+bool IsControllersFault(const Finding& finding) {
+  return finding.blame.component != kKubelet && finding.blame.component != kAggregator;
+}
 
 std::vector<Outage> FindOutages(const Context& context) {
   std::vector<Outage> outages;
@@ -124,7 +132,8 @@ model::Stamp AttachCause(Finding& finding, const model::ObjectKey& unit, const C
     finding.blame = {"kube-apiserver", stale->instance};
     finding.cause = std::move(stale);
   }
-  if (finding.cause && finding.verdict == Verdict::kWrong) finding.advice = finding.cause->remedy;
+  if (finding.cause && (finding.verdict == Verdict::kWrong || finding.outlasts_check))
+    finding.advice = finding.cause->remedy;
   const model::Lease* lease = context.controller_manager;
   return lease != nullptr && controllers_fault ? LeaseExpiry(*lease, context.cluster)
                                                : model::Stamp();
@@ -136,9 +145,11 @@ std::optional<Cause> FindCreateRefusal(const model::Meta& workload, const Contex
   if (!GivesUpOnRefusal(context)) return std::nullopt;
   const model::Cluster& cluster = context.cluster;
   for (const model::ResourceQuota* quota : cluster.In<model::ResourceQuota>(workload.ns)) {
-    for (const auto& [resource, hard, used] : quota->limits) {
-      if (used >= hard && (resource == "pods" || resource == "count/pods")) {
-        return QuotaCause(quota->meta.name.str(), "no pods are left in it");
+    for (const auto& [resource, used] : quota->used) {
+      if ((resource == "pods" || resource == "count/pods") &&
+          used >= model::AmountOf(quota->hard, resource)) {
+        return QuotaCause({model::Refusal::By::kQuota, quota->meta.name.str()},
+                          "no pods are left in it", workload.ns, context);
       }
     }
   }
@@ -148,7 +159,7 @@ std::optional<Cause> FindCreateRefusal(const model::Meta& workload, const Contex
   const model::Refusal& refusal = found->refusal;
   if (found->by_quota()) {
     const std::string amounts = refusal.Amounts();
-    return QuotaCause(refusal.name, amounts.empty() ? refusal.str() : amounts);
+    return QuotaCause(refusal, amounts.empty() ? refusal.str() : amounts, workload.ns, context);
   }
   return Cause{CauseKind::kCreateRefused, "", "its next pod is refused: " + RefusalText(refusal),
                "First let the pod be created; then nudge the workload."};

@@ -7,6 +7,7 @@
 namespace truestatus::verify {
 
 inline constexpr std::string_view kKubelet = "kubelet";
+inline constexpr std::string_view kAggregator = "kube-aggregator";
 
 inline constexpr std::string_view kRestoreRemedy =
     "Restart all API servers, and then the controllers: the controller manager, the scheduler and "

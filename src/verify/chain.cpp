@@ -68,7 +68,8 @@ void AddKindsBelow(Kind kind, std::set<Kind>& judged, std::set<Kind>& read) {
   if (!judged.insert(kind).second) return;
   read.insert(kind);
   for (const Edge& edge : EdgesOf(kind)) {
-    if (!edge.to->only_explains) read.insert(edge.to);
+    // A Namespace is read by its name.
+    if (edge.relation != Relation::kItsNamespace) read.insert(edge.to);
     if (edge.role != Role::kFact) AddKindsBelow(edge.to, judged, read);
   }
 }
@@ -78,6 +79,7 @@ bool IsMereHeartbeat(const model::Cluster& cluster, const model::Node& node) {
   if (before == nullptr) return false;
   const model::Stamp due = status::HeartbeatDue(*before, cluster);
   return before->meta.labels == node.meta.labels && before->taints == node.taints &&
+         before->volumes_in_use == node.volumes_in_use &&
          before->ready.status == node.ready.status && before->ready.since == node.ready.since &&
          (!due || node.ready.updated < due);
 }
@@ -194,6 +196,8 @@ std::vector<Listing> ListingsBehind(const model::Cluster& cluster, const ObjectK
   for (const Edge& edge : EdgesOf(unit.kind)) {
     if (edge.relation == Relation::kAll) {
       listings.push_back({edge.to});
+    } else if (edge.relation == Relation::kNeighbours) {
+      if (edge.applies(cluster, unit, edge.to)) listings.push_back({edge.to, unit.ns.str()});
     } else if (!edge.label.empty()) {
       listings.push_back(
           {edge.to, unit.ns.str(), model::Selector{{{edge.label, unit.name.view()}}}});
@@ -223,7 +227,7 @@ std::vector<Kind> KindsFeeding(Kind kind) {
   std::set<Kind> kinds{unit};
   for (const Edge& edge : EdgesOf(unit)) {
     const bool other_part = edge.role == Role::kPart && kind != unit && edge.to != kind;
-    if (edge.cached && !edge.to->only_explains && !other_part) kinds.insert(edge.to);
+    if (edge.cached && !other_part) kinds.insert(edge.to);
   }
   return {kinds.begin(), kinds.end()};
 }
@@ -233,7 +237,8 @@ std::vector<Kind> KindsNeeded(const Scope& scope) {
   std::set<Kind> read;
   for (const Target& target : scope.targets) AddKindsBelow(UnitKindOf(target.kind), judged, read);
   for (const Kind kind : model::AllKinds()) {
-    if (scope.targets.empty() && kind->judged) AddKindsBelow(kind, judged, read);
+    const bool picked = kind->namespaced || (scope.ns.empty() && !scope.selector);
+    if (scope.targets.empty() && kind->judged && picked) AddKindsBelow(kind, judged, read);
   }
   return {read.begin(), read.end()};
 }

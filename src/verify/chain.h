@@ -60,7 +60,7 @@ int HopOf(model::Kind kind);
 // The kinds that the controller of this kind's status reads through its caches.
 std::vector<model::Kind> KindsFeeding(model::Kind kind);
 
-// The kinds that must be listed to judge the scope. Those that only explain are not among them.
+// The kinds that must be listed to judge the scope.
 std::vector<model::Kind> KindsNeeded(const Scope& scope);
 
 }  // namespace truestatus::verify

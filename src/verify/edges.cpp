@@ -113,6 +113,10 @@ Keys Down(const model::Cluster& cluster, const ObjectKey& from, const model::Edg
       return {{edge.to, {}, from.ns}};
     case Relation::kAll:
       return AllOf(cluster, edge.to);
+    case Relation::kNeighbours:
+      return edge.applies(cluster, from, edge.to)
+                 ? KeysOf(edge.to, cluster.table(edge.to).MetasIn(from.ns))
+                 : Keys();
     case Relation::kOwnsSelected:
       return OwnersOfSelected(cluster, from, edge.to);
     case Relation::kOwnLookup:
@@ -155,6 +159,13 @@ Keys Up(const model::Cluster& cluster, const ObjectKey& to, const IncomingEdge& 
       return KeysOf(from, cluster.table(from).MetasIn(to.name));
     case Relation::kAll:
       return AllOf(cluster, from);
+    case Relation::kNeighbours: {
+      Keys keys = KeysOf(from, cluster.table(from).MetasIn(to.ns));
+      std::erase_if(keys, [&](const ObjectKey& key) {
+        return !incoming.edge.applies(cluster, key, to.kind);
+      });
+      return keys;
+    }
     case Relation::kOwnsSelected: {
       Keys keys;
       if (meta != nullptr && cluster.Count(from) > 0) {

@@ -83,6 +83,8 @@ struct Finding {
   std::vector<Affected> affects;
   std::optional<Cause> cause;
   std::string advice;
+  bool outlasts_check =
+      false;  // It is suspect, and waiting as long as a check does would not tell.
 };
 
 }  // namespace truestatus::verify

@@ -79,21 +79,26 @@ void Inquiry::Decide(Finding& finding, Dating dating, std::optional<Time> seen_s
     return;
   }
   if (seen_since) {
-    dating = {*seen_since, true, dating.allowance};
+    dating.since = *seen_since;
+    dating.dated = true;
     // A controller manager that takes over before the time is up gets all of it again.
     if (IsControllersFault(finding)) {
       dating.allowance += sightings->TakeoverDelay(*seen_since, options.grace + dating.allowance);
     }
   }
-  const model::Stamp due = dating.since.After(options.grace + dating.allowance);
+  const Seconds wait = options.grace + dating.allowance;
+  const model::Stamp settled = dating.since.After(std::min(wait, dating.longest_settling));
+  const model::Stamp due = dating.since.After(wait + dating.resync);
+  WakeAt(settled);
   WakeAt(due);
-  if (due > now() && options.now_source == NowSource::kNewestEvent) {
+  if (settled > now() && options.now_source == NowSource::kNewestEvent) {
     finding.verdict = Verdict::kSuspect;
     finding.advice = "The dump does not say when it was taken; give that time with --now.";
-  } else if (due > now()) {
+  } else if (settled > now()) {
     finding.verdict = Verdict::kSettling;
   } else {
-    finding.verdict = dating.dated ? Verdict::kWrong : Verdict::kSuspect;
+    finding.outlasts_check = due > now() || dating.unproven;
+    finding.verdict = dating.dated && !finding.outlasts_check ? Verdict::kWrong : Verdict::kSuspect;
   }
   finding.since = finding.verdict == Verdict::kSuspect ? std::nullopt : dating.since.optional();
 }
@@ -124,7 +129,7 @@ UnitResult Inquiry::Close(const model::ObjectKey& unit, Sightings* sightings) &&
     Decide(finding, pending_[at].dating,
            sightings != nullptr ? std::optional(seen_since[at]) : std::nullopt, sightings);
     WakeAt(AttachCause(finding, unit, context_));
-    finding.affects = FindAffected(finding, context_);
+    std::ranges::move(FindAffected(finding, context_), std::back_inserter(finding.affects));
     judgement.verdict = std::max(judgement.verdict, finding.verdict);
     judgement.findings.push_back(std::move(finding));
   }

@@ -14,6 +14,12 @@ struct Dating {
   bool dated = true;
   Seconds allowance{0};        // What Kubernetes needs for this by design, on top of the grace.
   bool contradiction = false;  // No delay can explain it, so it gets no grace.
+  // Kubernetes may mend it this much later, which is longer than a check waits. It is suspect until
+  // then.
+  Seconds resync{0};
+  bool unproven =
+      false;  // Something that we cannot see may explain it, so it is never more than suspect.
+  Seconds longest_settling = Seconds::max();  // Where it is suspect before the grace is over.
 };
 
 // The judging of one unit. Rules say what they compared, lacked and found; Close() gives verdicts.
@@ -33,6 +39,11 @@ class Inquiry {
   void Begin(model::Kind kind, const model::Meta& meta);
   const ObjectRef& subject() const { return result_.objects.back().object; }
 
+  // Takes back the one Begin, unless something was reported.
+  void DropIfSound() {
+    if (findings_.empty()) result_.objects.clear();
+  }
+
   // Records a comparison for `explain`.
   void Compared(const Field& field);
   bool keeps_compared() const { return context_.options.keep_derivations; }
@@ -45,7 +56,7 @@ class Inquiry {
   void CannotTellWithout(model::Kind kind);
   model::Extent CoverageOf(model::Kind kind) const;
 
-  // `finding` needs neither its object, verdict, since nor affects.
+  // `finding` needs neither its object, verdict or since, nor whom it affects along the edges.
   void Report(Finding finding, Dating dating);
   void WakeAt(model::Stamp time);
   // For a disagreement that is excused. An excuse comes and goes with heartbeats and clocks, and

@@ -123,6 +123,7 @@ Report ReportBuilder::Finish(const model::Cluster& cluster, const Options& optio
   report_.incidents = GroupByCause(report_.findings, context);
   report_.read_controller_manager = context.controller_manager != nullptr;
   for (model::Gap& failure : cluster.coverage.Failures()) gaps_.insert(std::move(failure));
+  if (!optional_gaps_) std::erase_if(gaps_, model::IsOptional);
   report_.gaps.assign(gaps_.begin(), gaps_.end());
   report_.stale_caches = cluster.stale_caches;
 
@@ -137,11 +138,14 @@ Report JudgeAll(const model::Cluster& cluster, const Scope& scope, const Options
     for (Judgement& judgement : judge(unit).objects) builder.Add(std::move(judgement));
   });
   const bool live = options.now_source == NowSource::kServer;
-  builder.AddUnjudged(PassedOver(cluster, scope, live));
+  builder.AddUnjudged(PassedOver(cluster, scope));
   for (const Target& target : scope.targets) {
     const std::string& ns = target.ns.empty() ? scope.ns : target.ns;
-    if (target.kind->optional && cluster.coverage.Of(target.kind, ns) == model::Extent::kAbsent) {
+    if (!target.kind->optional) continue;
+    builder.KeepOptionalGaps();
+    if (cluster.coverage.Of(target.kind, ns) == model::Extent::kAbsent) {
       builder.AddGap(cluster.coverage.GapIn(target.kind, ns));
+      builder.AddPlain(Verdict::kUnknown, target.name.empty() ? 0 : 1);
     }
   }
   const auto unheard = std::ranges::count_if(cluster.All<model::Node>(), [&](const auto* node) {

@@ -48,11 +48,14 @@ class ReportBuilder {
   // For objects of a kind that is not judged.
   void AddUnjudged(std::span<const model::UnjudgedObject> objects);
   void AddGap(model::Gap gap) { gaps_.insert(std::move(gap)); }
+  // For when an optional kind was asked about.
+  void KeepOptionalGaps() { optional_gaps_ = true; }
   Report Finish(const model::Cluster& cluster, const Options& options) &&;
 
  private:
   Report report_;
   std::set<model::Gap> gaps_;
+  bool optional_gaps_ = false;
 };
 
 Report JudgeAll(const model::Cluster& cluster, const Scope& scope, const Options& options,

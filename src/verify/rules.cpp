@@ -12,6 +12,12 @@ std::span<const model::Rule> AllRules() {
       rules.insert(rules.end(), one.rules.begin(), one.rules.end());
     }
     rules.push_back({rule::kSpecNotObserved, "A controller has not taken up an object's spec"});
+    rules.push_back(
+        {rule::kPodsNotCreated, "A workload is short of pods, and nothing refuses them"});
+    // A nudge would have these two delete a pod, which is for a person to decide.
+    rules.push_back({rule::kPodsNotDeleted, "A workload keeps more pods than it asks for", false});
+    rules.push_back({rule::kEndedPodNotReplaced,
+                     "A pod that has ended is left in its successor's place", false});
     return rules;
   }();
   return kRules;

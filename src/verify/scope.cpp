@@ -33,23 +33,13 @@ std::vector<model::ObjectKey> Picked(const model::Cluster& cluster, const Scope&
   return picked;
 }
 
-std::vector<model::UnjudgedObject> PassedOver(const model::Cluster& cluster, const Scope& scope,
-                                              bool live) {
-  std::vector<model::UnjudgedObject> objects;
-  const auto add = [&](const model::UnjudgedObject& object) {
-    const bool nearby = scope.ns.empty() || object.ns == scope.ns;
-    if (nearby && (!scope.selector || scope.selector->Matches(object.labels))) {
-      objects.push_back(object);
-    }
-  };
+std::vector<model::UnjudgedObject> PassedOver(const model::Cluster& cluster, const Scope& scope) {
   if (!scope.targets.empty()) return scope.unjudged;
-  std::ranges::for_each(cluster.coverage.passed_over(), add);
-  // A live run reads these for its own ends. Nobody gave them to it.
-  if (live) return objects;
-  for (const model::Kind kind : {model::Namespace::kKind, model::ResourceQuota::kKind}) {
-    cluster.ForEachMeta(kind, [&](const model::Meta& meta) {
-      add({std::string(kind->name), meta.ns.str(), meta.name.str(), meta.labels});
-    });
+  std::vector<model::UnjudgedObject> objects;
+  for (const model::UnjudgedObject& object : cluster.coverage.passed_over()) {
+    const bool nearby = scope.ns.empty() || object.ns == scope.ns;
+    if (nearby && (!scope.selector || scope.selector->Matches(object.labels)))
+      objects.push_back(object);
   }
   return objects;
 }

@@ -29,8 +29,7 @@ struct Scope {
 std::vector<model::ObjectKey> Picked(const model::Cluster& cluster, const Scope& scope);
 
 // The objects that have a status and are within the scope, but of a kind that is not judged.
-std::vector<model::UnjudgedObject> PassedOver(const model::Cluster& cluster, const Scope& scope,
-                                              bool live);
+std::vector<model::UnjudgedObject> PassedOver(const model::Cluster& cluster, const Scope& scope);
 
 // `--ignore RULE[:KIND/NAMESPACE/NAME]`. Each part is a glob.
 struct Ignore {

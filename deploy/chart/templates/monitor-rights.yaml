@@ -13,7 +13,7 @@ metadata:
 rules:
 - apiGroups: [""]
   resources: [nodes, pods, services, endpoints, replicationcontrollers, resourcequotas, events,
-    namespaces]
+    namespaces, persistentvolumeclaims, persistentvolumes]
   verbs: [get, list, watch]
 - apiGroups: [apps]
   resources: [replicasets, deployments, daemonsets, statefulsets, controllerrevisions]
@@ -23,6 +23,8 @@ rules:
 - {apiGroups: [autoscaling], resources: [horizontalpodautoscalers], verbs: [get, list, watch]}
 - {apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [get, list, watch]}
 - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, list, watch]}
+- {apiGroups: [storage.k8s.io], resources: [volumeattachments], verbs: [get, list, watch]}
+- {apiGroups: [apiregistration.k8s.io], resources: [apiservices], verbs: [get, list, watch]}
 ---
 {{ include "truestatus.binding" (list . "read" "monitor") }}
 {{- if .Values.monitor.events }}

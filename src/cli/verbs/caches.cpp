@@ -60,7 +60,9 @@ Result<CacheSurvey> SurveyCaches(const CachesFlags& flags) {
                         {.ns = scope->ns,
                          .patience = std::chrono::ceil<Seconds>(flags.grace),
                          .progress = progress.callback()});
-  return CacheSurvey{*std::move(servers), std::move(results), scope->ns};
+  CacheSurvey survey{*std::move(servers), std::move(results), scope->ns};
+  if (flags.resources.empty()) survey.left_out = live::DropOptional(survey.results);
+  return survey;
 }
 
 Error NoCacheProbed(const CacheSurvey& survey) {

@@ -76,10 +76,7 @@ TreeNode ExplainDaemonSet(TreeBuilder& builder, const DaemonSet& set) {
   const int32_t existing = Existing(builder, set.meta, set.status.current, recount.status.current);
   TreeNode* missing = AddMissing(builder, branch, set, recount.status.desired - existing);
   if (missing != nullptr && missing->count == recount.empty_nodes.size()) {
-    std::vector<std::string> names;
-    for (const model::Node* node : recount.empty_nodes) names.push_back(node->meta.name.str());
-    std::ranges::sort(names);
-    missing->remark = "for " + NameSome(names, 2);
+    missing->remark = "for " + NameSome(recount.EmptyNodeNames(), 2);
   }
   explain::AddPods(builder, branch, recount.pods,
                    {.has_revisions = true, .knows_revision = recount.knows_updated});
@@ -117,7 +114,7 @@ model::Descriptor DescribeDaemonSet() {
       {.edges = Edges{{Relation::kOwns, model::Pod::kKind},
                       {Relation::kAll, model::Node::kKind, Role::kFact},
                       {Relation::kOwns, ControllerRevision::kKind, Role::kFact},
-                      {Relation::kItsNamespace, model::Namespace::kKind, Role::kFact}},
+                      kInItsNamespace},
        .rules = Rules{{rule::kDaemonSetStatusWrong, "A DaemonSet miscounts its nodes or pods"}},
        .judge = JudgeDaemonSet,
        .explain = ExplainDaemonSet,

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 #include "kinds/controller_revision.h"
@@ -84,6 +85,8 @@ struct DaemonSetRecount : status::Recount<DaemonSetStatus> {
   // `desired` is the reported one.
   bool has_nodes = true;
   bool rests_on_unknown_selector = false;  // Only such a selector makes `desired` right.
+
+  std::vector<std::string> EmptyNodeNames() const;  // Sorted.
 };
 
 // Of the nodes whose fit is open, it counts as many as the status does.

@@ -1,10 +1,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 #include "base/text.h"
 #include "kinds/daemon_set/daemon_set.h"
 #include "kinds/describe.h"
+#include "kinds/inaction.h"
 #include "verify/causes.h"
 #include "verify/rules.h"
 #include "verify/tally.h"
@@ -49,15 +51,37 @@ verify::Dating DatePlacement(const DaemonSet& set, const DaemonSetRecount& recou
 }
 
 std::string PlacementEvidence(const DaemonSetRecount& recount) {
-  std::vector<std::string> empty;
-  for (const model::Node* node : recount.empty_nodes) empty.push_back(node->meta.name.str());
-  std::ranges::sort(empty);
+  const std::vector<std::string> empty = recount.EmptyNodeNames();
   const int32_t lacking = recount.status.desired - recount.status.current;
   const std::string where = lacking == 0                   ? "each"
                             : lacking == std::ssize(empty) ? "all but " + NameSome(empty)
                                                            : fmt::format("all but {}", lacking);
   return fmt::format("its selector, affinity and tolerations fit {}, and it has a pod on {}",
                      Count(recount.status.desired, "node"), where);
+}
+
+void CheckNodesServed(const DaemonSet& set, const DaemonSetRecount& recount, Inquiry& inquiry) {
+  // Before 1.17 the controller placed pods itself, and left out a node that had no room.
+  if (!recount.empty_nodes.empty() && inquiry.context().minor.value_or(17) >= 17) {
+    const int32_t has = recount.status.current;
+    return CheckPodCount({set.meta, recount.pods}, has,
+                         has + static_cast<int32_t>(recount.empty_nodes.size()), inquiry,
+                         "it should run on " + NameSome(recount.EmptyNodeNames()));
+  }
+  const model::Pod* ended = nullptr;
+  const auto order = [](const model::Pod* pod) {
+    return std::pair(pod->status_changed, pod->meta.name.view());
+  };
+  for (const status::Share& share : recount.pods) {
+    if (!share.in(status::kTotal) || !share.pod->terminal() || share.pod->meta.deleting()) continue;
+    if (ended == nullptr || order(share.pod) < order(ended)) ended = share.pod;
+  }
+  if (ended == nullptr) return;
+  constexpr Seconds kLongestBackOff{900};  // On a node where its pods keep failing.
+  const Seconds back_off = ended->phase == model::Phase::kFailed ? kLongestBackOff : Seconds{0};
+  const std::array<status::Share, 1> alone{{{ended}}};
+  ReportEndedPod({.owner = set.meta, .pods = alone, .due = ended->meta.touched.After(back_off)},
+                 *ended, inquiry);
 }
 
 model::Gap UnknownSelectorGap(const DaemonSet& set, const Inquiry& inquiry) {
@@ -100,6 +124,8 @@ void JudgeDaemonSet(const DaemonSet& set, Inquiry& inquiry) {
   };
   const verify::Tallies miscounts = verify::FindMiscounts(retally, inquiry);
   if (miscounts.empty()) {
+    if (recount.has_nodes && recount.status.current == set.status.current)
+      CheckNodesServed(set, recount, inquiry);
     return verify::DoubtAvailability(rule::kDaemonSetStatusWrong, recount.changes_at, inquiry,
                                      retally);
   }

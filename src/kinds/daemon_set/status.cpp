@@ -205,6 +205,13 @@ bool HasAllNodes(const DaemonSet& set, const DaemonSetRecount& recount,
 
 }  // namespace
 
+std::vector<std::string> DaemonSetRecount::EmptyNodeNames() const {
+  std::vector<std::string> names;
+  for (const model::Node* node : empty_nodes) names.push_back(node->meta.name.str());
+  std::ranges::sort(names);
+  return names;
+}
+
 DaemonSetRecount RecountDaemonSet(const DaemonSet& set, const status::Facts& facts) {
   DaemonSetRecount recount = RecountByNodes(set, facts);
   if (!HasAllNodes(set, recount, facts.cluster)) recount = RecountByPods(set, facts);

@@ -12,6 +12,8 @@ void ReadJob(const Value& object, Job& job) {
   const Value spec = object["spec"];
   job.selector = decode::ReadSelector(spec["selector"]);
   job.completions = spec["completions"].OptionalCount();
+  job.parallelism = spec["parallelism"].OptionalCount();
+  job.has_failure_policy = static_cast<bool>(spec["podFailurePolicy"]);
   job.suspend = spec["suspend"].Flag();
   job.indexed = spec["completionMode"].Text() == "Indexed";
   job.has_backoff_per_index = static_cast<bool>(spec["backoffLimitPerIndex"]);
@@ -84,7 +86,7 @@ model::Descriptor DescribeJob() {
        .captured = R"({
   "spec": {
     "selector": 1, "completions": 1, "suspend": 1, "completionMode": 1, "backoffLimitPerIndex": 1,
-    "managedBy": 1},
+    "managedBy": 1, "parallelism": 1, "podFailurePolicy": {}},
   "status": {
     "active": 1, "ready": 1, "terminating": 1, "succeeded": 1, "failed": 1, "startTime": 1,
     "completionTime": 1, "uncountedTerminatedPods": 1, "conditions": "conditions"}})",
@@ -93,7 +95,7 @@ model::Descriptor DescribeJob() {
                       .marks = {"spec.parallelism", "spec.backoffLimit"},
                       .also = kTemplatesContainers,
                       .rank = 3}},
-      {.edges = Edges{{Relation::kOwns, model::Pod::kKind}},
+      {.edges = Edges{{Relation::kOwns, model::Pod::kKind}, kInItsNamespace},
        .rules =
            Rules{{rule::kJobStatusWrong,
                   "A Job miscounts its pods, or is wrong about being suspended"},

@@ -26,6 +26,8 @@ struct Job {
   model::Meta meta;
   model::Selector selector;
   std::optional<int32_t> completions;
+  std::optional<int32_t> parallelism;
+  bool has_failure_policy = false;
   bool suspend = false;
   bool indexed = false;
   bool has_backoff_per_index = false;
@@ -56,6 +58,7 @@ struct JobRecount : status::Recount<JobStatus> {
 
 JobRecount RecountJob(const Job& job, const status::Facts& facts);
 
+Seconds BackOffAfter(int64_t failures);
 // Until when, at the latest, the controller waits after a pod's failure before it makes the next.
 // Unset if no pod has failed.
 model::Stamp BackOffEnd(const Job& job, const JobRecount& recount);

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "kinds/describe.h"
+#include "kinds/inaction.h"
 #include "kinds/job/job.h"
 #include "verify/rules.h"
 #include "verify/tally.h"
@@ -197,6 +198,28 @@ void CheckStarted(const Job& job, const JobRecount& recount, Inquiry& inquiry) {
       {inquiry.LastWrite(job.meta)});
 }
 
+void CheckRuns(const Job& job, const JobRecount& recount, Inquiry& inquiry) {
+  // An index has a back-off of its own, and a terminating pod may have to be gone first.
+  if (!job.parallelism || !job.started || job.suspend || Outcome(job) != nullptr ||
+      job.has_backoff_per_index || recount.status.terminating > 0 ||
+      recount.status.active != job.status.active) {
+    return;
+  }
+  // With no `completions`, the first success ends the making of pods.
+  const int64_t left = job.completions     ? int64_t{*job.completions} - job.succeeded
+                       : job.succeeded > 0 ? 0
+                                           : *job.parallelism;
+  const auto wants =
+      static_cast<int32_t>(std::clamp<int64_t>(left, 0, std::max(*job.parallelism, 0)));
+  if (recount.status.active >= wants) return;
+  // The pod that failed may be gone, and a failure that a policy ignores is in no count.
+  const Seconds unseen = BackOffAfter(job.has_failure_policy ? INT32_MAX : job.failed);
+  CheckPodCount({.owner = job.meta,
+                 .pods = recount.pods,
+                 .due = std::max(BackOffEnd(job, recount), job.meta.touched.After(unseen))},
+                recount.status.active, wants, inquiry);
+}
+
 // A finished Job is never synced again, so only a count that it got wrong for good is of interest.
 void JudgeFinished(const Job& job, const model::Condition& final, const JobRecount& recount,
                    Inquiry& inquiry) {
@@ -240,6 +263,7 @@ void JudgeJob(const Job& job, Inquiry& inquiry) {
   if (CheckUncounted(job, recount, inquiry) && counts_hold) {
     CheckStarted(job, recount, inquiry);
     CheckFinishes(job, &recount, inquiry);
+    CheckRuns(job, recount, inquiry);
   }
 }
 

@@ -25,6 +25,11 @@ JobRecount RecountJob(const Job& job, const status::Facts& facts) {
 }
 
 // It is 10 s, and doubles with each failure in a row, up to 10 minutes.
+Seconds BackOffAfter(int64_t failures) {
+  if (failures <= 0) return Seconds{0};
+  return std::min(Seconds{600}, Seconds{10 << std::min<int64_t>(failures - 1, 6)});
+}
+
 model::Stamp BackOffEnd(const Job& job, const JobRecount& recount) {
   int64_t failures = job.failed + std::ssize(job.uncounted_failed);
   model::Stamp last;
@@ -34,7 +39,7 @@ model::Stamp BackOffEnd(const Job& job, const JobRecount& recount) {
     last = std::max({last, pod.status_changed, pod.meta.deleted});
     if (pod.tracked_by_job) ++failures;
   }
-  return last.After(std::min(Seconds{600}, Seconds{10 << std::clamp<int64_t>(failures - 1, 0, 6)}));
+  return last.After(BackOffAfter(std::max<int64_t>(failures, 1)));
 }
 
 const model::Condition* FinalCondition(const Job& job) {

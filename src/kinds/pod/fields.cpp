@@ -21,6 +21,24 @@ model::RestartRule ReadRestartRule(const Value& rule) {
           rule["action"].Text() == "RestartAllContainers"};
 }
 
+model::Resources ReadResources(const Value& resources) {
+  if (!resources) return {};
+  return {decode::ReadLabels(resources["requests"]), decode::ReadLabels(resources["limits"])};
+}
+
+bool ReachesOtherNamespaces(const Value& affinity) {
+  bool reaches = false;
+  const auto look = [&](const Value& term) {
+    reaches = reaches || term["namespaces"].size() > 0 || term["namespaceSelector"];
+  };
+  for (const Value& side : {affinity["podAffinity"], affinity["podAntiAffinity"]}) {
+    side["requiredDuringSchedulingIgnoredDuringExecution"].ForEach(look);
+    side["preferredDuringSchedulingIgnoredDuringExecution"].ForEach(
+        [&](const Value& weighted) { look(weighted["podAffinityTerm"]); });
+  }
+  return reaches;
+}
+
 model::ContainerSpec ReadContainer(const Value& container, model::ContainerRole role) {
   model::ContainerSpec spec{
       .name = container["name"].Name(),
@@ -30,6 +48,7 @@ model::ContainerSpec ReadContainer(const Value& container, model::ContainerRole 
       .has_post_start_hook = static_cast<bool>(container["lifecycle"]["postStart"]),
       .restart_policy = ReadRestartPolicy(container["restartPolicy"]),
       .restart_rules = container["restartPolicyRules"].Map(ReadRestartRule),
+      .resources = ReadResources(container["resources"]),
   };
   if (role == model::ContainerRole::kInit && spec.restart_policy == model::RestartPolicy::kAlways) {
     spec.role = model::ContainerRole::kSidecar;
@@ -48,8 +67,16 @@ model::PodSpec ReadPodSpec(const Value& spec) {
           [](const Value& gate) { return gate["conditionType"].Name(); }),
       .restart_policy =
           ReadRestartPolicy(spec["restartPolicy"]).value_or(model::RestartPolicy::kAlways),
-      .host_network = spec["hostNetwork"].Flag(),
   };
+  // One pass, since a spec has many members and most of these are absent.
+  spec.ForEachMember([&](std::string_view key, const Value& value) {
+    if (key == "hostNetwork") result.host_network = value.Flag();
+    if (key == "activeDeadlineSeconds") result.has_deadline = static_cast<bool>(value);
+    if (key == "affinity") result.cross_namespace_affinity = ReachesOtherNamespaces(value);
+    if (key == "priorityClassName") result.priority_class = value.Name();
+    if (key == "resources") result.resources = ReadResources(value);
+    if (key == "overhead") result.overhead = decode::ReadLabels(value);
+  });
   const Value init = spec["initContainers"];
   const Value regular = spec["containers"];
   result.containers.reserve(init.size() + regular.size());
@@ -166,6 +193,30 @@ model::Phase ReadPhase(const Value& phase) {
                         kUnknown);
 }
 
+void ReadClaim(const Value& volume, model::Pod& pod) {
+  if (const Value claim = volume["persistentVolumeClaim"]) {
+    pod.claims.push_back(claim["claimName"].Name());
+  } else if (volume["ephemeral"]) {
+    pod.claims.push_back(
+        model::Symbol(pod.meta.name.str().append("-").append(volume["name"].Text())));
+  }
+}
+
+bool IsResizing(const Value& status, const model::Pod& pod) {
+  bool resizing = !status["resize"].Text().empty();
+  if (pod.meta.generation <= 1) return resizing;
+  for (const char* list : {"containerStatuses", "initContainerStatuses"}) {
+    status[list].ForEach([&](const Value& container) {
+      const auto spec = std::ranges::find(pod.spec->containers, container["name"].Name(),
+                                          &model::ContainerSpec::name);
+      const Value has = container["resources"];
+      resizing = resizing || (has && spec != pod.spec->containers.end() &&
+                              ReadResources(has) != spec->resources);
+    });
+  }
+  return resizing;
+}
+
 // Lets pods that are alike share one PodSpec. Each slot remembers the last spec that fell in it.
 class SpecCache {
  public:
@@ -181,6 +232,7 @@ std::shared_ptr<const model::PodSpec> SpecCache::Share(model::PodSpec spec) {
   const auto mix = [&](size_t part) { hash = hash * 1000003 + part; };
   for (const model::ContainerSpec& container : spec.containers) {
     mix(container.name.id());
+    mix(container.resources.requests.id());
     mix((container.has_readiness_probe ? 1 : 0) + (container.has_startup_probe ? 2 : 0));
     for (const model::Port& port : container.named_ports) mix(port.name.id() + port.number);
   }
@@ -202,6 +254,16 @@ void ReadPod(const Value& object, model::Pod& pod) {
   pod.spec = specs.Share(ReadPodSpec(spec));
   pod.node = spec["nodeName"].Name();
   if (pod.node.empty()) pod.wanted_node = WantedNode(spec);
+
+  spec["volumes"].ForEach([&](const Value& volume) { ReadClaim(volume, pod); });
+  pod.resizing = IsResizing(status, pod);
+  if (const Value metadata = object["metadata"]; pod.meta.deleting()) {
+    // The grace is in deletionTimestamp already, and a quota adds it again.
+    const std::optional<int64_t> grace = metadata["deletionGracePeriodSeconds"].Whole();
+    if (grace)
+      pod.uncharged_at = metadata["deletionTimestamp"].When().After(
+          Seconds{std::clamp<int64_t>(*grace, 0, UINT32_MAX)});
+  }
 
   pod.phase = ReadPhase(status["phase"]);
   pod.reason = status["reason"].Name();

@@ -32,9 +32,11 @@ model::Descriptor DescribePod() {
        .captured = R"({
   "spec": {
     "nodeName": 1, "restartPolicy": 1, "hostNetwork": 1, "readinessGates": 1,
-    "affinity": "affinity", "initContainers": "container", "containers": "container"},
+    "affinity": "affinity", "initContainers": "container", "containers": "container",
+    "activeDeadlineSeconds": 1, "priorityClassName": 1, "resources": "resources", "overhead": 1,
+    "volumes": {"name": 1, "persistentVolumeClaim": {"claimName": 1}, "ephemeral": {}}},
   "status": {
-    "phase": 1, "reason": 1, "podIP": 1, "podIPs": 1, "conditions": "conditions",
+    "phase": 1, "reason": 1, "resize": 1, "podIP": 1, "podIPs": 1, "conditions": "conditions",
     "initContainerStatuses": "containerStatus", "containerStatuses": "containerStatus"}})",
        .shape = Shape{.parts = Shape::Parts::kSpecAndStatusThatStartsEmpty,
                       .last_field = "status.phase",

@@ -77,6 +77,13 @@ void ReadService(const Value& object, Service& service) {
     service.families = {is_v6 ? IpFamily::kV6 : IpFamily::kV4};
   }
   service.ports = spec["ports"].Map(ReadServicePort);
+  service.load_balancer = spec["type"].Text() == "LoadBalancer";
+  if (!service.load_balancer && spec["type"].Text() != "NodePort") return;
+  const bool one_for_each =
+      !service.load_balancer || spec["allocateLoadBalancerNodePorts"].Flag(true);
+  spec["ports"].ForEach([&](const Value& port) {
+    if (one_for_each || port["nodePort"].Count() != 0) ++service.node_ports;
+  });
 }
 
 void ReadEndpoints(const Value& object, Endpoints& endpoints) {

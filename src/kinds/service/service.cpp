@@ -84,7 +84,7 @@ model::Descriptor DescribeService() {
                             .captured = R"({
   "spec": {
     "type": 1, "selector": 1, "clusterIP": 1, "ipFamilies": 1, "publishNotReadyAddresses": 1,
-    "ports": "port"}})",
+    "allocateLoadBalancerNodePorts": 1, "ports": "port"}})",
                             .shape = Shape{.parts = Shape::Parts::kSpec,
                                            .marks = {"spec.clusterIP", "spec.externalName"}}},
                            {.edges = Edges{{Relation::kSelects, model::Pod::kKind},

@@ -34,6 +34,8 @@ struct Service {
   bool publish_not_ready = false;
   std::vector<IpFamily> families;  // From ipFamilies, else from clusterIP; may be empty.
   std::vector<ServicePort> ports;
+  bool load_balancer = false;
+  int32_t node_ports = 0;  // As a quota counts them.
 };
 
 struct Backend {

@@ -1,6 +1,10 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <unordered_map>
+
 #include "kinds/describe.h"
+#include "kinds/inaction.h"
 #include "kinds/stateful_set/stateful_set.h"
 #include "verify/causes.h"
 #include "verify/rules.h"
@@ -64,6 +68,33 @@ void CheckRevisions(const StatefulSetStatus& said, const StatefulSetStatus& actu
         "every pod is ready and of the revision");
 }
 
+// Walks the ordinals as the controller does, to the first at which it should act.
+void CheckMembers(const StatefulSet& set, std::span<const status::Share> pods, Inquiry& inquiry) {
+  std::unordered_map<std::string_view, const status::Share*> members;
+  for (const status::Share& share : pods) {
+    if (share.pod->meta.deleting()) return;
+    if (share.in(status::kTotal)) members.emplace(share.pod->meta.name.view(), &share);
+  }
+  const auto has = static_cast<int32_t>(members.size());
+  for (int64_t at = 0; at < set.replicas; ++at) {
+    const std::string name = fmt::format("{}-{}", set.meta.name.view(), set.first_ordinal + at);
+    const auto member = members.find(name);
+    if (member == members.end()) {
+      // Another's pod has the name. Its end is not among the edges.
+      if (inquiry.cluster().Find<model::Pod>(set.meta.ns, model::Symbol(name)) != nullptr)
+        return inquiry.WakeSoon();
+      return CheckPodCount({set.meta, pods}, std::min(has, set.replicas - 1), set.replicas, inquiry,
+                           fmt::format("pod/{} is next, and has none to wait for", name));
+    }
+    const status::Share& share = *member->second;
+    if (share.pod->terminal()) return ReportEndedPod({set.meta, pods}, *share.pod, inquiry);
+    if (!set.parallel && !share.in(status::kAvailable)) return;
+  }
+  const bool all_available = std::ranges::all_of(
+      members, [](const auto& member) { return member.second->in(status::kAvailable); });
+  if (set.parallel || all_available) CheckPodCount({set.meta, pods}, has, set.replicas, inquiry);
+}
+
 }  // namespace
 
 void JudgeStatefulSet(const StatefulSet& set, Inquiry& inquiry) {
@@ -88,6 +119,9 @@ void JudgeStatefulSet(const StatefulSet& set, Inquiry& inquiry) {
     CheckRevisions(set.status, recount.status, finding, inquiry);
   }
   if (finding.fields.empty()) {
+    if (observed && recount.status.replicas == set.status.replicas &&
+        recount.status.ready == set.status.ready)
+      CheckMembers(set, recount.pods, inquiry);
     return verify::DoubtAvailability(rule::kStatefulSetStatusWrong, recount.changes_at, inquiry,
                                      retally);
   }

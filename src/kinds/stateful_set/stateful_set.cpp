@@ -14,6 +14,7 @@ void ReadStatefulSet(const Value& object, StatefulSet& set) {
   ReadWorkload(spec, status, set);
   set.replicas = spec["replicas"].Count(1);
   set.first_ordinal = spec["ordinals"]["start"].Count();
+  set.parallel = spec["podManagementPolicy"].Text() == "Parallel";
   set.strategy = ReadStrategy(spec["updateStrategy"]);
   const Value rolling = spec["updateStrategy"]["rollingUpdate"];
   set.has_rolling_update = static_cast<bool>(rolling);
@@ -63,7 +64,7 @@ TreeNode ExplainStatefulSet(TreeBuilder& builder, const StatefulSet& set) {
     missing->remark =
         (missing->count > 1 ? "from " : "") + FirstMissingMember(set, builder.cluster());
   }
-  if (missing != nullptr && missing->reason->why == explain::Why::kNotCreated &&
+  if (missing != nullptr && missing->reason->why == explain::Why::kNotCreated && !set.parallel &&
       recount.status.available.value_or(recount.status.ready) < recount.status.replicas) {
     missing->reason->detail = "by default, each pod waits until those before it are available";
   }
@@ -84,7 +85,7 @@ model::Descriptor DescribeStatefulSet() {
        .captured = R"({
   "spec": {
     "replicas": 1, "selector": 1, "minReadySeconds": 1, "template": "template", "ordinals": 1,
-    "updateStrategy": 1},
+    "updateStrategy": 1, "podManagementPolicy": 1},
   "status": {
     "observedGeneration": 1, "replicas": 1, "readyReplicas": 1, "availableReplicas": 1,
     "currentReplicas": 1, "updatedReplicas": 1, "currentRevision": 1, "updateRevision": 1,
@@ -95,7 +96,8 @@ model::Descriptor DescribeStatefulSet() {
                       .also = kTemplatesContainers,
                       .rank = 2}},
       {.edges = Edges{{Relation::kOwns, model::Pod::kKind},
-                      {Relation::kOwns, ControllerRevision::kKind, Role::kFact}},
+                      {Relation::kOwns, ControllerRevision::kKind, Role::kFact},
+                      kInItsNamespace},
        .rules = Rules{{rule::kStatefulSetStatusWrong,
                        "A StatefulSet miscounts its pods, or names the wrong revision"}},
        .judge = JudgeStatefulSet,

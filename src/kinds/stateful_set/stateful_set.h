@@ -36,6 +36,7 @@ struct StatefulSet : Workload {
   bool has_rolling_update = false;  // spec.updateStrategy.rollingUpdate is present.
   std::optional<int32_t> partition;
   StatefulSetStatus status;
+  bool parallel = false;  // Or else each pod waits for those before it.
 };
 
 namespace rule {

@@ -80,7 +80,7 @@ TEST(ScopeFlagsTest, SaysWhatWasProbablyMeant) {
   const std::vector<std::pair<std::vector<std::string>, std::string>> cases{
       {{"deploymnet/web"}, "did you mean 'deployment'?"},
       {{"configmaps"}, "choose from nodes, pods"},
-      {{"pvc"}, "choose from nodes, pods"},
+      {{"cm"}, "choose from nodes, pods"},
       {{"leases"}, "not a type whose status can be checked"},
       {{"deploy", "ds/a"}, "'deploy' is not TYPE/NAME"},
       {{"deploy/"}, "is not TYPE/NAME"},

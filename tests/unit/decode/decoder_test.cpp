@@ -165,10 +165,8 @@ TEST(DecoderTest, ComparesAQuotaByValue) {
   const auto quota = Decoded<model::ResourceQuota>(
       "{metadata: {name: a}, status: {hard: {cpu: 1, memory: 1Gi}, used: {cpu: 1000m, memory: "
       "1G}}}");
-  for (const auto& [resource, hard, used] : quota.limits) {
-    EXPECT_EQ(used >= hard, resource == "cpu") << resource.view();
-  }
-  EXPECT_GE(quota.limits.size(), 2U);
+  EXPECT_TRUE(quota.used.at("cpu") == quota.hard.at("cpu"));
+  EXPECT_TRUE(quota.used.at("memory") < quota.hard.at("memory"));
 }
 
 TEST(DecoderTest, AnEventCannotClaimToBeLaterThanItsLastWrite) {

@@ -158,7 +158,9 @@ std::string WhyMissing(const World& world) {
 
 void SetQuota(World& world, std::string_view resource, double hard, double used) {
   world.cluster.Put(
-      model::ResourceQuota{MetaFor("limit"), {{Symbol(resource), hard * 1e9, used * 1e9}}});
+      model::ResourceQuota{MetaFor("limit"),
+                           {{std::string(resource), static_cast<Quantity>(hard * 1e9)}},
+                           {{std::string(resource), static_cast<Quantity>(used * 1e9)}}});
 }
 
 TEST(WhyNotCreatedTest, GuessesAtAQuotaThatPodsHaveSpent) {

@@ -78,11 +78,10 @@ TEST(ReportTest, ThePodsOfADeadNodeAreOneIncident) {
 
 TEST(ReportTest, WhatHasNoRuleIsCountedByKindWithinTheScope) {
   World world;
-  world.more.emplace_back(model::ResourceQuota{MetaNamed("small")});
   model::Cluster cluster = world.Build();
   cluster.coverage.PassedOver({"Backup.velero.io", "shop", "a", {{"app", "web"}}});
   cluster.coverage.PassedOver({"Backup.velero.io", "shop", "b"});
-  cluster.coverage.PassedOver({"PersistentVolume", "", "c"});
+  cluster.coverage.PassedOver({"ClusterIssuer", "", "c"});
   const auto unjudged = [&](const Scope& scope) {
     const Report report = JudgeAll(cluster, scope, world.options);
     std::string text = std::to_string(report.count(Verdict::kUnknown)) + ":";
@@ -91,8 +90,8 @@ TEST(ReportTest, WhatHasNoRuleIsCountedByKindWithinTheScope) {
     }
     return text;
   };
-  EXPECT_EQ(unjudged({}), "4: 2 Backup.velero.io 1 PersistentVolume 1 ResourceQuota");
-  EXPECT_EQ(unjudged({.ns = "shop"}), "3: 2 Backup.velero.io 1 ResourceQuota");
+  EXPECT_EQ(unjudged({}), "3: 2 Backup.velero.io 1 ClusterIssuer");
+  EXPECT_EQ(unjudged({.ns = "shop"}), "2: 2 Backup.velero.io");
   EXPECT_EQ(unjudged({.selector = world.set.selector}), "1: 1 Backup.velero.io");
   EXPECT_EQ(unjudged({.targets = {{kinds::Deployment::kKind, "web"}}}), "0:");
   EXPECT_EQ(unjudged({.targets = {{kinds::Deployment::kKind, "web"}},
@@ -147,7 +146,8 @@ TEST(ReportTest, AQuotaBlocksOnlyAControllerThatGivesUp) {
   World world;
   world.database.replicas = 2;
   world.database.status.ready = 0;
-  world.more.emplace_back(model::ResourceQuota{MetaNamed("small"), {{Symbol("pods"), 1, 1}}});
+  world.more.emplace_back(
+      model::ResourceQuota{MetaNamed("small"), {{"pods", kWhole}}, {{"pods", kWhole}}});
   model::Cluster cluster = world.Build();
   EXPECT_TRUE(JudgeAll(cluster, {}, world.options).incidents.empty());
   cluster.server_version = "v1.23.5";

@@ -1,3 +1,5 @@
+#include "kinds/cron_job/cron_job.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -5,6 +7,7 @@
 #include <vector>
 
 #include "base/text.h"
+#include "explain/warnings.h"
 #include "kinds/describe.h"
 #include "kinds/job/job.h"
 #include "verify/tally.h"
@@ -12,36 +15,21 @@
 namespace truestatus::kinds {
 namespace {
 
-constexpr std::string_view kCronJobStatusWrong = "cronjob-status-wrong";
-
-struct CronJob {
-  static constexpr model::KindInfo kInfo{.name = "CronJob",
-                                         .api_version = "batch/v1",
-                                         .plural = "cronjobs",
-                                         .short_name = "cj",
-                                         .optional = true,
-                                         .in_category_all = true};
-  static constexpr model::Kind kKind{kInfo};
-
-  model::Meta meta;
-  model::Symbol schedule;
-  bool suspend = false;
-  bool forbids_overlap = false;
-  bool beta = false;  // Before batch/v1 there may be no lastSuccessfulTime.
-  std::vector<model::Reference> active;
-  model::Stamp last_successful;
-};
-
 void ReadCronJob(const Value& object, CronJob& cron) {
   const Value spec = object["spec"];
   const Value status = object["status"];
   cron.schedule = spec["schedule"].Name();
+  cron.time_zone = spec["timeZone"].Name();
+  if (const std::optional<int64_t> deadline = spec["startingDeadlineSeconds"].Whole()) {
+    cron.starting_deadline = Seconds{std::clamp<int64_t>(*deadline, 0, INT32_MAX)};
+  }
   cron.suspend = spec["suspend"].Flag();
   cron.forbids_overlap = spec["concurrencyPolicy"].Text() == "Forbid";
   cron.beta = object["apiVersion"].Text() == "batch/v1beta1";
   cron.active = status["active"].Map(decode::ReadReference);
   cron.last_successful = status["lastSuccessfulTime"].When();
-  decode::Touch(cron.meta, std::max(cron.last_successful, status["lastScheduleTime"].When()));
+  cron.last_scheduled = status["lastScheduleTime"].When();
+  decode::Touch(cron.meta, std::max(cron.last_successful, cron.last_scheduled));
 }
 
 // An entry of status.active that should not be there.
@@ -129,9 +117,9 @@ void JudgeCronJob(const CronJob& cron, Inquiry& inquiry) {
   if (!inquiry.facts().Lists(Job::kKind, cron.meta.ns))
     return inquiry.CannotTellWithout(Job::kKind);
   const std::vector<CronJobFault> faults = FindFaults(cron, inquiry);
-  if (faults.empty()) return;
+  if (faults.empty()) return CheckOverdue(cron, inquiry);
   Finding finding{
-      .rule = kCronJobStatusWrong,
+      .rule = rule::kCronJobStatusWrong,
       .summary = faults.front().summary,
       .blame = {verify::ControllerOf(CronJob::kKind)},
       .advice =
@@ -153,14 +141,28 @@ void JudgeCronJob(const CronJob& cron, Inquiry& inquiry) {
   inquiry.Report(std::move(finding), surest->dating);
 }
 
+constexpr Seconds kUsualDelay{5};
+
 std::string ActiveText(size_t jobs) { return fmt::format("{} active", jobs); }
 
 // Shows the Jobs that run or are listed, and the newest. Earlier ones become one line.
 TreeNode ExplainCronJob(TreeBuilder& builder, const CronJob& cron) {
   TreeNode branch = builder.Start(model::KeyOf(cron));
   branch.remark = cron.schedule.str();
+  if (!cron.time_zone.empty()) branch.remark += " in " + cron.time_zone.str();
   branch.reported = ActiveText(cron.active.size());
-  if (cron.suspend) branch.notes.emplace_back("it is suspended");
+  const model::Stamp slot = Derived<FindNextRun>(cron, builder.facts()).slot;
+  if (cron.suspend) {
+    branch.notes.emplace_back("it is suspended");
+  } else if (slot && slot.After(kUsualDelay) < builder.facts().now) {
+    const std::string refusal =
+        explain::LatestWarning(builder.cluster(), cron.meta, {"FailedCreate"}, "", slot);
+    branch.notes.push_back(fmt::format("a run was due by {}{}", FormatTime(slot.time()),
+                                       cron.forbids_overlap && !cron.active.empty()
+                                           ? ", and Forbid has it wait for the active one"
+                                       : refusal.empty() ? ""
+                                                         : ": " + refusal));
+  }
   const auto owned = builder.cluster().OwnedBy<Job>(cron.meta);
   std::vector<const Job*> jobs(owned.begin(), owned.end());
   std::ranges::sort(jobs, std::greater(), [](const Job* job) {
@@ -219,7 +221,9 @@ model::Descriptor DescribeCronJob() {
   return Describe<CronJob>(
       {.read = ReadCronJob,
        .captured = R"({
-  "spec": {"schedule": 1, "suspend": 1, "concurrencyPolicy": 1},
+  "spec": {
+    "schedule": 1, "timeZone": 1, "startingDeadlineSeconds": 1, "suspend": 1,
+    "concurrencyPolicy": 1},
   "status": {"active": "target", "lastScheduleTime": 1, "lastSuccessfulTime": 1}})",
        .shape = Shape{.parts = Shape::Parts::kSpecAndStatusThatStartsEmpty,
                       .last_field = "status.lastSuccessfulTime",
@@ -230,9 +234,12 @@ model::Descriptor DescribeCronJob() {
                        .to = Job::kKind,
                        .role = Role::kFact,
                        .down = ListedJobs,
-                       .up = CronJobsListing}},
-       .rules = Rules{{kCronJobStatusWrong,
-                       "A CronJob lists a Job that has ended, or misses a success", kNoNudgeHelps}},
+                       .up = CronJobsListing},
+                      kInItsNamespace},
+       .rules = Rules{{rule::kCronJobStatusWrong,
+                       "A CronJob lists a Job that has ended, or misses a success", kNoNudgeHelps},
+                      {rule::kCronJobRunOverdue, "A CronJob has not started a run that is due",
+                       kNoNudgeHelps}},
        .judge = JudgeCronJob,
        .explain = ExplainCronJob,
        .nudges = NoNudges,

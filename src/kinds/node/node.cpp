@@ -1,9 +1,13 @@
-#include "status/node.h"
+#include "kinds/node/node.h"
+
 #include <fmt/core.h>
 #include <algorithm>
+#include <functional>
 #include <string>
 #include <vector>
 #include "kinds/describe.h"
+#include "kinds/volume/volume.h"
+#include "status/node.h"
 
 namespace truestatus::kinds {
 namespace {
@@ -16,12 +20,21 @@ model::Taint ReadTaint(const Value& taint) {
 }
 
 void ReadNode(const Value& object, model::Node& node) {
-  node.taints = object["spec"]["taints"].Map(ReadTaint);
+  const Value spec = object["spec"];
+  node.has_spec = static_cast<bool>(spec);
+  node.unschedulable = spec["unschedulable"].Flag();
+  node.taints = spec["taints"].Map(ReadTaint);
   for (const model::Taint& taint : node.taints) decode::Touch(node.meta, taint.added);
   const Value status = object["status"];
   const std::vector<model::Condition> conditions =
       decode::ReadConditions(status["conditions"], node.meta);
   node.ready = model::FindCondition(conditions, "Ready");
+  for (const model::Condition& condition : conditions) {
+    if (condition.holds() && condition.type != "Ready") node.troubles.push_back(condition.type);
+  }
+  node.volumes_attached =
+      status["volumesAttached"].Map([](const Value& volume) { return volume["name"].Name(); });
+  node.volumes_in_use = status["volumesInUse"].Map(std::mem_fn(&Value::Name));
   node.kubelet_version = status["nodeInfo"]["kubeletVersion"].Name();
 }
 
@@ -57,12 +70,15 @@ void CheckHeartbeat(const model::Node& node, Inquiry& inquiry) {
                  {due, !may_be_slow});
 }
 
-// With no Lease, a node has no status that we could derive.
 void JudgeNode(const model::ObjectKey& key, Inquiry& inquiry) {
   const model::Node* node = inquiry.cluster().FindNode(key.name);
-  if (node == nullptr || status::LeaseOf(*node, inquiry.cluster()) == nullptr) return;
+  if (node == nullptr) return;
   inquiry.Begin(key.kind, node->meta);
-  CheckHeartbeat(*node, inquiry);
+  CheckTaints(*node, inquiry);
+  CheckAttachedVolumes(*node, inquiry);
+  if (status::LeaseOf(*node, inquiry.cluster()) != nullptr) return CheckHeartbeat(*node, inquiry);
+  // Its Ready is then taken at its word, which must not count as ok.
+  inquiry.DropIfSound();
 }
 
 }  // namespace
@@ -71,9 +87,9 @@ model::Descriptor DescribeNode() {
   return Describe<model::Node>(
       {.read = ReadNode,
        .captured = R"({
-  "spec": {"taints": 1},
+  "spec": {"taints": 1, "unschedulable": 1},
   "status": {
-    "nodeInfo": {"kubeletVersion": 1},
+    "nodeInfo": {"kubeletVersion": 1}, "volumesAttached": {"name": 1}, "volumesInUse": 1,
     "conditions": {
       "type": 1, "status": 1, "reason": 1, "lastTransitionTime": 1, "lastHeartbeatTime": 1}}})",
        .shape = Shape{.parts = Shape::Parts::kStatus,
@@ -86,9 +102,23 @@ model::Descriptor DescribeNode() {
                       {.relation = Relation::kNamedBy,
                        .to = model::Pod::kKind,
                        .role = Role::kHosted,
-                       .cached = false}},
-       .rules = Rules{{kNodeReadyWithoutHeartbeat,
-                       "A node is called Ready long after its last heartbeat", kNoNudgeHelps}},
+                       .cached = false},
+                      {Relation::kNamedBy, model::VolumeAttachment::kKind, Role::kFact},
+                      {.relation = Relation::kOwnLookup,
+                       .to = model::PersistentVolume::kKind,
+                       .role = Role::kFact,
+                       .cached = false,
+                       .down = VolumesAttachedTo,
+                       .up = NodesAttaching}},
+       .rules =
+           Rules{{kNodeReadyWithoutHeartbeat,
+                  "A node is called Ready long after its last heartbeat", kNoNudgeHelps},
+                 {rule::kNodeTaintsWrong, "A node's taints do not follow its conditions",
+                  kNoNudgeHelps},
+                 {rule::kNodeEvictionTaintMissing,
+                  "A node that is down lacks the taint that evicts its pods", kNoNudgeHelps},
+                 {rule::kNodeVolumesWrong,
+                  "A node's attached volumes do not match the VolumeAttachments", kNoNudgeHelps}},
        .judge = JudgeNode,
        .explain = explain::ExplainNode,
        .nudges = NoNudges,
