@@ -22,10 +22,6 @@ struct Capture {
 Result<std::variant<Capture, dump::Dump>> Open(std::span<const std::string> paths,
                                                const Progress& progress);
 
-// Whether `path` is a regular file that begins as Write makes them, gzipped or not. An archive that
-// holds a capture is none.
-bool IsCapture(const std::string& path);
-
 // Examines the cluster, and writes the file whole or not at all.
 Result<verify::Examination> Write(const kube::Client& client, live::Request request,
                                   const std::string& path);

@@ -2,14 +2,10 @@
 
 #include <fmt/core.h>
 
-#include <filesystem>
-#include <fstream>
 #include <utility>
 
-#include "base/json.h"
 #include "capture/records.h"
 #include "decode/documents.h"
-#include "dump/archive.h"
 
 namespace truestatus::capture {
 namespace {
@@ -27,25 +23,29 @@ Result<> CheckVersion(int64_t version) {
 
 Result<> Player::Take(std::string_view record) {
   if (ended_) return decode::Malformed("other data follows the end of the capture");
-  const std::optional<Json> json = ParseJson(record);
+  const Result<decode::Value> json = parser_.Parse(record);
   if (!json || !json->is_object()) return decode::Malformed("it is not a JSON object");
+  const std::string_view kind = json->Peek("kind").PeekText();
+  std::optional<model::ObjectKey> changed;
+  // A look only tells a reader when; and a later release may add records within one version.
   if (!std::exchange(started_, true)) {
-    RETURN_IF_ERROR(CheckVersion(IntegerAt(*json, {"version"})));
-    return ReadHead(*json, capture_);
+    RETURN_IF_ERROR(CheckVersion(json->Peek("version").Whole().value_or(0)));
+    ReadHead(*json, capture_);
+  } else if (json->Peek("type")) {
+    changed = ReadKey(json->Peek("object"));
+  } else if (kind == decode::kCaptureKind) {
+    return decode::Malformed("a second capture starts here");
+  } else if (kind == "end") {
+    ended_ = true;
+    ReadEnd(*json, capture_.examination);
   }
-  if (!json->contains("type")) {
-    // A look only tells a reader when; and a later release may add records within one version.
-    const std::string kind = StringAt(*json, {"kind"});
-    if (kind == decode::kCaptureKind) return decode::Malformed("a second capture starts here");
-    ended_ = kind == "end";
-    return ended_ ? ReadEnd(*json, capture_.examination) : Result<>();
-  }
-  const Result<model::ObjectKey> key = ReadKey(At(*json, {"object"}));
-  RETURN_IF_ERROR(key);
-  Result<decode::WatchEvent> event = decoder_.Event(record, key->kind);
+  if (const std::string fault = parser_.TakeFault(); !fault.empty())
+    return decode::Malformed(fault);
+  if (!changed) return {};
+  Result<decode::WatchEvent> event = decoder_.Event(record, changed->kind);
   RETURN_IF_ERROR(event);
   if (event->type == decode::EventType::kDeleted) {
-    capture_.examination.cluster.Erase(*key);
+    capture_.examination.cluster.Erase(*changed);
   } else if (event->object) {
     capture_.examination.cluster.Put(*std::move(event->object));
   }
@@ -63,19 +63,6 @@ Result<std::variant<Capture, dump::Dump>> Open(std::span<const std::string> path
     capture.examination.cluster.coverage.Note(gap);
   }
   return capture;
-}
-
-bool IsCapture(const std::string& path) {
-  std::error_code ignored;
-  if (!std::filesystem::is_regular_file(path, ignored)) return false;
-  std::ifstream file(path, std::ios::binary);
-  dump::Input bytes([&](std::span<char> buffer) -> Result<size_t> {
-    return file.read(buffer.data(), std::ssize(buffer)).gcount();
-  });
-  if (dump::PackingOf(bytes) != dump::Packing::kGzip) return bytes.Peek().starts_with(kMagic);
-  dump::Expansion expansion(bytes);
-  dump::Input text(dump::Decompressed(bytes, dump::Packing::kGzip, expansion));
-  return text.Peek(kMagic.size()).starts_with(kMagic);
 }
 
 }  // namespace truestatus::capture

@@ -2,6 +2,7 @@
 
 #include "capture/capture.h"
 #include "decode/decoder.h"
+#include "decode/value.h"
 #include "dump/dump.h"
 
 namespace truestatus::capture {
@@ -17,6 +18,7 @@ class Player : public dump::CaptureReader {
  private:
   bool started_ = false;
   bool ended_ = false;
+  decode::Parser parser_;
   decode::Decoder decoder_;
   Capture capture_;
 };

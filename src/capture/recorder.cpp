@@ -9,12 +9,6 @@
 namespace truestatus::capture {
 
 Recorder::Recorder(const live::Request& request, Bytes sink) : sink_(std::move(sink)) {
-  constexpr int kGzipWindow = MAX_WBITS + 16;
-  constexpr int kUsualMemoryLevel = 8;
-  if (deflateInit2(&gzip_, Z_DEFAULT_COMPRESSION, Z_DEFLATED, kGzipWindow, kUsualMemoryLevel,
-                   Z_DEFAULT_STRATEGY) != Z_OK) {
-    outcome_ = Fail({ErrorCode::kIo, "cannot compress the capture", "zlib did not start"});
-  }
   Add(HeadRecord(request));
 }
 
@@ -37,21 +31,12 @@ void Recorder::Looked(Time now) {
 }
 
 Result<> Recorder::Finish(const verify::Examination& examination) {
-  Add(EndRecord(examination), Z_FINISH);
+  Add(EndRecord(examination));
   return outcome_;
 }
 
-void Recorder::Add(const Json& record, int flush) {
-  std::string line = DumpJson(record) + '\n';
-  gzip_.next_in = reinterpret_cast<Bytef*>(line.data());
-  gzip_.avail_in = line.size();
-  std::array<char, BUFSIZ> packed{};
-  for (bool full = true; full && outcome_; full = gzip_.avail_out == 0) {
-    gzip_.next_out = reinterpret_cast<Bytef*>(packed.data());
-    gzip_.avail_out = packed.size();
-    deflate(&gzip_, flush);
-    outcome_ = sink_({packed.data(), packed.size() - gzip_.avail_out});
-  }
+void Recorder::Add(const Json& record) {
+  if (outcome_) outcome_ = sink_(DumpJson(record) + '\n');
 }
 
 Result<verify::Examination> Write(const kube::Client& client, live::Request request,

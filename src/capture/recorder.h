@@ -1,20 +1,16 @@
 #pragma once
 
-#include <zlib.h>
-
 #include "base/json_fwd.h"
 #include "live/examine.h"
 
 namespace truestatus::capture {
 
-// Writes a capture as the examination goes, one record at a time.
+// Gives the lines of a capture to `sink` as the examination goes.
 class Recorder : public live::Journal {
  public:
   using Bytes = std::function<Result<>(std::string_view)>;
 
   Recorder(const live::Request& request, Bytes sink);
-  Recorder(const Recorder&) = delete;
-  ~Recorder() override { deflateEnd(&gzip_); }
 
   void Put(const model::Object& object, std::string_view json) override;
   void Erase(const model::ObjectKey& key) override;
@@ -24,10 +20,9 @@ class Recorder : public live::Journal {
   Result<> Finish(const verify::Examination& examination);
 
  private:
-  void Add(const Json& record, int flush = Z_NO_FLUSH);
+  void Add(const Json& record);
 
   Bytes sink_;
-  z_stream gzip_{};
   bool looked_ = false;
   Result<> outcome_;
 };

@@ -1,17 +1,20 @@
 #include "capture/records.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
 #include <functional>
+#include <span>
 
 #include "base/json.h"
+#include "base/text.h"
+#include "decode/documents.h"
+#include "decode/fields.h"
 #include "report/json.h"
 
 namespace truestatus::capture {
 namespace {
 
+using decode::Value;
 using model::Symbol;
 
 // Each in the order of its enum.
@@ -26,47 +29,32 @@ Json ListOf(const Items& items, Convert convert) {
   return list;
 }
 
-// Remembers the first value that makes no sense, so that readers need no error handling.
-class Checked {
- public:
-  template <typename Enum, size_t kSize>
-  Enum Choice(const Json& record, std::string_view key,
-              const std::array<std::string_view, kSize>& names) {
-    const auto found = std::ranges::find(names, StringAt(record, {key}));
-    Require(found != names.end(), key);
-    return static_cast<Enum>(found == names.end() ? 0 : found - names.begin());
-  }
-  model::Kind KindIn(const Json& record) {
-    const std::optional<model::Kind> kind = model::KindOf(StringAt(record, {"kind"}));
-    Require(kind.has_value(), "kind");
-    return kind.value_or(model::Pod::kKind);
-  }
-  model::ObjectKey Key(const Json& record) {
-    return {KindIn(record), Symbol(StringAt(record, {"metadata", "namespace"})),
-            Symbol(StringAt(record, {"metadata", "name"}))};
-  }
-  Time When(const Json& record, std::string_view key) {
-    const std::optional<Time> time = ParseTime(StringAt(record, {key}));
-    Require(time.has_value(), key);
-    return time.value_or(Time());
-  }
-  Seconds Span(const Json& record, std::string_view key) {
-    const int64_t seconds = IntegerAt(record, {key}, -1);
-    Require(seconds >= 0 && seconds <= INT32_MAX, key);
-    return Seconds(seconds);
-  }
+std::string TextOf(const Value& value) { return std::string(value.Text()); }
 
-  Result<> outcome() const { return outcome_; }
+// Unlike the readers of objects, these take a missing member for a fault.
+template <typename Enum>
+Enum ReadChoice(const Value& value, std::span<const std::string_view> names) {
+  const auto found = std::ranges::find(names, value.Text());
+  if (found == names.end()) value.Reject("one of the names that the format gives it");
+  return static_cast<Enum>(found == names.end() ? 0 : found - names.begin());
+}
 
- private:
-  void Require(bool holds, std::string_view key) {
-    if (holds || !outcome_) return;
-    outcome_ = Fail(
-        {.code = ErrorCode::kBadInput, .cause = fmt::format("\"{}\" is missing or invalid", key)});
-  }
+Time ReadTime(const Value& value) {
+  const std::optional<Time> time = ParseTime(value.Text());
+  if (!time) value.Reject("a time");
+  return time.value_or(Time());
+}
 
-  Result<> outcome_;
-};
+Seconds ReadSeconds(const Value& value) {
+  if (value.Count(-1) < 0) value.Reject("a number of seconds");
+  return Seconds(value.Count());
+}
+
+model::Kind ReadKind(const Value& record) {
+  const std::optional<model::Kind> kind = model::KindOf(record["kind"].Text());
+  if (!kind) record["kind"].Reject("a kind that this release reads");
+  return kind.value_or(model::Pod::kKind);
+}
 
 Json SelectorRecord(const model::Selector& selector) {
   Json labels = Json::object();
@@ -77,25 +65,6 @@ Json SelectorRecord(const model::Selector& selector) {
                 {"values", ListOf(one.values, &Symbol::view)}};
   };
   return {{"matchLabels", labels}, {"matchExpressions", ListOf(selector.expressions, expression)}};
-}
-
-model::Selector ReadSelector(const Json& record, Checked& checked) {
-  std::vector<model::Label> labels;
-  if (const Json& map = At(record, {"matchLabels"}); map.is_object()) {
-    for (const auto& [key, value] : map.get_ref<const Json::object_t&>()) {
-      if (value.is_string()) labels.emplace_back(key, value.get_ref<const std::string&>());
-    }
-  }
-  model::Selector selector{model::Labels(std::span(labels))};
-  for (const Json& one : ArrayAt(record, {"matchExpressions"})) {
-    model::Requirement requirement{Symbol(StringAt(one, {"key"})),
-                                   checked.Choice<model::Operator>(one, "operator", kOperators)};
-    for (const Json& value : ArrayAt(one, {"values"})) {
-      requirement.values.emplace_back(StringAt(value, {}));
-    }
-    selector.expressions.push_back(std::move(requirement));
-  }
-  return selector;
 }
 
 Json CoverageRecord(const model::Coverage& coverage) {
@@ -111,21 +80,20 @@ Json CoverageRecord(const model::Coverage& coverage) {
   return list;
 }
 
-void ReadCoverage(const Json& entry, model::Coverage& coverage, Checked& checked) {
-  const model::Kind kind = checked.KindIn(entry);
-  const std::string ns = StringAt(entry, {"namespace"});
-  if (std::string reason = StringAt(entry, {"reason"}); !reason.empty()) {
-    coverage.Failed(kind, ns, std::move(reason));
+void ReadCoverage(const Value& entry, model::Coverage& coverage) {
+  const std::string_view ns = entry["namespace"].Text();
+  if (std::string reason = TextOf(entry["reason"]); !reason.empty()) {
+    coverage.Failed(ReadKind(entry), ns, std::move(reason));
   } else {
-    coverage.Listed(kind, ns, checked.Choice<model::Extent>(entry, "extent", kExtents));
+    coverage.Listed(ReadKind(entry), ns, ReadChoice<model::Extent>(entry["extent"], kExtents));
   }
 }
 
-verify::Value ReadValue(const Json& value) {
-  if (value.is_boolean()) return value.get<bool>();
-  if (value.is_number_integer()) return value.get<int64_t>();
-  if (value.is_string()) return value.get<std::string>();
-  return {};
+verify::Value ReadCompared(const Value& value) {
+  if (!value) return {};
+  if (value.is_text()) return TextOf(value);
+  const std::optional<int64_t> number = ParseInteger(value.Text());
+  return number ? verify::Value(*number) : verify::Value(value.Flag());
 }
 
 Json SightingsRecord(const verify::Sightings& sightings) {
@@ -146,17 +114,16 @@ Json SightingsRecord(const verify::Sightings& sightings) {
   return list;
 }
 
-verify::Sightings ReadSightings(const Json& list, Checked& checked) {
+verify::Sightings ReadSightings(const Value& list) {
   verify::Sightings::Map by_unit;
-  for (const Json& one : list) {
-    by_unit[checked.Key(At(one, {"unit"}))].push_back(
-        {StringAt(one, {"rule"}),
-         {checked.Key(At(one, {"object"})), Symbol(StringAt(one, {"uid"}))},
-         {StringAt(one, {"path"}), ReadValue(At(one, {"reported"})),
-          ReadValue(At(one, {"actual"}))},
-         checked.When(one, "sameReportSince"),
-         checked.When(one, "sameErrorSince")});
-  }
+  list.ForEach([&](const Value& one) {
+    by_unit[ReadKey(one["unit"])].push_back(
+        {TextOf(one["rule"]),
+         {ReadKey(one["object"]), one["uid"].Name()},
+         {TextOf(one["path"]), ReadCompared(one["reported"]), ReadCompared(one["actual"])},
+         ReadTime(one["sameReportSince"]),
+         ReadTime(one["sameErrorSince"])});
+  });
   return verify::Sightings(std::move(by_unit));
 }
 
@@ -170,12 +137,12 @@ Json PulseRecord(const std::pair<const model::ObjectKey, model::Heartbeats::Puls
           {"advanced", pulse.advanced}};
 }
 
-model::Heartbeats ReadPulses(const Json& list, Checked& checked) {
+model::Heartbeats ReadPulses(const Value& list) {
   model::Heartbeats::Pulses pulses;
-  for (const Json& one : list) {
-    pulses[checked.Key(At(one, {"lease"}))] = {
-        checked.When(one, "renewed"), checked.When(one, "since"), At(one, {"advanced"}) == true};
-  }
+  list.ForEach([&](const Value& one) {
+    pulses[ReadKey(one["lease"])] = {ReadTime(one["renewed"]), ReadTime(one["since"]),
+                                     one["advanced"].Flag()};
+  });
   return model::Heartbeats(std::move(pulses));
 }
 
@@ -189,34 +156,29 @@ Json ProofRecord(const model::StaleCache& cache) {
   return record;
 }
 
-model::StaleCache ReadProof(const Json& record, Checked& checked) {
-  model::StaleCache cache{
-      .server = StringAt(record, {"server"}),
-      .resource = StringAt(record, {"resource"}),
-      .staleness = checked.Choice<model::Staleness>(record, "staleness", model::kStalenessNames),
-      .witness = StringAt(record, {"witness"}),
-      .true_version = StringAt(record, {"trueVersion"}),
-      .cached_version = StringAt(record, {"cachedVersion"}),
-      .least_lag = checked.Span(record, "leastLagSeconds")};
-  cache.kind = model::KindSpelled(cache.resource);
-  for (const Json& key : ArrayAt(record, {"differing"}))
-    cache.differing.push_back(checked.Key(key));
-  return cache;
+model::StaleCache ReadProof(const Value& record) {
+  return {.server = TextOf(record["server"]),
+          .resource = TextOf(record["resource"]),
+          .staleness = ReadChoice<model::Staleness>(record["staleness"], model::kStalenessNames),
+          .witness = TextOf(record["witness"]),
+          .true_version = TextOf(record["trueVersion"]),
+          .cached_version = TextOf(record["cachedVersion"]),
+          .least_lag = ReadSeconds(record["leastLagSeconds"]),
+          .kind = model::KindSpelled(record["resource"].Text()),
+          .differing = record["differing"].Map(ReadKey)};
 }
 
 }  // namespace
 
 Json KeyRecord(const model::ObjectKey& key) {
-  const model::KindInfo& info = *key.kind;
-  return {{"apiVersion", info.api_version},
-          {"kind", info.name},
+  return {{"apiVersion", key.kind->api_version},
+          {"kind", key.kind->name},
           {"metadata", {{"namespace", key.ns.view()}, {"name", key.name.view()}}}};
 }
 
-Result<model::ObjectKey> ReadKey(const Json& record) {
-  Checked checked;
-  const model::ObjectKey key = checked.Key(record);
-  return checked.outcome().map([&] { return key; });
+model::ObjectKey ReadKey(const Value& record) {
+  return {ReadKind(record), record["metadata"]["namespace"].Name(),
+          record["metadata"]["name"].Name()};
 }
 
 Json HeadRecord(const live::Request& request) {
@@ -227,7 +189,7 @@ Json HeadRecord(const live::Request& request) {
     return Json{{"rule", one.rule}, {"kind", one.kind}, {"namespace", one.ns}, {"name", one.name}};
   };
   const verify::Scope& scope = request.scope;
-  return {{"kind", "truestatus-capture"},
+  return {{"kind", decode::kCaptureKind},
           {"version", kFormatVersion},
           {"release", TRUESTATUS_VERSION},
           {"scope",
@@ -239,28 +201,26 @@ Json HeadRecord(const live::Request& request) {
           {"ignores", ListOf(request.ignores, ignore)}};
 }
 
-Result<> ReadHead(const Json& record, Capture& capture) {
-  Checked checked;
-  capture.examination.cluster.early_capture = !record.contains("release");
-  capture.scope.ns = StringAt(record, {"scope", "namespace"});
-  for (const Json& one : ArrayAt(record, {"scope", "targets"})) {
-    capture.scope.targets.push_back(
-        {checked.KindIn(one), StringAt(one, {"name"}), StringAt(one, {"namespace"})});
-  }
-  for (const Json& one : ArrayAt(record, {"scope", "unjudged"})) {
-    capture.scope.unjudged.push_back(
-        {StringAt(one, {"kind"}), StringAt(one, {"namespace"}), StringAt(one, {"name"})});
-  }
-  if (const Json& selector = At(record, {"scope", "selector"}); !selector.is_null()) {
-    capture.scope.selector = ReadSelector(selector, checked);
-  }
+void ReadHead(const Value& record, Capture& capture) {
+  capture.examination.cluster.early_capture = !record["release"];
+  const Value scope = record["scope"];
+  capture.scope.ns = scope["namespace"].Text();
+  capture.scope.targets = scope["targets"].Map([](const Value& one) {
+    return verify::Target{ReadKind(one), TextOf(one["name"]), TextOf(one["namespace"])};
+  });
+  capture.scope.unjudged = scope["unjudged"].Map([](const Value& one) {
+    return model::UnjudgedObject{TextOf(one["kind"]), TextOf(one["namespace"]),
+                                 TextOf(one["name"])};
+  });
+  if (scope["selector"]) capture.scope.selector = decode::ReadSelector(scope["selector"]);
+  scope["selector"]["matchExpressions"].ForEach(
+      [](const Value& one) { ReadChoice<model::Operator>(one["operator"], kOperators); });
   verify::Options& options = capture.examination.options;
-  options.grace = checked.Span(record, "graceSeconds");
-  for (const Json& one : ArrayAt(record, {"ignores"})) {
-    options.ignores.push_back({StringAt(one, {"rule"}), StringAt(one, {"kind"}),
-                               StringAt(one, {"namespace"}), StringAt(one, {"name"})});
-  }
-  return checked.outcome();
+  options.grace = ReadSeconds(record["graceSeconds"]);
+  options.ignores = record["ignores"].Map([](const Value& one) {
+    return verify::Ignore{TextOf(one["rule"]), TextOf(one["kind"]), TextOf(one["namespace"]),
+                          TextOf(one["name"])};
+  });
 }
 
 Json EndRecord(const verify::Examination& examination) {
@@ -275,23 +235,16 @@ Json EndRecord(const verify::Examination& examination) {
           {"staleCaches", ListOf(cluster.stale_caches, ProofRecord)}};
 }
 
-Result<> ReadEnd(const Json& record, verify::Examination& examination) {
-  Checked checked;
+void ReadEnd(const Value& record, verify::Examination& examination) {
   model::Cluster& cluster = examination.cluster;
-  examination.options.now = checked.When(record, "now");
-  cluster.server_version = StringAt(record, {"serverVersion"});
-  for (const Json& entry : ArrayAt(record, {"coverage"})) {
-    ReadCoverage(entry, cluster.coverage, checked);
-  }
-  examination.sightings = ReadSightings(ArrayAt(record, {"sightings"}), checked);
-  for (const Json& takeover : ArrayAt(record, {"takeovers"})) {
-    examination.sightings.RecordTakeover(checked.When(takeover, "acquired"));
-  }
-  cluster.heartbeats = ReadPulses(ArrayAt(record, {"heartbeats"}), checked);
-  for (const Json& proof : ArrayAt(record, {"staleCaches"})) {
-    cluster.stale_caches.push_back(ReadProof(proof, checked));
-  }
-  return checked.outcome();
+  examination.options.now = ReadTime(record["now"]);
+  cluster.server_version = record["serverVersion"].Text();
+  record["coverage"].ForEach([&](const Value& entry) { ReadCoverage(entry, cluster.coverage); });
+  examination.sightings = ReadSightings(record["sightings"]);
+  record["takeovers"].ForEach(
+      [&](const Value& one) { examination.sightings.RecordTakeover(ReadTime(one["acquired"])); });
+  cluster.heartbeats = ReadPulses(record["heartbeats"]);
+  cluster.stale_caches = record["staleCaches"].Map(ReadProof);
 }
 
 }  // namespace truestatus::capture

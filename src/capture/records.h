@@ -4,6 +4,7 @@
 
 #include "base/json_fwd.h"
 #include "capture/capture.h"
+#include "decode/value.h"
 
 // The first and the last line of a capture, in both directions.
 namespace truestatus::capture {
@@ -14,12 +15,11 @@ inline constexpr std::string_view kMagic = R"({"kind":"truestatus-capture",)";
 
 Json HeadRecord(const live::Request& request);
 Json EndRecord(const verify::Examination& examination);
-
-// An error has only a cause.
-Result<> ReadHead(const Json& record, Capture& capture);
-Result<> ReadEnd(const Json& record, verify::Examination& examination);
-
 Json KeyRecord(const model::ObjectKey& key);
-Result<model::ObjectKey> ReadKey(const Json& record);
+
+// What makes no sense is left as the fault of the record's Parser.
+void ReadHead(const decode::Value& record, Capture& capture);
+void ReadEnd(const decode::Value& record, verify::Examination& examination);
+model::ObjectKey ReadKey(const decode::Value& record);
 
 }  // namespace truestatus::capture

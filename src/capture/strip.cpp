@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/json.h"
-#include "decode/digest.h"
+#include "decode/decoder.h"
 #include "model/descriptor.h"
 #include "model/evidence.h"
 #include "model/meta.h"
@@ -139,16 +139,15 @@ Json Keep(const Json& value, const Json& rule) {
 }  // namespace
 
 Result<Json> Strip(model::Kind kind, std::string_view json) {
-  const model::KindInfo& info = *kind;
   const std::optional<Json> object = ParseJson(json);
   if (!object || !object->is_object()) {
-    return Fail({ErrorCode::kBadInput, fmt::format("cannot capture a {}", info.name),
+    return Fail({ErrorCode::kBadInput, fmt::format("cannot capture a {}", kind->name),
                  "the server's JSON is malformed or nested too deeply"});
   }
-  Json kept{{"apiVersion", info.api_version},
-            {"kind", info.name},
+  Json kept{{"apiVersion", kind->api_version},
+            {"kind", kind->name},
             {"metadata", Keep(At(*object, {"metadata"}), RuleNamed("metadata"))}};
-  kept.update(Keep(*object, RuleNamed(model::KindAndGroup(info.name, info.api_version))));
+  kept.update(Keep(*object, RuleNamed(model::KindAndGroup(kind->name, kind->api_version))));
   return kept;
 }
 

@@ -2,51 +2,49 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
-#include <cerrno>
 #include <cstdlib>
-#include <random>
-#include <system_error>
 
-#include "capture/capture.h"
+#include "capture/records.h"
 
 namespace truestatus::capture {
 namespace {
 
-bool WriteAll(int descriptor, std::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t written = write(descriptor, bytes.data(), bytes.size());
-    if (written < 0 && errno != EINTR) return false;
-    if (written > 0) bytes.remove_prefix(written);
-  }
-  return true;
-}
+namespace fs = std::filesystem;
+
+constexpr std::string_view kScratchName = ".truestatus-XXXXXX";
 
 }  // namespace
 
-WholeFile::~WholeFile() {
-  if (descriptor_ >= 0) close(descriptor_);
-  if (!scratch_path_.empty()) unlink(scratch_path_.c_str());
+bool IsCapture(const std::string& path) {
+  if (std::error_code missing; !fs::is_regular_file(path, missing)) return false;
+  std::string start(kMagic.size(), '\0');
+  gzFile file = gzopen(path.c_str(), "rbe");  // It reads plain files too.
+  gzread(file, start.data(), start.size());
+  gzclose(file);
+  return start == kMagic;
 }
 
 Result<> WholeFile::Open() {
-  namespace fs = std::filesystem;
   std::error_code error;
   if (path_ == "-") {
     if (isatty(STDOUT_FILENO) != 0) return Failure("it is compressed, and this is a terminal");
-    return OpenIn(fs::temp_directory_path(error));
+  } else {
+    target_ = fs::weakly_canonical(fs::absolute(path_, error), error);
+    if (error) return Failure(error.message());
+    RETURN_IF_ERROR(CheckTarget());
   }
-  target_ = fs::weakly_canonical(fs::absolute(path_, error), error);
-  if (error) return Failure(error.message());
-  RETURN_IF_ERROR(CheckTarget());
-  return OpenIn(target_.parent_path());
+  std::string name =
+      (path_ == "-" ? fs::temp_directory_path(error) : target_.parent_path()) / kScratchName;
+  descriptor_ = mkostemp(name.data(), O_CLOEXEC);
+  if (descriptor_ < 0 || unlink(name.c_str()) != 0) return Failure();
+  gzip_ = gzdopen(descriptor_, "wb");
+  return gzip_ != nullptr ? Result<>() : Failure();
 }
 
 Result<> WholeFile::CheckTarget() const {
-  namespace fs = std::filesystem;
   std::error_code error;
   const fs::file_status status = fs::status(target_, error);
   if (fs::is_directory(status) || !target_.has_filename()) return Failure("it names a folder");
@@ -58,51 +56,32 @@ Result<> WholeFile::CheckTarget() const {
   return Fail(std::move(refusal));
 }
 
-Result<> WholeFile::OpenIn(const std::filesystem::path& folder) {
-  // A file with no name leaves nothing behind. Commit names it through /proc.
-  if (access("/proc/self/fd", X_OK) == 0) {
-    descriptor_ = open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, S_IRUSR | S_IWUSR);
-  }
-  if (descriptor_ >= 0) return {};
-  std::string name = folder / ".truestatus-XXXXXX";
-  descriptor_ = mkostemp(name.data(), O_CLOEXEC);
-  if (descriptor_ < 0) return SystemFailure();
-  scratch_path_ = std::move(name);
-  return {};
-}
-
 Result<> WholeFile::Append(std::string_view bytes) {
-  return WriteAll(descriptor_, bytes) ? Result<>() : SystemFailure();
+  return gzfwrite(bytes.data(), 1, bytes.size(), gzip_) == bytes.size() ? Result<>() : Failure();
 }
 
 Result<> WholeFile::Commit() {
-  if (path_ == "-") return CopyToStandardOutput();
-  if (fsync(descriptor_) != 0) return SystemFailure();
-  RETURN_IF_ERROR(CheckTarget());  // A file may have been put there meanwhile.
-  if (scratch_path_.empty()) {
-    // A link cannot replace a file, but a rename can.
-    std::string name =
-        target_.parent_path() / fmt::format(".truestatus-{:x}", std::random_device()());
-    const std::string self = fmt::format("/proc/self/fd/{}", descriptor_);
-    if (linkat(AT_FDCWD, self.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) != 0) {
-      return SystemFailure();
-    }
-    scratch_path_ = std::move(name);
-  }
-  if (rename(scratch_path_.c_str(), target_.c_str()) != 0) return SystemFailure();
-  scratch_path_.clear();
-  return {};
+  if (gzflush(gzip_, Z_FINISH) != Z_OK) return Failure();
+  if (path_ == "-") return CopyTo(STDOUT_FILENO) ? Result<>() : Failure();
+  std::string name = target_.parent_path() / kScratchName;
+  const int named = mkostemp(name.data(), O_CLOEXEC);
+  if (named < 0) return Failure();
+  // A file may have been put at the target meanwhile.
+  Result<> done = CopyTo(named) && fsync(named) == 0 ? CheckTarget() : Failure();
+  if (done && rename(name.c_str(), target_.c_str()) != 0) done = Failure();
+  if (!done) unlink(name.c_str());
+  close(named);
+  return done;
 }
 
-Result<> WholeFile::CopyToStandardOutput() {
+bool WholeFile::CopyTo(int descriptor) const {
   std::array<char, BUFSIZ> buffer{};
   for (off_t at = 0;;) {
     const ssize_t got = pread(descriptor_, buffer.data(), buffer.size(), at);
-    if (got == 0) return {};
-    if (got < 0 || !WriteAll(STDOUT_FILENO, {buffer.data(), static_cast<size_t>(got)})) {
-      return SystemFailure();
-    }
-    at += got;
+    if (got <= 0) return got == 0;
+    const ssize_t written = TEMP_FAILURE_RETRY(write(descriptor, buffer.data(), got));
+    if (written < 0) return false;
+    at += written;
   }
 }
 
@@ -111,10 +90,6 @@ tl::unexpected<Error> WholeFile::Failure(std::string cause) const {
       {ErrorCode::kIo,
        fmt::format("cannot write the capture to {}", path_ == "-" ? "standard output" : path_),
        std::move(cause), "name a file in a folder that you may write to, and that has room"});
-}
-
-tl::unexpected<Error> WholeFile::SystemFailure() const {
-  return Failure(std::generic_category().message(errno));
 }
 
 }  // namespace truestatus::capture

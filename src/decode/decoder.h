@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
@@ -9,6 +10,8 @@
 #include "model/object.h"
 
 namespace truestatus::decode {
+
+class Parser;
 
 struct ListMeta {
   std::string resource_version;
@@ -39,8 +42,13 @@ class Decoder {
   Result<WatchEvent> Event(std::string_view json, model::Kind kind);
 
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  std::unique_ptr<Parser> parser_;
 };
+
+// A template that has this member, with 16 hex digits, has that digest whatever else it holds.
+inline constexpr std::string_view kDigestKey = "truestatus/digest";
+
+// kinds::PodTemplate::digest of a template's JSON text.
+Result<uint64_t> TemplateDigest(std::string_view template_json);
 
 }  // namespace truestatus::decode

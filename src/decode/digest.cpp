@@ -1,9 +1,8 @@
-#include "decode/digest.h"
-
 #include <bit>
 #include <charconv>
 
 #include "base/quantity.h"
+#include "decode/decoder.h"
 #include "decode/fields.h"
 #include "decode/piece.h"
 

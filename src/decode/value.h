@@ -14,7 +14,7 @@
 #include "model/stamp.h"
 #include "model/symbol.h"
 
-// Only for decode/ and kinds/: this header brings in simdjson.
+// Only for decode/, kinds/ and capture/: this header brings in simdjson.
 namespace truestatus::decode {
 
 // What the Values of one document share.

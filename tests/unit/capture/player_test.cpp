@@ -1,6 +1,7 @@
 #include "capture/player.h"
 
 #include <gmock/gmock.h>
+#include <unistd.h>
 
 #include <filesystem>
 #include <fstream>
@@ -9,6 +10,7 @@
 
 #include "base/json.h"
 #include "capture/recorder.h"
+#include "capture/whole_file.h"
 #include "dump/reader.h"
 #include "kinds/deployment/deployment.h"
 #include "support/source.h"
@@ -153,7 +155,12 @@ TEST(PlayerTest, NoCutOffFileOpens) {
 {"kind":"look","now":"2026-03-01T10:00:00Z"}
 {"kind":"end","now":"2026-03-01T10:00:00Z"})";
   verify::Examination live;
-  for (const std::string& whole : {Record(Json(), {}, live), plain}) {
+  const std::string path = testing::TempDir() + "whole-" + std::to_string(getpid()) + ".capture.gz";
+  WholeFile file(path);
+  ASSERT_TRUE(file.Open() && file.Append(Record(Json(), {}, live)) && file.Commit());
+  const std::string gzipped = Contents(path);
+  std::filesystem::remove(path);
+  for (const std::string& whole : {gzipped, plain}) {
     EXPECT_TRUE(Replay(whole));
     for (size_t size = 2; size < whole.size(); ++size) {
       const Result<Capture> cut = Replay(whole.substr(0, size));
@@ -178,10 +185,10 @@ TEST(PlayerTest, SaysWhatIsWrongWithAFile) {
       {head + R"(x{"type":"DELETED","object":{"apiVersion":"v1"}})" + "\n" + end, "line 2: "},
       {head + R"({"type":"ADDED","object":{"kind":"Secret"}})"
               "\n",
-       "line 2: \"kind\""},
+       "line 2: 'kind' should be"},
       {head + R"({"kind":"end"})"
               "\n",
-       "\"now\" is missing"},
+       "'now' should be a time"},
       {head + end + head, "line 3: other data follows"},
   };
   for (const auto& [bytes, cause] : cases) {

@@ -3,7 +3,6 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "decode/digest.h"
 #include "decode/yaml.h"
 #include "kinds/autoscaler.h"
 #include "kinds/daemon_set/daemon_set.h"
