@@ -1,7 +1,5 @@
 #include "decode/json_cutter.h"
 
-#include <fmt/core.h>
-
 #include <optional>
 #include <utility>
 
@@ -39,10 +37,7 @@ Result<size_t> JsonCutter::Feed(std::string_view bytes) {
       RETURN_IF_ERROR(taken);
       at += *taken;
     }
-    if (held_.size() > kLargestObject) {
-      return MalformedAt(held_line_, fmt::format("an object is larger than the limit of {} MiB",
-                                                 kLargestObject / kMebibyte));
-    }
+    if (held_.size() > kLargestObject) return TooLarge(held_line_);
   }
   return at;
 }
@@ -127,7 +122,7 @@ Result<> JsonCutter::StartList(size_t members_end) {
 }
 
 Result<> JsonCutter::EmitHeld(Part part) {
-  if (held_.size() > kLargestObject) return {};  // Feed() refuses it.
+  if (held_.size() > kLargestObject) return TooLarge(held_line_);
   return sink_({part, held_, held_line_});
 }
 

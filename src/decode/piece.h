@@ -47,4 +47,9 @@ inline tl::unexpected<Error> MalformedAt(size_t line, std::string_view cause) {
   return Malformed("line " + std::to_string(line) + ": " + std::string(cause));
 }
 
+inline tl::unexpected<Error> TooLarge(size_t line) {
+  const std::string limit = std::to_string(kLargestObject / kMebibyte);
+  return MalformedAt(line, "an object is larger than the limit of " + limit + " MiB");
+}
+
 }  // namespace truestatus::decode

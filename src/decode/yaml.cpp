@@ -191,10 +191,7 @@ class YamlBuilder {
   }
 
   Result<> EndNode(size_t start, std::string_view anchor) {
-    if (json_.size() > kLargestObject) {
-      return MalformedAt(piece_line_, fmt::format("an object is larger than the limit of {} MiB",
-                                                  kLargestObject / kMebibyte));
-    }
+    if (json_.size() > kLargestObject) return TooLarge(piece_line_);
     if (!anchor.empty()) {
       RETURN_IF_ERROR(Spend(json_.size() - start));
       anchors_[std::string(anchor)] = json_.substr(start);

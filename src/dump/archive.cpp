@@ -78,14 +78,12 @@ class Unpacker {
       archive_read_support_format_raw(reader);
       archive_read_support_format_empty(reader);
     }
+    opened_ = archive_read_open(reader, this, nullptr, Supply, nullptr) == ARCHIVE_OK;
   }
 
   // Null after the last.
   Result<archive_entry*> Next() {
-    if (!std::exchange(opened_, true) &&
-        archive_read_open(reader_.get(), this, nullptr, Supply, nullptr) != ARCHIVE_OK) {
-      return Failure();
-    }
+    if (!opened_) return Failure();
     archive_entry* entry = nullptr;
     const int code = archive_read_next_header(reader_.get(), &entry);
     if (code == ARCHIVE_EOF) return nullptr;

@@ -63,12 +63,10 @@ bool Assembly::Add(decode::FoundObject found, bool second_copy) {
   }
   const bool seen_leaving = found.presence == decode::Presence::kLeaving && held != nullptr &&
                             held->resource_version < version;
+  dump_.cluster.Put(std::move(found.object));  // Even if it is gone, its times tell how late it is.
   if (found.presence == decode::Presence::kDeleted || seen_leaving) {
-    dump_.cluster.Put(std::move(found.object));  // Its times still tell how late it is.
     dump_.cluster.Erase(key);
     deleted_at_[key] = version;
-  } else {
-    dump_.cluster.Put(std::move(found.object));
   }
   return true;
 }

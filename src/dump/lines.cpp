@@ -9,8 +9,6 @@
 namespace truestatus::dump {
 namespace {
 
-bool IsBlank(char byte) { return byte == ' ' || byte == '\n' || byte == '\r' || byte == '\t'; }
-
 std::string_view AfterBlanks(std::string_view text) {
   return text.substr(static_cast<size_t>(std::ranges::find_if_not(text, IsBlank) - text.begin()));
 }

@@ -34,6 +34,9 @@ std::string_view YamlKeyOf(std::string_view line);
 // Whether objects and lists of many kinds have that key.
 bool IsObjectKey(std::string_view key);
 
+inline bool IsBlank(char byte) {
+  return byte == ' ' || byte == '\n' || byte == '\r' || byte == '\t';
+}
 inline bool Holds(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }

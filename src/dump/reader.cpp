@@ -46,7 +46,7 @@ void Diagnose(std::string_view head, Error& error) {
 Result<> Reader::Read(const FileName& name, Source source) {
   Input input(std::move(source));
   Expansion expansion(input);
-  RETURN_IF_ERROR(Unpack(name, input, {expansion}));
+  RETURN_IF_ERROR(Unpack(name, input, expansion, 0));
   // Other damage to a compressed file within a folder has already become a gap.
   return expansion.status();
 }
@@ -56,7 +56,7 @@ void Reader::PassOver(const FileName& name, const std::string& cause, bool may_h
   if (may_hold_anything || contents.expected_objects()) latest_fault_ = contents.Reject(cause);
 }
 
-Result<> Reader::Unpack(const FileName& name, Input& input, Wrapping wrapping) {
+Result<> Reader::Unpack(const FileName& name, Input& input, Expansion& expansion, size_t layers) {
   const Slot slot = SlotOf(WithoutCompressionSuffix(name.path));
   if (slot.purpose == Purpose::kSkipped && !name.given) return {};
   const Packing packing = PackingOf(input);
@@ -65,32 +65,27 @@ Result<> Reader::Unpack(const FileName& name, Input& input, Wrapping wrapping) {
       if (name.given) ++useful_files_;
       return {};
     }
-    wrapping.expansion.set_parsing(true);
+    expansion.set_parsing(true);
     Result<> read = ReadPlain(name, slot, input);
-    wrapping.expansion.set_parsing(false);
+    expansion.set_parsing(false);
     return read;
   }
-  if (wrapping.layers++ == kMostLayers) {
+  if (layers == kMostLayers) {
     return decode::Malformed(
         fmt::format("archives lie within archives past the limit of {} layers", kMostLayers));
   }
-  if (packing == Packing::kTar || packing == Packing::kZip) {
-    return ReadMembers(name, input, packing, wrapping);
+  if (packing == Packing::kGzip || packing == Packing::kCompressed) {
+    Input content(Decompressed(input, packing, expansion));
+    return Unpack(name, content, expansion, layers + 1);
   }
-  Input content(Decompressed(input, packing, wrapping.expansion));
-  return Unpack(name, content, wrapping);
-}
-
-Result<> Reader::ReadMembers(const FileName& name, Input& input, Packing packing,
-                             Wrapping wrapping) {
-  return ReadArchive(input, packing, wrapping.expansion, [&](const Member& member, Input& content) {
+  return ReadArchive(input, packing, expansion, [&](const Member& member, Input& content) {
     const FileName inner{fmt::format("{} in {}", member.path, name.shown), "/" + member.path, false,
                          name.shown};
     // A zip's times may be in any zone.
     if (packing == Packing::kTar && InSupportBundle(inner.path)) {
       assembly_.SuggestCaptureTime(member.modified, kMemberTimeTolerance);
     }
-    if (!member.is_link) return Unpack(inner, content, wrapping);
+    if (!member.is_link) return Unpack(inner, content, expansion, layers + 1);
     PassOver(inner, "it is a link, and links are not followed");
     return Result<>();
   });

@@ -41,14 +41,8 @@ class Reader {
   Result<Dump> Finish() &&;
 
  private:
-  // What lies around the bytes that are being read.
-  struct Wrapping {
-    Expansion& expansion;
-    size_t layers = 0;
-  };
-
-  Result<> Unpack(const FileName& name, Input& input, Wrapping wrapping);
-  Result<> ReadMembers(const FileName& name, Input& input, Packing packing, Wrapping wrapping);
+  // `layers` counts the archives and compressions around `input`.
+  Result<> Unpack(const FileName& name, Input& input, Expansion& expansion, size_t layers);
   Result<> ReadPlain(const FileName& name, const Slot& slot, Input& input);
   Result<> TakeRecord(const decode::Piece& piece);
   Result<> EndCapture(const FileName& name, const Result<Surroundings>& read);

@@ -146,9 +146,7 @@ class TextReader {
   void SkipBlankLines() {
     for (;;) {
       const std::string_view text = input_.Peek(kOpeningBytes);
-      const auto is_space = [](char byte) {
-        return byte == ' ' || byte == '\n' || byte == '\r' || byte == '\t' || byte == '\x1E';
-      };
+      const auto is_space = [](char byte) { return IsBlank(byte) || byte == '\x1E'; };
       std::string_view blank(text.begin(), std::ranges::find_if_not(text, is_space));
       if (blank.size() < text.size() && blank.size() < kOpeningBytes / 2) {
         Pass(blank.substr(0, blank.find_last_of("\n\r\x1E") + 1));
