@@ -35,6 +35,8 @@ Result<> Player::Take(std::string_view record) {
     changed = ReadKey(json->Peek("object"));
   } else if (kind == decode::kCaptureKind) {
     return decode::Malformed("a second capture starts here");
+  } else if (kind == "definition") {
+    ReadDefinition(*json);
   } else if (kind == "end") {
     ended_ = true;
     ReadEnd(*json, capture_.examination);

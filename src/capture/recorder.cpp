@@ -13,6 +13,7 @@ Recorder::Recorder(const live::Request& request, Bytes sink) : sink_(std::move(s
 }
 
 void Recorder::Put(const model::Object& object, std::string_view json) {
+  Introduce(model::KindOf(object));
   Result<Json> stripped = Strip(model::KindOf(object), json);
   if (stripped) {
     Add({{"type", looked_ ? "MODIFIED" : "ADDED"}, {"object", *std::move(stripped)}});
@@ -31,8 +32,15 @@ void Recorder::Looked(Time now) {
 }
 
 Result<> Recorder::Finish(const verify::Examination& examination) {
+  for (const model::Kind kind : model::AllKinds()) {
+    if (!examination.cluster.coverage.entries(kind).empty()) Introduce(kind);
+  }
   Add(EndRecord(examination));
   return outcome_;
+}
+
+void Recorder::Introduce(model::Kind kind) {
+  if (kind->custom && introduced_.insert(kind).second) Add(DefinitionRecord(kind));
 }
 
 void Recorder::Add(const Json& record) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "base/json_fwd.h"
 #include "live/examine.h"
 
@@ -20,10 +22,12 @@ class Recorder : public live::Journal {
   Result<> Finish(const verify::Examination& examination);
 
  private:
+  void Introduce(model::Kind kind);
   void Add(const Json& record);
 
   Bytes sink_;
   bool looked_ = false;
+  std::set<model::Kind> introduced_;
   Result<> outcome_;
 };
 

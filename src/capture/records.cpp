@@ -9,6 +9,8 @@
 #include "base/text.h"
 #include "decode/documents.h"
 #include "decode/fields.h"
+#include "kinds/custom/catalog.h"
+#include "model/descriptor.h"
 #include "report/json.h"
 
 namespace truestatus::capture {
@@ -51,7 +53,9 @@ Seconds ReadSeconds(const Value& value) {
 }
 
 model::Kind ReadKind(const Value& record) {
-  const std::optional<model::Kind> kind = model::KindOf(record["kind"].Text());
+  const std::optional<model::Kind> kind =
+      model::Reference{record["apiVersion"].Name(), record["kind"].Name(), model::Symbol("any")}
+          .any_kind();
   if (!kind) record["kind"].Reject("a kind that this release reads");
   return kind.value_or(model::Pod::kKind);
 }
@@ -71,7 +75,7 @@ Json CoverageRecord(const model::Coverage& coverage) {
   Json list = Json::array();
   for (const model::Kind kind : model::AllKinds()) {
     for (const auto& [ns, entry] : coverage.entries(kind)) {
-      list.push_back({{"kind", kind->name},
+      list.push_back({{"kind", kind->id()},
                       {"namespace", ns},
                       {"extent", kExtents.at(static_cast<size_t>(entry.extent))},
                       {"reason", entry.reason}});
@@ -157,6 +161,7 @@ Json ProofRecord(const model::StaleCache& cache) {
 }
 
 model::StaleCache ReadProof(const Value& record) {
+  const std::vector<model::Kind> kinds = model::KindsSpelled(record["resource"].Text());
   return {.server = TextOf(record["server"]),
           .resource = TextOf(record["resource"]),
           .staleness = ReadChoice<model::Staleness>(record["staleness"], model::kStalenessNames),
@@ -164,7 +169,7 @@ model::StaleCache ReadProof(const Value& record) {
           .true_version = TextOf(record["trueVersion"]),
           .cached_version = TextOf(record["cachedVersion"]),
           .least_lag = ReadSeconds(record["leastLagSeconds"]),
-          .kind = model::KindSpelled(record["resource"].Text()),
+          .kind = kinds.empty() ? std::nullopt : std::optional(kinds.front()),
           .differing = record["differing"].Map(ReadKey)};
 }
 
@@ -181,17 +186,33 @@ model::ObjectKey ReadKey(const Value& record) {
           record["metadata"]["name"].Name()};
 }
 
+Json DefinitionRecord(model::Kind kind) {
+  return {{"kind", "definition"},
+          {"definition", ParseJson(model::DescriptorOf(kind).definition).value()}};
+}
+
+void ReadDefinition(const Value& record) {
+  const Result<> defined = kinds::Define(record["definition"].Json(), "");
+  if (!defined)
+    record["definition"].Reject("a definition of a kind (" + defined.error().cause + ")");
+}
+
 Json HeadRecord(const live::Request& request) {
   const auto target = [](const verify::Target& one) {
-    return Json{{"kind", one.kind->name}, {"namespace", one.ns}, {"name", one.name}};
+    return Json{{"kind", one.kind->id()}, {"namespace", one.ns}, {"name", one.name}};
   };
   const auto ignore = [](const verify::Ignore& one) {
     return Json{{"rule", one.rule}, {"kind", one.kind}, {"namespace", one.ns}, {"name", one.name}};
   };
   const verify::Scope& scope = request.scope;
+  Json definitions = Json::array();
+  for (const verify::Target& one : scope.targets) {
+    if (one.kind->custom) definitions.push_back(DefinitionRecord(one.kind));
+  }
   return {{"kind", decode::kCaptureKind},
           {"version", kFormatVersion},
           {"release", TRUESTATUS_VERSION},
+          {"definitions", definitions},
           {"scope",
            {{"namespace", scope.ns},
             {"targets", ListOf(scope.targets, target)},
@@ -202,6 +223,7 @@ Json HeadRecord(const live::Request& request) {
 }
 
 void ReadHead(const Value& record, Capture& capture) {
+  record["definitions"].ForEach(ReadDefinition);
   capture.examination.cluster.early_capture = !record["release"];
   const Value scope = record["scope"];
   capture.scope.ns = scope["namespace"].Text();

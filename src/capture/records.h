@@ -15,6 +15,10 @@ inline constexpr std::string_view kMagic = R"({"kind":"truestatus-capture",)";
 
 Json HeadRecord(const live::Request& request);
 Json EndRecord(const verify::Examination& examination);
+// It comes before anything of that custom kind, and replaces the reader's own definition.
+Json DefinitionRecord(model::Kind kind);
+void ReadDefinition(const decode::Value& record);
+
 Json KeyRecord(const model::ObjectKey& key);
 
 // What makes no sense is left as the fault of the record's Parser.

@@ -17,8 +17,8 @@ namespace {
 // the parts that the lists share. In both:
 //   1         keeps a value whole
 //   {...}     keeps those members, of an object or of each in a list; {} only that it is there
-//   "name"    applies the rule of that name, or "message" or "annotations", which are code
-//   "digest"  as a member, adds the digest of the whole template
+//   "name"    applies the rule of that name, or "message", "annotations" or "scalar", which are
+//   code "digest"  as a member, adds the digest of the whole template
 constexpr std::string_view kSharedRules = R"({
 "metadata": {
   "name": 1, "namespace": 1, "uid": 1, "resourceVersion": 1, "generation": 1, "labels": 1,
@@ -57,6 +57,7 @@ const Json& RuleNamed(std::string_view name) {
   static const Json kRules = [] {
     Json rules = ParseJson(kSharedRules).value();
     for (const model::Descriptor& one : model::Registry()) {
+      if (one.kind->custom) break;
       rules[model::KindAndGroup(one.kind->name, one.kind->api_version)] =
           ParseJson(one.captured).value();
     }
@@ -116,9 +117,10 @@ Json Keep(const Json& value, const Json& rule) {
   if (rule.is_number()) return value;
   if (rule.is_string()) {
     const auto& name = rule.get_ref<const std::string&>();
+    if (name == "scalar") return value.is_structured() ? Keep(value, Json::object()) : value;
     return name == "annotations" ? KeepAnnotations(value) : Keep(value, RuleNamed(name));
   }
-  const bool digested = rule.contains("digest");
+  const bool digested = At(rule, {"digest"}).is_number();
   Json kept = value.is_array() && !digested ? Json::array() : Json::object();
   if (kept.is_array()) {
     for (const Json& element : value) kept.push_back(Keep(element, rule));
@@ -126,7 +128,7 @@ Json Keep(const Json& value, const Json& rule) {
   }
   for (const auto& [key, member_rule] : rule.items()) {
     const Json& member = At(value, {key});
-    if (key == "digest" || member.is_null()) continue;
+    if ((digested && key == "digest") || member.is_null()) continue;
     kept[key] = member_rule == "message" ? KeepMessage(value) : Keep(member, member_rule);
   }
   if (digested) {
@@ -147,7 +149,15 @@ Result<Json> Strip(model::Kind kind, std::string_view json) {
   Json kept{{"apiVersion", kind->api_version},
             {"kind", kind->name},
             {"metadata", Keep(At(*object, {"metadata"}), RuleNamed("metadata"))}};
-  kept.update(Keep(*object, RuleNamed(model::KindAndGroup(kind->name, kind->api_version))));
+  if (!kind->custom) {
+    kept.update(Keep(*object, RuleNamed(model::KindAndGroup(kind->name, kind->api_version))));
+    return kept;
+  }
+  kept.update(Keep(*object, ParseJson(model::DescriptorOf(kind).captured).value()),
+              /*merge_objects=*/true);
+  // An empty status would read as one that no operator has written.
+  if (At(*object, {"status"}).is_object() && !At(*object, {"status"}).empty())
+    kept["status"]["truestatus/written"] = true;
   return kept;
 }
 

@@ -7,8 +7,10 @@
 
 #include "capture/capture.h"
 #include "cli/judging_flags.h"
+#include "cli/kinds_flag.h"
 #include "cli/terminal.h"
 #include "dump/dump.h"
+#include "live/discovery.h"
 #include "node/survey.h"
 #include "report/outcome.h"
 #include "verify/clocks.h"
@@ -37,9 +39,17 @@ Result<> RefuseMixedSources(const ExamineFlags& flags) {
 Result<Examined> ExamineLive(const ExamineFlags& flags, const Examiner& examine,
                              const Progress& progress) {
   // A mistake on the command line is told before any in the kubeconfig.
-  Result<verify::Scope> scope = flags.scope.ToScope("");
+  std::optional<Result<kube::Client>> connection;
+  const auto connect = [&]() -> const Result<kube::Client>& {
+    if (!connection) connection = Connect(flags.connection);
+    return *connection;
+  };
+  Result<verify::Scope> scope = flags.scope.ToScope("", [&](std::string_view spelling) {
+    return connect().and_then(
+        [&](const kube::Client& client) { return live::Discovery(client).KindSpelled(spelling); });
+  });
   RETURN_IF_ERROR(scope);
-  const Result<kube::Client> client = Connect(flags.connection);
+  const Result<kube::Client>& client = connect();
   RETURN_IF_ERROR(client);
   if (scope->ns.empty() && !flags.scope.all_namespaces) scope->ns = client->config().ns;
   live::Request request = flags.request;
@@ -51,13 +61,29 @@ Result<Examined> ExamineLive(const ExamineFlags& flags, const Examiner& examine,
   return Examined{*std::move(examination), *scope, *client, OriginOf(*client)};
 }
 
+KindFinder KindsIn(const model::Cluster& cluster) {
+  return [&cluster](std::string_view spelling) -> Result<model::Kind> {
+    const std::vector<model::Kind> spelled = model::KindsSpelled(spelling);
+    std::vector<std::string> held;
+    for (const model::Kind kind : spelled) {
+      if (cluster.Count(kind) > 0) held.push_back(kind->id());
+    }
+    if (held.size() > 1)
+      return Misuse(fmt::format("'{}' names several kinds", spelling), "",
+                    "choose from " + NameSome(held));
+    if (spelled.empty()) return Fail({ErrorCode::kNotFound});
+    return held.empty() ? spelled.front() : model::KindWithId(held.front()).value();
+  };
+}
+
 // A capture keeps the scope, the grace and the ignores that it was made with, unless told others.
 Result<Examined> FromCapture(const ExamineFlags& flags, capture::Capture capture) {
   if (flags.now) {
     return Misuse("--now does not apply to a capture", "it records the time of each look",
                   "leave out --now");
   }
-  Result<verify::Scope> scope = flags.scope.ToScope(capture.scope.ns);
+  Result<verify::Scope> scope =
+      flags.scope.ToScope(capture.scope.ns, KindsIn(capture.examination.cluster));
   RETURN_IF_ERROR(scope);
   if (scope->targets.empty() && !scope->selector) {
     scope->targets = capture.scope.targets;
@@ -71,7 +97,7 @@ Result<Examined> FromCapture(const ExamineFlags& flags, capture::Capture capture
 }
 
 Result<Examined> FromDump(const ExamineFlags& flags, dump::Dump dump) {
-  Result<verify::Scope> scope = flags.scope.ToScope("");
+  Result<verify::Scope> scope = flags.scope.ToScope("", KindsIn(dump.cluster));
   RETURN_IF_ERROR(scope);
   verify::Options options{.grace = flags.request.grace, .ignores = flags.request.ignores};
   options.now = dump.captured_at.value_or(verify::NewestEvent(dump.cluster).time());
@@ -110,11 +136,13 @@ std::string NotLookedAt(const Examined& examined) {
   for (const model::Kind kind : model::AllKinds()) {
     const model::Coverage& coverage = examined.examination.cluster.coverage;
     const model::Gap gap = coverage.GapIn(kind, examined.scope.ns);
-    const bool predates =
-        early && kind->optional && coverage.Of(kind, examined.scope.ns) == model::Extent::kAbsent;
-    if (model::IsOptional(gap) || predates) refused.emplace_back(kind->plural);
+    const bool predates = early && kind->optional && !kind->custom &&
+                          coverage.Of(kind, examined.scope.ns) == model::Extent::kAbsent;
+    if (model::IsOptional(gap) || predates)
+      refused.push_back(kind->custom ? model::KindAndGroup(kind->plural, kind->api_version)
+                                     : std::string(kind->plural));
   }
-  const std::string note = "Not looked at: custom resources and other kinds with no rule";
+  const std::string note = "Not looked at: kinds with no rule or definition";
   if (refused.empty()) return note + ".";
   return fmt::format("{}; {}, which {}.", note, NameSome(refused, refused.size()),
                      early ? "this capture does not hold" : "could not be listed");
@@ -147,6 +175,7 @@ void ExamineFlags::AddTo(Command& command) {
 void ExamineFlags::AddLiveTo(Command& command) {
   AddGraceFlag(command, request.grace).given = &grace_given;
   AddIgnoreFlag(command, request.ignores);
+  AddKindsFlag(command, kinds);
   command.Option(
       "--apiserver", "URL", request.api_servers,
       "An API server whose caches to probe, in place of those that the cluster lists. Repeatable.");
@@ -175,6 +204,7 @@ Error NothingJudged(const Examined& examined) {
 
 Result<Examined> Examine(const ExamineFlags& flags, const Examiner& examine_live) {
   RETURN_IF_ERROR(RefuseMixedSources(flags));
+  RETURN_IF_ERROR(LoadKinds(flags.kinds));
   ProgressLine progress;
   Result<Examined> examined = flags.from.empty()
                                   ? ExamineLive(flags, examine_live, progress.callback())

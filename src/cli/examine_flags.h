@@ -19,6 +19,7 @@ struct ExamineFlags {
   kube::Overrides connection;
   live::Request request;  // Its grace and its ignores apply to a dump too.
   bool grace_given = false;
+  std::vector<std::string> kinds;
   std::vector<std::string> from;
   std::optional<Time> now;
   bool nodes = false;  // Ask the nodes too. A verb that offers it binds it.

@@ -26,24 +26,6 @@ tl::unexpected<Error> UnreadableManifest(const std::string& path, std::string ca
                std::move(cause), "give -f what you would give 'kubectl apply -f'"});
 }
 
-Result<std::vector<std::string>> ManifestsIn(const std::string& folder, bool recursive) {
-  std::vector<std::string> files;
-  std::error_code error;
-  for (fs::recursive_directory_iterator entry(folder, error), end; !error && entry != end;
-       entry.increment(error)) {
-    if (!recursive) entry.disable_recursion_pending();
-    const fs::path extension = entry->path().extension();
-    std::error_code dangling;
-    if ((extension == ".json" || extension == ".yaml" || extension == ".yml") &&
-        entry->is_regular_file(dangling)) {
-      files.push_back(entry->path());
-    }
-  }
-  if (error) return UnreadableManifest(folder, error.message());
-  std::ranges::sort(files);
-  return files;
-}
-
 Result<> AddNamedObjects(const Json& document, const std::string& path,
                          std::vector<NamedObject>& objects) {
   if (document.is_null()) return {};  // Helm leaves such documents for templates that are off.
@@ -89,6 +71,24 @@ Result<> ReadManifest(const std::string& path, std::vector<NamedObject>& objects
 }
 
 }  // namespace
+
+Result<std::vector<std::string>> ManifestsIn(const std::string& folder, bool recursive) {
+  std::vector<std::string> files;
+  std::error_code error;
+  for (fs::recursive_directory_iterator entry(folder, error), end; !error && entry != end;
+       entry.increment(error)) {
+    if (!recursive) entry.disable_recursion_pending();
+    const fs::path extension = entry->path().extension();
+    std::error_code dangling;
+    if ((extension == ".json" || extension == ".yaml" || extension == ".yml") &&
+        entry->is_regular_file(dangling)) {
+      files.push_back(entry->path());
+    }
+  }
+  if (error) return UnreadableManifest(folder, error.message());
+  std::ranges::sort(files);
+  return files;
+}
 
 Result<std::vector<NamedObject>> ReadManifests(std::span<const std::string> paths, bool recursive) {
   std::vector<NamedObject> objects;

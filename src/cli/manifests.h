@@ -22,4 +22,7 @@ Result<std::vector<NamedObject>> ReadManifests(std::span<const std::string> path
 // A manifest leaves the status out, so only of Kubernetes' own kinds is it known which have none.
 bool MayHaveStatus(const NamedObject& object);
 
+// The YAML and JSON files in the folder, sorted.
+Result<std::vector<std::string>> ManifestsIn(const std::string& folder, bool recursive);
+
 }  // namespace truestatus::cli

@@ -18,7 +18,7 @@ constexpr const char* kScopeGroup = "What to judge";
 std::vector<std::string> JudgedPlurals() {
   std::vector<std::string> plurals;
   for (const model::Kind kind : model::AllKinds()) {
-    if (kind->judged) plurals.emplace_back(kind->plural);
+    if (kind->judged && !kind->custom) plurals.emplace_back(kind->plural);
   }
   return plurals;
 }
@@ -87,9 +87,12 @@ Error MissingObject(const model::Cluster& cluster, const verify::Target& target,
 }
 
 Result<> AddManifestObjects(const ScopeFlags& flags, std::span<const NamedObject> objects,
-                            verify::Scope& scope) {
+                            const KindFinder& find, verify::Scope& scope) {
   for (const NamedObject& object : objects) {
-    const Result<model::Kind> kind = JudgedKind(object.type);
+    // Of many, only those are read that can be judged.
+    const bool counted = model::KindWithId(object.type).value_or(model::Kind())->counted;
+    const Result<model::Kind> kind =
+        JudgedKind(object.type, counted || objects.size() == 1 ? find : nullptr);
     if (!kind) {
       if (MayHaveStatus(object)) scope.unjudged.push_back({object.type, object.ns, object.name});
     } else if (!flags.all_namespaces && !flags.ns.empty() && !object.ns.empty() &&
@@ -128,7 +131,8 @@ void ScopeFlags::AddTo(Command& command) {
   for (size_t i = first; i < command.flags.size(); ++i) command.flags[i].group = kScopeGroup;
 }
 
-Result<verify::Scope> ScopeFlags::ToScope(std::string_view default_ns) const {
+Result<verify::Scope> ScopeFlags::ToScope(std::string_view default_ns,
+                                          const KindFinder& find) const {
   verify::Scope scope;
   if (!all_namespaces) scope.ns = ns.empty() ? default_ns : ns;
   if (!Trim(selector).empty()) {
@@ -143,9 +147,9 @@ Result<verify::Scope> ScopeFlags::ToScope(std::string_view default_ns) const {
   if (!named && manifests.empty()) RETURN_IF_ERROR(RefusePath(arguments.front()));
   RETURN_IF_ERROR(named);
   if (!manifests.empty())
-    return AddManifestObjects(*this, *named, scope).map([&] { return scope; });
+    return AddManifestObjects(*this, *named, find, scope).map([&] { return scope; });
   for (const NamedObject& object : *named) {
-    const Result<model::Kind> kind = JudgedKind(object.type);
+    const Result<model::Kind> kind = JudgedKind(object.type, find);
     if (!kind) RETURN_IF_ERROR(RefusePath(arguments.front()));
     RETURN_IF_ERROR(kind);
     scope.targets.push_back({*kind, object.name});
@@ -172,13 +176,13 @@ Result<std::vector<NamedObject>> ScopeFlags::Named() const {
   return split;
 }
 
-Result<model::Kind> JudgedKind(std::string_view spelling) {
+Result<model::Kind> JudgedKind(std::string_view spelling, const KindFinder& find) {
   const std::optional<model::Kind> kind = model::KindSpelled(spelling);
   if (kind && (*kind)->judged) return *kind;
 
   std::vector<std::string> spellings;
   for (const model::Kind kind : model::AllKinds()) {
-    if (!kind->judged) continue;
+    if (!kind->judged || kind->custom) continue;
     spellings.push_back(Lowercase(kind->name));
     spellings.emplace_back(kind->plural);
     if (!kind->short_name.empty()) spellings.emplace_back(kind->short_name);
@@ -187,6 +191,15 @@ Result<model::Kind> JudgedKind(std::string_view spelling) {
   const std::string_view word = Split(lower, '.').front();
   // Every short name is close to every other: "cm" is no misspelt "rc".
   std::string next_step = kind || word.size() <= 3 ? "" : DidYouMean(word, spellings);
+  constexpr std::array<std::string_view, 5> kNeverRead{"secret", "secrets", "configmap",
+                                                       "configmaps", "cm"};
+  if (!kind && find && std::ranges::count(kNeverRead, lower) == 0) {
+    const Result<model::Kind> custom = find(spelling);
+    // A misspelling is told before a cluster that cannot be asked.
+    if (custom || (next_step.empty() && custom.error().code != ErrorCode::kNotFound)) return custom;
+    if (next_step.empty() && custom.error().next_step.starts_with("did you"))
+      next_step = custom.error().next_step;
+  }
   if (next_step.empty()) next_step = "choose from " + Join(JudgedPlurals(), ", ");
   return Misuse(fmt::format("'{}' is not a type whose status can be checked", spelling), "",
                 next_step);

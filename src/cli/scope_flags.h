@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -9,6 +10,9 @@
 #include "verify/scope.h"
 
 namespace truestatus::cli {
+
+// Finds a kind that is not built in, by any of kubectl's spellings. kNotFound if there is none.
+using KindFinder = std::function<Result<model::Kind>(std::string_view spelling)>;
 
 // What to judge, said as to kubectl.
 struct ScopeFlags {
@@ -27,11 +31,12 @@ struct ScopeFlags {
 
   // The targets keep the order given. `default_ns` applies without -n and -A; empty means all.
   // It calls Named().
-  Result<verify::Scope> ToScope(std::string_view default_ns) const;
+  Result<verify::Scope> ToScope(std::string_view default_ns,
+                                const KindFinder& find = nullptr) const;
 };
 
 // From any of kubectl's spellings. Fails for a kind that has no status to judge.
-Result<model::Kind> JudgedKind(std::string_view spelling);
+Result<model::Kind> JudgedKind(std::string_view spelling, const KindFinder& find = nullptr);
 
 // Fails with kNotFound and the nearest match if the scope names an object that the cluster lacks.
 Result<> RequireNamedObjects(const model::Cluster& cluster, const verify::Scope& scope);

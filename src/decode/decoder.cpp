@@ -12,8 +12,10 @@ Result<model::Object> ReadObject(const Value& object, model::Kind kind, Parser& 
   model::Object result = model::DescriptorOf(kind).read(object, ReadMeta(object["metadata"]));
   model::Meta& meta = model::MetaOf(result);
   if (!kind->namespaced) meta.ns = {};
-  // An Event is only a hint, and any client may write one, so a bad one must not spoil its list.
-  if (const std::string fault = parser.TakeFault(); !fault.empty() && kind != model::Event::kKind) {
+  // An Event is only a hint, and any client may write one, so a bad one must not spoil its list. A
+  // custom resource may have any shape.
+  if (const std::string fault = parser.TakeFault();
+      !fault.empty() && kind != model::Event::kKind && !kind->custom) {
     return Malformed(fmt::format("in {} '{}', {}", kind->name, meta.name.view(), fault));
   }
   if (meta.name.empty()) return Malformed(fmt::format("a {} has no metadata.name", kind->name));

@@ -9,6 +9,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "decode/fields.h"
+#include "model/custom.h"
 
 namespace truestatus::decode {
 namespace {
@@ -108,6 +109,27 @@ bool IsLeaving(const Value& metadata) {
   return grace && grace.Text() == "0" && metadata.Peek("finalizers").size() == 0;
 }
 
+// A CRD in a dump stands in for discovery.
+void NoteDefinedKind(const Value& spec) {
+  const Value names = spec.Peek("names");
+  model::KindSighting sighting{
+      .name = std::string(names.Peek("kind").PeekText()),
+      .plural = std::string(names.Peek("plural").PeekText()),
+      .namespaced = spec.Peek("scope").PeekText() != "Cluster",
+      .status_raises_generation = !spec.Peek("subresources").Peek("status")};
+  if (!spec.Peek("versions").is_array() || sighting.name.empty()) return;
+  spec["versions"].ForEach([&](const Value& version) {
+    if (version.Peek("subresources").Peek("status")) sighting.status_raises_generation = false;
+    if (!sighting.api_version.empty() && !version.Peek("storage").Flag()) return;
+    sighting.api_version =
+        fmt::format("{}/{}", spec.Peek("group").PeekText(), version.Peek("name").PeekText());
+  });
+  names.Peek("shortNames").ForEach([&](const Value& name) {
+    sighting.short_names.append(name.PeekText()).append(",");
+  });
+  if (!model::KindOf(sighting.name, sighting.api_version)) model::AddCustomKind(sighting);
+}
+
 class Examiner final : public DocumentReader {
  public:
   void Start(DocumentListener& listener, std::optional<model::Kind> hint) override {
@@ -161,7 +183,7 @@ class Examiner final : public DocumentReader {
       if (!kind && bare && hint_ == model::KindOf("Endpoints")) kind = hint_;
     }
     if (!kind) {
-      if (event_type != "DELETED") NoteUnjudged(value, list);
+      RETURN_IF_ERROR(TakeCustom(value, list, event_type == "DELETED"));
       return ExamineOther(value);
     }
     FoundObject found{.names_its_kind = !name.empty()};
@@ -196,20 +218,25 @@ class Examiner final : public DocumentReader {
     return {};
   }
 
-  void NoteUnjudged(const Value& value, const Envelope* list) {
+  Result<> TakeCustom(const Value& value, const Envelope* list, bool deleted) {
     const Value metadata = value.Peek("metadata");
-    if (!metadata.Peek("name").is_text() || !value.Peek("status").is_object()) return;
-    std::string_view kind = value.Peek("kind").PeekText();
-    std::string_view api_version = value.Peek("apiVersion").PeekText();
-    if (kind.empty() && list != nullptr && list->typed()) {
-      kind = std::string_view(list->kind).substr(0, list->kind.size() - 4);
-      api_version = list->api_version;
+    model::KindSighting sighting{.name = std::string(value.Peek("kind").PeekText()),
+                                 .api_version = std::string(value.Peek("apiVersion").PeekText()),
+                                 .namespaced = metadata.Peek("namespace").is_text()};
+    if (sighting.name.empty() && list != nullptr && list->typed()) {
+      sighting.name = list->kind.substr(0, list->kind.size() - 4);
+      sighting.api_version = list->api_version;
     }
-    listener_->OnUnjudged({model::KindAndGroup(kind.empty() ? "object" : kind, api_version),
-                           std::string(metadata.Peek("namespace").PeekText()),
-                           std::string(metadata.Peek("name").PeekText()),
-                           ReadLabels(metadata.Peek("labels"))});
-    parser_.TakeFault();  // Its odd labels are no fault of the next object.
+    if (sighting.name.empty() && value.Peek("status").is_object()) sighting.name = "object";
+    if (sighting.name.empty() || metadata.Peek("name").PeekText().empty()) return {};
+    if (sighting.name == "CustomResourceDefinition") NoteDefinedKind(value.Peek("spec"));
+    const std::optional<model::Kind> kind = model::AddCustomKind(sighting);
+    if (!kind)
+      return value.Peek("status").is_object() ? Malformed("it has thousands of kinds") : Result<>();
+    Result<model::Object> object = ReadObject(value, *kind, parser_);
+    RETURN_IF_ERROR(object);
+    listener_->OnCustom({*std::move(object), deleted ? Presence::kDeleted : Presence::kPresent});
+    return {};
   }
 
   Result<> ExamineOther(const Value& value) {

@@ -42,7 +42,7 @@ struct FoundList {
 // What else a document or an item may turn out to be.
 enum class Other : uint8_t {
   kUnrelated,      // Nothing of Kubernetes'.
-  kForeignObject,  // A kind that we do not use.
+  kForeignObject,  // Not of a built-in kind.
   kSettings,       // It has a kind and no name, as a kubeconfig does.
   kManifest,       // Written by hand, and never stored by a server.
   kServerVersion,  // Its text is the version.
@@ -56,8 +56,9 @@ class DocumentListener {
  public:
   virtual ~DocumentListener() = default;
   virtual void OnObject(FoundObject found) = 0;
-  virtual void OnList(const FoundList& list) = 0;               // After its items.
-  virtual void OnUnjudged(model::UnjudgedObject /*object*/) {}  // Before its kForeignObject.
+  virtual void OnList(const FoundList& list) = 0;  // After its items.
+  // Before its kForeignObject.
+  virtual void OnCustom(FoundObject /*found*/) {}
   virtual Result<> OnOther(Other what, std::string_view text) = 0;
 };
 

@@ -71,6 +71,20 @@ bool Assembly::Add(decode::FoundObject found, bool second_copy) {
   return true;
 }
 
+void Assembly::AddCustom(decode::FoundObject found) {
+  model::Meta& meta = model::MetaOf(found.object);
+  const model::ObjectKey key = model::KeyOf(found.object);
+  const model::Meta* const held = dump_.cluster.FindMeta(key);
+  if (held != nullptr &&
+      (meta.resource_version < held->resource_version || (held->created && !meta.created)))
+    return;
+  if (found.presence == decode::Presence::kDeleted) return dump_.cluster.Erase(key);
+  if (IsPlaceholder(meta.uid.view())) meta.uid = {};
+  if (!key.ns.empty() || !key.kind->namespaced)
+    dump_.cluster.coverage.Listed(key.kind, key.ns.view(), model::Extent::kAssumed);
+  dump_.cluster.Put(std::move(found.object));
+}
+
 void Assembly::AddKubeletCopy(model::Pod pod) {
   const model::ObjectKey key = model::KeyOf(pod);
   if (pod.meta.annotations[model::annotation::kConfigSource] != "api") {

@@ -20,6 +20,7 @@ class Assembly {
   // Returns false if it is a kubelet's copy of a pod, which says nothing of what the API lists.
   // A `second_copy` yields to one of the same version.
   bool Add(decode::FoundObject found, bool second_copy);
+  void AddCustom(decode::FoundObject found);
 
   // One page of a paged list. The pages of one list share a resourceVersion.
   void AddPage(model::Kind kind, const decode::FoundList& page, const std::string& file);

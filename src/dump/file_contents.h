@@ -25,9 +25,7 @@ class FileContents : public decode::DocumentListener {
 
   void OnObject(decode::FoundObject found) override;
   void OnList(const decode::FoundList& list) override;
-  void OnUnjudged(model::UnjudgedObject object) override {
-    assembly_.coverage().PassedOver(std::move(object));
-  }
+  void OnCustom(decode::FoundObject found) override { assembly_.AddCustom(std::move(found)); }
   Result<> OnOther(decode::Other what, std::string_view text) override;
 
   // The file has been read to its end. Fails if it held nothing of Kubernetes'.

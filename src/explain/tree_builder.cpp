@@ -1,7 +1,7 @@
 #include "explain/tree_builder.h"
 
 #include <algorithm>
-#include <set>
+#include <map>
 
 #include <fmt/core.h>
 #include "base/text.h"
@@ -73,13 +73,14 @@ Explanation TreeBuilder::Finish(const model::ObjectKey& object, TreeNode root) &
                           .now = options_.now,
                           .now_source = options_.now_source,
                           .root = std::move(root)};
-  std::set<model::Gap> gaps;
+  std::map<model::Gap, size_t> gaps;
   for (const auto& [key, judgement] : shown_) {
     explanation.verdict = std::max(explanation.verdict, judgement->verdict);
     if (judgement->verdict != Verdict::kUnknown) ++explanation.judged;
     explanation.ignored += judgement->ignored;
     std::ranges::copy(judgement->findings, std::back_inserter(explanation.findings));
-    gaps.insert(judgement->gaps.begin(), judgement->gaps.end());
+    for (const model::Gap& gap : judgement->gaps)
+      gaps[{gap.kind, gap.ns, gap.reason, gap.detail}] += gap.count;
   }
   for (const verify::Outage& outage : verify::FindOutages(judge_.context())) {
     const bool told = std::ranges::any_of(explanation.findings, [&](const auto& finding) {
@@ -88,12 +89,11 @@ Explanation TreeBuilder::Finish(const model::ObjectKey& object, TreeNode root) &
     if (!told) explanation.root.notes.push_back(outage.cause.summary + ". " + outage.cause.remedy);
   }
   if (model::FindAhead(cluster().stale_caches) != nullptr) {
-    gaps.insert(
-        {.reason = "failed", .detail = "the lists came from caches that are ahead of etcd"});
+    gaps[{.reason = "failed", .detail = "the lists came from caches that are ahead of etcd"}] = 0;
     explanation.verdict = std::max(explanation.verdict, Verdict::kUnknown);
   }
   if (shown_.empty()) explanation.verdict = Verdict::kUnknown;
-  explanation.gaps.assign(gaps.begin(), gaps.end());
+  for (const auto& [gap, count] : gaps) explanation.gaps.emplace_back(gap).count = count;
   std::ranges::stable_sort(explanation.findings, [](const auto& one, const auto& other) {
     return one.verdict != other.verdict ? one.verdict > other.verdict
                                         : one.object.key < other.object.key;

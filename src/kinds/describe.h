@@ -38,8 +38,9 @@ using Nudges = std::vector<Nudge>;
 inline constexpr bool kNoNudgeHelps = false;
 
 // A Namespace that is being deleted takes no new pods, and one of OpenShift's limits the nodes.
-inline constexpr model::Edge kInItsNamespace{Relation::kItsNamespace, model::Namespace::kKind,
-                                             Role::kFact, false};
+inline model::Edge InItsNamespace() {
+  return {Relation::kItsNamespace, model::Namespace::kKind, Role::kFact, false};
+}
 
 // A member that does not compile if it is left out.
 template <typename T>

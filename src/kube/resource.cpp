@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <cctype>
+#include <map>
+#include <mutex>
 
 namespace truestatus::kube {
 namespace {
@@ -12,6 +14,16 @@ std::string Segment(std::string_view name) {
   if (name == ".") return "/%2E";
   if (name == "..") return "/%2E%2E";
   return "/" + PercentEncode(name);
+}
+
+struct Served {
+  std::mutex mutex;
+  std::map<const model::KindInfo*, Resource> resources;
+};
+
+Served& ServedKinds() {
+  static Served& served = *new Served;
+  return served;
 }
 
 }  // namespace
@@ -34,8 +46,18 @@ std::string Resource::Path(std::string_view ns, std::string_view name,
   return path;
 }
 
+void ServeAt(model::Kind kind, Resource resource) {
+  const std::scoped_lock lock(ServedKinds().mutex);
+  ServedKinds().resources[&*kind] = std::move(resource);
+}
+
 Resource ResourceOf(model::Kind kind) {
   const model::KindInfo& info = *kind;
+  if (info.custom) {
+    auto& [mutex, resources] = ServedKinds();
+    const std::scoped_lock lock(mutex);
+    if (const auto served = resources.find(&info); served != resources.end()) return served->second;
+  }
   return {std::string(info.api_version), std::string(info.plural), info.namespaced};
 }
 

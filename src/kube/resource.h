@@ -23,6 +23,8 @@ struct Resource {
 };
 
 Resource ResourceOf(model::Kind kind);
+// Discovery has shown where this cluster serves a custom kind.
+void ServeAt(model::Kind kind, Resource resource);
 std::string PathOf(const model::ObjectKey& key, std::string_view subresource = "");
 
 // For a path segment or a query value.

@@ -46,7 +46,7 @@ Result<bool> AddListed(const kube::Client& client, const Store& store, size_t so
     ids.push_back(model::PairId(meta.ns, meta.name));
     compare(model::KeyOf(object), RevisionOf(meta));
   });
-  if (!list && GapReason(list.error())) return false;
+  if (!list && IsGap(collection.kind, list.error())) return false;
   RETURN_IF_ERROR(list);
   std::ranges::sort(ids);
   for (const model::ObjectKey& key : *held_before) {

@@ -50,7 +50,7 @@ Result<> ReadClock(Reader& reader, verify::Options& options) {
 // but may have an etcd of their own.
 std::vector<model::StaleCache> FindRestore(const Reader& reader, const verify::Scope& scope) {
   const model::Kind busiest = std::ranges::max(model::AllKinds(), {}, [&](model::Kind kind) {
-    return kind == model::Lease::kKind ? 0 : reader.FirstListedAt(kind);
+    return kind == model::Lease::kKind || kind->custom ? 0 : reader.FirstListedAt(kind);
   });
   const auto ask = [&](model::Kind kind) {
     const model::Symbol ns(CollectionOf(kind, *NamespacesOf(scope).begin()).ns);

@@ -1,7 +1,10 @@
 #include "live/first_look.h"
 
 #include <algorithm>
+#include <array>
+#include <map>
 
+#include "live/discovery.h"
 #include "live/parallel.h"
 #include "live/resources.h"
 #include "model/descriptor.h"
@@ -25,9 +28,9 @@ struct Attempt {
   std::optional<Error> refusal;
 };
 
-std::vector<Attempt> PlanLists(const verify::Scope& scope) {
+std::vector<Attempt> PlanLists(const verify::Scope& scope, Discovery& discovery) {
   std::vector<Attempt> attempts;
-  for (const Kind kind : verify::KindsNeeded(scope)) {
+  for (const Kind kind : discovery.Served(verify::KindsNeeded(scope))) {
     std::set<std::string> namespaces;
     for (const std::string& ns : NamespacesOf(scope)) namespaces.insert(CollectionOf(kind, ns).ns);
     for (const std::string& ns : namespaces) attempts.push_back({{kind, ns}});
@@ -41,17 +44,64 @@ std::vector<Attempt> PlanLists(const verify::Scope& scope) {
 Result<> RunLists(Reader& reader, std::vector<Attempt>& attempts) {
   RETURN_IF_ERROR(InParallel(attempts.size(), kListsAtOnce, [&](size_t i) -> Result<> {
     Result<> listed = reader.List(attempts[i].listing);
-    if (listed || !GapReason(listed.error())) return listed;
+    if (listed || !IsGap(attempts[i].listing.kind, listed.error())) return listed;
     attempts[i].refusal = listed.error();
     return {};
   }));
   model::Coverage& coverage = reader.cluster().coverage;
   for (const auto& [listing, refusal] : attempts) {
     if (refusal) {
-      coverage.Failed(listing.kind, listing.ns, GapReason(*refusal).value_or(""));
+      const std::optional<std::string> reason = GapReason(*refusal);
+      coverage.Failed(listing.kind, listing.ns, reason.value_or("failed"),
+                      reason ? "" : refusal->cause);
     } else {
       coverage.Listed(listing.kind, listing.ns, model::Extent::kProven);
     }
+  }
+  return {};
+}
+
+// The references to custom owners that have not been read, each with its child's namespace. There
+// is one for each kind and namespace.
+std::vector<std::pair<model::Reference, std::string>> UnreadOwners(const model::Cluster& cluster,
+                                                                   const verify::Scope& scope) {
+  std::map<std::array<uint32_t, 3>, std::pair<model::Reference, std::string>> owners;
+  const auto add = [&](const model::Meta& meta) {
+    const model::Reference& owner = meta.owner;
+    if (owner)
+      owners.try_emplace({owner.api_version.id(), owner.kind.id(), meta.ns.id()}, owner,
+                         meta.ns.view());
+  };
+  // What a custom resource owns may be another, which shows only as the owner of something else.
+  const auto is_custom = [](const verify::Target& target) { return target.kind->custom; };
+  if (scope.targets.empty() || std::ranges::any_of(scope.targets, is_custom)) {
+    for (const Kind kind : model::AllKinds()) cluster.ForEachMeta(kind, add);
+  }
+  std::vector<std::pair<model::Reference, std::string>> unread;
+  for (auto& [id, owner] : owners) {
+    const bool core = owner.first.api_version.view().find('/') == std::string_view::npos;
+    if (!core && !owner.first.known_kind()) unread.push_back(std::move(owner));
+  }
+  return unread;
+}
+
+// Lists the kinds that own what was read, and then those that own them.
+Result<> ListOwners(Reader& reader, const verify::Scope& scope, Discovery& discovery) {
+  constexpr int kMostOwnersAbove = 4;
+  const model::Cluster& cluster = reader.cluster();
+  const bool everywhere = NamespacesOf(scope).contains("");
+  for (int height = 0; height < kMostOwnersAbove; ++height) {
+    std::set<std::pair<Kind, std::string>> wanted;
+    for (const auto& [owner, ns] : UnreadOwners(cluster, scope)) {
+      const Result<Kind> kind = discovery.KindNamed(owner.kind.view(), owner.api_version.view());
+      if (!kind) continue;
+      const std::string where = everywhere || !(*kind)->namespaced ? "" : ns;
+      if (!cluster.coverage.entries(*kind).contains(where)) wanted.emplace(*kind, where);
+    }
+    if (wanted.empty()) break;
+    std::vector<Attempt> attempts;
+    for (const auto& [kind, ns] : wanted) attempts.push_back({{kind, ns}});
+    RETURN_IF_ERROR(RunLists(reader, attempts));
   }
   return {};
 }
@@ -130,7 +180,9 @@ Result<> SpotCheck(Reader& reader, const verify::Scope& scope) {
   const int minor = model::MinorVersion(cluster.server_version).value_or(0);
   if (minor < kFirstMinorToListFromCache) return {};
   std::vector<ObjectKey> keys = verify::UnitsIn(cluster, scope);
-  std::erase_if(keys, [&](const ObjectKey& key) { return cluster.FindMeta(key) == nullptr; });
+  std::erase_if(keys, [&](const ObjectKey& key) {
+    return cluster.FindMeta(key) == nullptr || (key.kind->custom && !key.kind->counted);
+  });
   if (keys.size() > kSpotChecks) {
     std::ranges::nth_element(keys, keys.begin() + kSpotChecks, {},
                              [&](const ObjectKey& key) { return SpotCheckRank(cluster, key); });
@@ -179,7 +231,8 @@ Result<> TakeFirstLook(Reader& reader, const verify::Scope& scope) {
   if (!version && version.error().code != ErrorCode::kForbidden) return Fail(version.error());
   reader.cluster().server_version = version.value_or("");
 
-  std::vector<Attempt> attempts = PlanLists(scope);
+  Discovery discovery(reader.client());
+  std::vector<Attempt> attempts = PlanLists(scope, discovery);
   RETURN_IF_ERROR(RunLists(reader, attempts));
   RETURN_IF_ERROR(RequireSomeList(attempts, scope));
   for (const std::string& ns : NamespacesOf(scope)) {
@@ -188,6 +241,7 @@ Result<> TakeFirstLook(Reader& reader, const verify::Scope& scope) {
     }
   }
   RETURN_IF_ERROR(RequireTargets(reader, scope, attempts));
+  RETURN_IF_ERROR(ListOwners(reader, scope, discovery));
   // A rule that needs one says when it is missing, so a failure here is no gap. Whoever may not
   // read the first of many will hardly get the rest.
   const std::vector<ObjectKey> namespaces = NamespacesBehind(reader.cluster());

@@ -32,6 +32,12 @@ std::optional<std::string> GapReason(const Error& error) {
   return std::nullopt;
 }
 
+bool IsGap(model::Kind kind, const Error& error) {
+  const bool broken = error.code == ErrorCode::kServer || error.code == ErrorCode::kBadInput ||
+                      error.code == ErrorCode::kRefused;
+  return GapReason(error) || (kind->custom && broken);
+}
+
 kube::Collection CollectionOf(model::Kind kind, const std::string& ns) {
   if (kind == model::Lease::kKind) return {kind, std::string(model::kNodeLeaseNamespace)};
   if (kind == model::Event::kKind) return {kind, ns, "", "type=Warning", true};

@@ -21,6 +21,8 @@ kube::Collection CollectionOf(model::Kind kind, const std::string& ns);
 
 // A refusal that leaves a gap, and does not end a check: "forbidden" or "not-served".
 std::optional<std::string> GapReason(const Error& error);
+// Also for any failure of a custom kind, as behind a broken APIService or conversion webhook.
+bool IsGap(model::Kind kind, const Error& error);
 
 // Told of every change that is made to the cluster under examination, in order.
 class Journal {

@@ -70,7 +70,7 @@ void Reflector::Step(const kube::Client& client) {
 
 void Reflector::Recover(const kube::Client& client, const Error& error) {
   if (watch_.state() == WatchState::kSuspended) return Rest(client, kWhileInGap, setbacks_);
-  const bool refused = GapReason(error).has_value();
+  const bool refused = IsGap(watch_.collection().kind, error);
   refusals_ = refused ? refusals_ + 1 : 0;
   const bool gap = refused && (!has_watched_ || refusals_ >= kRefusalsToBelieve);
   const WatchError unless_gap =

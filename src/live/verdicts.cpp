@@ -87,7 +87,9 @@ verify::Report Verdicts::MakeReport(const UnitTest& confirmed) const {
   verify::ReportBuilder builder;
   for (const auto& [outcomes, count] : tally_) {
     for (const Outcome& outcome : outcomes) {
-      const size_t plain = outcome.ignored == 0 ? count - 1 : 0;
+      const bool counted =
+          outcome.ignored > 0 || (!outcome.gaps.empty() && outcome.gaps.front().count > 0);
+      const size_t plain = counted ? 0 : count - 1;
       builder.AddPlain(outcome.verdict, plain);
       for (size_t added = plain; added < count; ++added) {
         builder.Add({.verdict = outcome.verdict, .ignored = outcome.ignored, .gaps = outcome.gaps});

@@ -8,16 +8,24 @@
 namespace truestatus::model {
 
 Cluster::Cluster() {
-  for (const Descriptor& one : Registry()) tables_.emplace_back(one.kind, one.new_table());
+  for (const Descriptor& one : Registry()) {
+    if (!one.kind->custom) tables_.emplace_back(one.kind, one.new_table());
+  }
   for (const Descriptor& one : Registry()) {
     for (const Edge& edge : one.edges) {
       if (edge.relation != Relation::kSelects) continue;
-      TableFor(one.kind).indexes_selectors = TableFor(edge.to).indexes_labels = true;
+      FindTable(one.kind)->indexes_selectors = FindTable(edge.to)->indexes_labels = true;
     }
   }
 }
 
 void Cluster::Put(Object object) {
+  const Kind kind = KindOf(object);
+  if (kind->custom) {
+    // An operator may put any time in one, so it says nothing of how late it is.
+    if (FindTable(kind) == nullptr) tables_.emplace_back(kind, DescriptorOf(kind).new_table());
+    return FindTable(kind)->Put(std::move(object));
+  }
   const Meta& meta = MetaOf(object);
   newest_event_ = std::max(newest_event_, meta.touched);
   newest_server_stamp_ = std::max({newest_server_stamp_, meta.created, meta.spec_written});
@@ -25,32 +33,48 @@ void Cluster::Put(Object object) {
     newest_renewal_ = std::max(newest_renewal_, lease->renewed);
   }
   if (const auto* event = object.As<Event>(); event != nullptr && !event->warning) return;
-  Table& its_kind = TableFor(KindOf(object));
-  its_kind.Put(std::move(object));
+  FindTable(kind)->Put(std::move(object));
 }
 
 void Cluster::Erase(const ObjectKey& key) {
   if (key.kind == Lease::kKind) heartbeats.Forget(key);
-  TableFor(key.kind).Erase(key);
+  if (Table* table = FindTable(key.kind)) table->Erase(key);
 }
 
-const Table& Cluster::table(Kind kind) const { return TableFor(kind); }
+const Table& Cluster::table(Kind kind) const {
+  static const TableOf<CustomResource> kEmpty;
+  const Table* table = FindTable(kind);
+  return table != nullptr ? *table : kEmpty;
+}
 
-Table& Cluster::TableFor(Kind kind) const {
+Table* Cluster::FindTable(Kind kind) const {
   for (const auto& [held, table] : tables_) {
-    if (held == kind) return *table;
+    if (held == kind) return table.get();
   }
-  // A key with no kind is looked up as one that is not there.
-  static TableOf<Lease> none;
-  return none;
+  return nullptr;
 }
 
 std::optional<ObjectKey> Cluster::OwnerOf(const Meta& child) const {
-  const std::optional<Kind> kind = child.owner.known_kind();
+  const std::optional<Kind> kind = child.owner.any_kind();
   if (!kind) return std::nullopt;
-  const ObjectKey key{*kind, child.ns, child.owner.name};
+  const bool above_namespaces = (*kind)->custom && !(*kind)->namespaced;
+  const ObjectKey key{*kind, above_namespaces ? Symbol() : child.ns, child.owner.name};
   const Meta* owner = FindMeta(key);
   return owner != nullptr && owner->uid == child.owner.uid ? std::optional(key) : std::nullopt;
+}
+
+std::vector<ObjectKey> Cluster::Owned(Kind kind, const Meta& owner) const {
+  std::vector<ObjectKey> owned;
+  const auto add = [&](const Meta& meta) {
+    if (meta.owner.uid == owner.uid && !owner.uid.empty())
+      owned.push_back({kind, meta.ns, meta.name});
+  };
+  if (owner.ns.empty() && kind->namespaced) {
+    ForEachMeta(kind, add);
+  } else {
+    for (const Meta* meta : table(kind).MetasOwnedBy(owner)) add(*meta);
+  }
+  return owned;
 }
 
 std::optional<int> MinorVersion(std::string_view version) {

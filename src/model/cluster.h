@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "model/coverage.h"
+#include "model/custom.h"
 #include "model/evidence.h"
 #include "model/heartbeats.h"
 #include "model/namespace.h"
@@ -72,6 +73,13 @@ class Cluster {
     return Of<T>().Selecting(pod.meta);
   }
 
+  // `key` must be of a custom kind.
+  const CustomResource* FindCustom(const ObjectKey& key) const {
+    return static_cast<const TableOf<CustomResource>&>(table(key.kind)).Find(key.ns, key.name);
+  }
+  // Those of that kind whose controller reference names it, in any namespace if it is in none.
+  std::vector<ObjectKey> Owned(Kind kind, const Meta& owner) const;
+
   const Node* FindNode(const Symbol& name) const { return Find<Node>({}, name); }
   std::span<const Pod* const> PodsOn(const Symbol& node) const { return Naming<Pod>({}, node); }
   std::vector<const Pod*> PodsMatching(const Symbol& ns, const Selector& selector) const {
@@ -107,7 +115,7 @@ class Cluster {
   const TableOf<T>& Of() const {
     return static_cast<const TableOf<T>&>(table(T::kKind));
   }
-  Table& TableFor(Kind kind) const;
+  Table* FindTable(Kind kind) const;
 
   std::vector<std::pair<Kind, std::unique_ptr<Table>>> tables_;
   Stamp newest_event_;

@@ -6,7 +6,7 @@ namespace truestatus::model {
 
 bool IsOptional(const Gap& gap) {
   return (gap.reason == "forbidden" || gap.reason == "not-served") &&
-         KindOf(gap.kind).value_or(Kind())->optional;
+         KindWithId(gap.kind).value_or(Kind())->optional;
 }
 
 void Coverage::Listed(Kind kind, std::string_view ns, Extent extent) {
@@ -42,7 +42,7 @@ Extent Coverage::Of(Kind kind, std::string_view ns) const {
 }
 
 Gap Coverage::GapIn(Kind kind, std::string_view ns) const {
-  Gap gap{std::string(kind->name), std::string(kind->namespaced ? ns : ""), "not-listed"};
+  Gap gap{kind->id(), std::string(kind->namespaced ? ns : ""), "not-listed"};
   const auto* deciding = Deciding(kind, ns);
   if (deciding == nullptr) return gap;
   const auto& [where, entry] = *deciding;
@@ -56,7 +56,7 @@ std::vector<Gap> Coverage::Failures() const {
   for (const Kind kind : AllKinds()) {
     for (const auto& [ns, entry] : entries(kind)) {
       if (Of(kind, ns) != Extent::kAbsent || entry.reason.empty()) continue;
-      Gap gap{std::string(kind->name), ns, entry.reason, entry.detail};
+      Gap gap{kind->id(), ns, entry.reason, entry.detail};
       if (!IsOptional(gap)) failures.push_back(std::move(gap));
     }
   }

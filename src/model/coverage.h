@@ -8,9 +8,7 @@
 #include <vector>
 
 #include <set>
-#include <tuple>
 #include "model/kind.h"
-#include "model/labels.h"
 
 namespace truestatus::model {
 
@@ -36,16 +34,11 @@ struct Gap {
 // Whether it is only that a kind is refused which an earlier release's role does not have.
 bool IsOptional(const Gap& gap);
 
-// An object that has a status, of a kind that we do not read.
+// An object that a manifest names, of a kind that has no rule.
 struct UnjudgedObject {
   std::string kind;  // With its group, if it has one: "ScaledObject.keda.sh".
   std::string ns;
   std::string name;
-  Labels labels;
-
-  bool operator<(const UnjudgedObject& other) const {
-    return std::tie(kind, ns, name) < std::tie(other.kind, other.ns, other.name);
-  }
 };
 
 // Which kinds were listed where. An empty namespace stands for all of them.
@@ -67,7 +60,6 @@ class Coverage {
   void Narrowed(Kind kind) { narrowed_.insert(&*kind); }
   // A gap that belongs to no kind of ours.
   void Note(Gap gap) { notes_.push_back(std::move(gap)); }
-  void PassedOver(UnjudgedObject object) { passed_over_.insert(std::move(object)); }
 
   Extent Of(Kind kind, std::string_view ns) const;
   bool IsNarrowed(Kind kind) const { return narrowed_.contains(&*kind); }
@@ -78,7 +70,6 @@ class Coverage {
 
   const Entries& entries(Kind kind) const;
   const std::vector<Gap>& notes() const { return notes_; }
-  const std::set<UnjudgedObject>& passed_over() const { return passed_over_; }
 
  private:
   // The entry that decides for `ns`, or null.
@@ -87,7 +78,6 @@ class Coverage {
   std::map<const KindInfo*, Entries> entries_;
   std::set<const KindInfo*> narrowed_;
   std::vector<Gap> notes_;
-  std::set<UnjudgedObject> passed_over_;
 };
 
 }  // namespace truestatus::model

@@ -54,6 +54,11 @@ struct Rule {
   bool nudge_helps = true;  // Making the owner look again can end it.
 };
 
+struct IncomingEdge {
+  Kind from;
+  Edge edge;
+};
+
 // All that any verb needs of one kind. kinds/describe.h makes them, and says what each part is.
 struct Descriptor {
   Kind kind;
@@ -72,9 +77,12 @@ struct Descriptor {
       effect;
   std::string controller;
   bool can_contradict_itself = false;
+
+  std::vector<IncomingEdge> incoming;  // The registry fills it.
+  std::string definition;              // Of a custom kind, as JSON.
 };
 
-// Every kind. kinds/registry.cpp defines it.
+// Every kind, in the order of AllKinds. kinds/registry.cpp defines both.
 std::span<const Descriptor> Registry();
 const Descriptor& DescriptorOf(Kind kind);
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string_view>
 #include <vector>
 
@@ -21,7 +22,7 @@ enum class Relation : uint8_t {
   kAll,           // Every one.
   kNeighbours,    // Every one in its namespace, if the edge `applies`.
   kOwnsSelected,  // They own, at any height, the pods that it selects.
-  kOwnLookup,     // By the edge's `down` and `up`.
+  kOwnLookup,     // By the edge's `down` and `up`. A new child may be anywhere in its namespace.
 };
 
 // What those at the other end are to it.
@@ -34,7 +35,7 @@ enum class Role : uint8_t {
 
 // From one kind to another. What to list, watch, read again and judge again all follows from these.
 struct Edge {
-  using Lookup = std::vector<ObjectKey> (*)(const Cluster&, const ObjectKey&);
+  using Lookup = std::function<std::vector<ObjectKey>(const Cluster&, const ObjectKey&)>;
 
   Relation relation = Relation::kOwns;
   Kind to;

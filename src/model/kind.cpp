@@ -33,13 +33,8 @@ std::string_view WithoutVersion(std::string_view qualifier) {
 
 std::string_view KindInfo::group() const { return GroupOf(api_version); }
 
-std::span<const Kind> AllKinds() {
-  static const std::vector<Kind> kKinds = [] {
-    std::vector<Kind> kinds;
-    for (const Descriptor& descriptor : Registry()) kinds.push_back(descriptor.kind);
-    return kinds;
-  }();
-  return kKinds;
+std::string KindInfo::id() const {
+  return custom ? KindAndGroup(name, api_version) : std::string(name);
 }
 
 const Descriptor& DescriptorOf(Kind kind) {
@@ -54,9 +49,18 @@ std::strong_ordering Kind::operator<=>(const Kind& other) const {
 
 std::optional<Kind> KindOf(std::string_view name, std::string_view api_version) {
   for (const Kind kind : AllKinds()) {
+    if (kind->custom) break;
     if (kind->name == name && (api_version.empty() || ServedBy(*kind, GroupOf(api_version)))) {
       return kind;
     }
+  }
+  return std::nullopt;
+}
+
+std::optional<Kind> KindWithId(std::string_view id) {
+  const std::string_view name = id.substr(0, id.find('.'));
+  for (const Kind kind : AllKinds()) {
+    if (kind->name == name && kind->id() == id) return kind;
   }
   return std::nullopt;
 }
@@ -66,18 +70,26 @@ std::string KindAndGroup(std::string_view name, std::string_view api_version) {
   return std::string(name).append(group.empty() ? "" : ".").append(group);
 }
 
-std::optional<Kind> KindSpelled(std::string_view spelling) {
+std::vector<Kind> KindsSpelled(std::string_view spelling) {
   const std::string lower = Lowercase(spelling);
   const std::string_view word = std::string_view(lower).substr(0, lower.find('.'));
-  const bool qualified = word.size() < lower.size();
+  const std::string_view qualifier =
+      std::string_view(lower).substr(std::min(word.size() + 1, lower.size()));
+  std::vector<Kind> kinds;
   for (const Kind kind : AllKinds()) {
-    const bool named = word == kind->plural || word == Lowercase(kind->name) ||
-                       (!word.empty() && word == kind->short_name);
-    if (named && (!qualified || ServedBy(*kind, WithoutVersion(lower.substr(word.size() + 1))))) {
-      return kind;
-    }
+    const bool named =
+        word == kind->plural || word == Lowercase(kind->name) ||
+        (!word.empty() && std::ranges::count(Split(kind->short_name, ','), word) > 0);
+    if (named && (word.size() == lower.size() || ServedBy(*kind, qualifier) ||
+                  ServedBy(*kind, WithoutVersion(qualifier))))
+      kinds.push_back(kind);
   }
-  return std::nullopt;
+  return kinds;
+}
+
+std::optional<Kind> KindSpelled(std::string_view spelling) {
+  const std::vector<Kind> kinds = KindsSpelled(spelling);
+  return kinds.empty() || kinds.front()->custom ? std::nullopt : std::optional(kinds.front());
 }
 
 }  // namespace truestatus::model

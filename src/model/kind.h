@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace truestatus::model {
 
@@ -13,7 +14,7 @@ struct KindInfo {
   std::string_view name;          // "Deployment"
   std::string_view api_version;   // "apps/v1"
   std::string_view plural;        // "deployments"
-  std::string_view short_name;    // "deploy"
+  std::string_view short_name;    // "deploy"; several have commas between.
   std::string_view former_group;  // Another group that serves it, or once did.
   bool namespaced = true;
   bool judged = true;  // Otherwise it is only evidence.
@@ -21,9 +22,13 @@ struct KindInfo {
   // an earlier release's role does not have.
   bool optional = false;
   bool in_category_all = false;  // `kubectl get all` lists it.
+  bool custom = false;           // It was added at run time, and its objects are CustomResources.
+  bool counted = false;          // It is custom, and a definition says how to derive its status.
 
   // "apps"; empty for the core group.
   std::string_view group() const;
+  // "Deployment", or for a custom kind "Cluster.postgresql.cnpg.io".
+  std::string id() const;
 };
 
 // Stands for one KindInfo, which must outlive it. Each object's struct has its own as kKind.
@@ -47,16 +52,22 @@ class Kind {
 
 inline constexpr KindInfo Kind::kNone{.judged = false};
 
+// The built-in ones, and then the custom ones that have been added so far.
 std::span<const Kind> AllKinds();
 
-// From an object's `kind` and `apiVersion`, which may be empty. A custom resource that borrows a
-// built-in name is not that kind.
+// The built-in kind, from an object's `kind` and `apiVersion`, which may be empty. A custom
+// resource that borrows a built-in name is not that kind.
 std::optional<Kind> KindOf(std::string_view name, std::string_view api_version = "");
+
+// From KindInfo::id.
+std::optional<Kind> KindWithId(std::string_view id);
 
 // "CronJob.batch", or for the core group "PersistentVolume".
 std::string KindAndGroup(std::string_view name, std::string_view api_version);
 
 // From any of kubectl's spellings: "deploy", "Deployment", "deployments.v1.apps".
+std::vector<Kind> KindsSpelled(std::string_view spelling);
+// Of those, the built-in one.
 std::optional<Kind> KindSpelled(std::string_view spelling);
 
 }  // namespace truestatus::model

@@ -11,7 +11,12 @@ bool ObjectKey::operator<(const ObjectKey& other) const {
          std::tuple(other.ns.view(), other.kind, other.name.view());
 }
 
-std::string ObjectKey::str() const { return Lowercase(kind->name) + "/" + name.str(); }
+std::optional<Kind> Reference::any_kind() const {
+  const std::optional<Kind> built_in = known_kind();
+  return built_in || !*this ? built_in : KindWithId(KindAndGroup(kind.view(), api_version.view()));
+}
+
+std::string ObjectKey::str() const { return Lowercase(kind->id()) + "/" + name.str(); }
 
 std::string_view Name(Truth truth) {
   constexpr std::array<std::string_view, 4> kNames{"", "True", "False", "Unknown"};

@@ -46,6 +46,7 @@ struct Reference {
 
   explicit operator bool() const { return !name.empty(); }
   std::optional<Kind> known_kind() const { return KindOf(kind.view(), api_version.view()); }
+  std::optional<Kind> any_kind() const;  // A custom one too, if it has been added.
   bool operator==(const Reference&) const = default;
 };
 
@@ -92,6 +93,7 @@ struct ObjectKey {
 
 template <typename T>
 ObjectKey KeyOf(const T& object) {
+  if constexpr (T::kKind->custom) return {object.kind, object.meta.ns, object.meta.name};
   return {T::kKind, object.meta.ns, object.meta.name};
 }
 

@@ -14,7 +14,7 @@ class Object {
   template <typename T>
   requires requires { T::kKind; }
   Object(T object)  // NOLINT(google-explicit-constructor)
-      : kind_(T::kKind), box_(std::make_unique<Box<T>>(std::move(object))) {}
+      : kind_(KeyKind(object)), box_(std::make_unique<Box<T>>(std::move(object))) {}
   Object(const Object& other)
       : kind_(other.kind_), box_(other.box_ ? other.box_->Clone() : nullptr) {}
   Object(Object&&) noexcept = default;
@@ -28,11 +28,11 @@ class Object {
   // Null if it is of another kind.
   template <typename T>
   T* As() {
-    return kind_ == T::kKind ? &static_cast<Box<T>&>(*box_).object : nullptr;
+    return Is<T>() ? &static_cast<Box<T>&>(*box_).object : nullptr;
   }
   template <typename T>
   const T* As() const {
-    return kind_ == T::kKind ? &static_cast<const Box<T>&>(*box_).object : nullptr;
+    return Is<T>() ? &static_cast<const Box<T>&>(*box_).object : nullptr;
   }
 
   friend Kind KindOf(const Object& object);
@@ -40,6 +40,16 @@ class Object {
   friend Meta& MetaOf(Object& object);
 
  private:
+  template <typename T>
+  static Kind KeyKind(const T& object) {
+    if constexpr (T::kKind->custom) return object.kind;
+    return T::kKind;
+  }
+  template <typename T>
+  bool Is() const {
+    return T::kKind->custom ? kind_->custom : kind_ == T::kKind;
+  }
+
   struct AnyBox {
     virtual ~AnyBox() = default;
     virtual Meta& meta() = 0;

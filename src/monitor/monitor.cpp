@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/task.h"
+#include "live/discovery.h"
 #include "live/engine.h"
+#include "live/reader.h"
 #include "monitor/cache_watch.h"
 #include "monitor/event_recorder.h"
 #include "monitor/pages.h"
@@ -24,6 +27,7 @@ constexpr int kRestPerPass = 6;
 
 live::InformerOptions WhatToRead(const Options& options, Telemetry& telemetry) {
   std::vector<model::Kind> kinds = verify::KindsNeeded({.ns = options.ns});
+  std::erase_if(kinds, [](model::Kind kind) { return kind->custom; });  // See WatchServedKinds.
   kinds.push_back(model::Event::kKind);
   if (!options.ns.empty()) kinds.push_back(model::Namespace::kKind);
   return {.collections = live::CollectionsOf(kinds, options.ns),
@@ -44,6 +48,7 @@ class Monitor {
         caches_(CurrentClient(), options, telemetry),
         nudger_(options.most_repairs_per_hour, options.judging.grace,
                 std::bind_front(&Telemetry::Repair, &telemetry)) {
+    std::erase_if(unwatched_, [](model::Kind kind) { return !kind->custom; });
     if (options.events || options.repair) writer_.emplace(CurrentClient(), options, telemetry);
   }
 
@@ -61,11 +66,31 @@ class Monitor {
     return [this] { return engine_.informer().client(); };
   }
 
+  // An operator may be installed at any time, so discovery is asked again and again.
+  void WatchServedKinds() {
+    if (const std::optional<std::vector<model::Kind>> served = discovery_.Take()) {
+      for (const model::Kind kind : *served) {
+        if (std::erase(unwatched_, kind) > 0)
+          engine_.informer().Add(live::CollectionOf(kind, options_.ns));
+      }
+      discovered_ = clock_.Now();
+    }
+    const bool due = !discovered_ || clock_.Since(*discovered_) >= options_.compare_interval;
+    if (!due || discovery_.started()) return;
+    discovery_.Start(
+        [kinds = unwatched_, client = engine_.informer().client()](const std::stop_token& stop) {
+          return live::Discovery(client.Cancellable(stop)).Served(kinds);
+        });
+  }
+
   void Pass() {
+    WatchServedKinds();
     snapshot_.freshness = caches_.freshness();
     engine_.SetStaleCaches(snapshot_.freshness.Proofs());
     const bool had_synced = snapshot_.report && snapshot_.synced;
     snapshot_.synced = engine_.informer().HasSynced();
+    if (snapshot_.synced && !discovered_)
+      snapshot_.synced = Fail({ErrorCode::kCancelled, "still listing"});
     if (snapshot_.synced) {
       if (!had_synced) telemetry_.log.Info("ready");
       snapshot_.true_as_of = clock_.Now() - engine_.informer().Lag();
@@ -116,6 +141,9 @@ class Monitor {
   Nudger nudger_;
   Snapshot snapshot_;
   std::optional<Writer> writer_;
+  std::vector<model::Kind> unwatched_ = verify::KindsNeeded({.ns = options_.ns});
+  std::optional<Instant> discovered_;
+  Task<std::vector<model::Kind>> discovery_{clock_};
 };
 
 }  // namespace

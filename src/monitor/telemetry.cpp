@@ -14,7 +14,7 @@ constexpr std::array kWatchMessages{"bad event",        "watch expired",       "
                                     "kind not checked", "own watch was stale", "moved"};
 
 Json FieldsOf(const model::ObjectKey& key) {
-  return {{"kind", key.kind->name}, {"namespace", key.ns.view()}, {"name", key.name.view()}};
+  return {{"kind", key.kind->id()}, {"namespace", key.ns.view()}, {"name", key.name.view()}};
 }
 
 Json FieldsOf(const verify::Finding& finding) {

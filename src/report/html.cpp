@@ -212,7 +212,7 @@ void WriteHtml(std::ostream& out, const verify::Report& report,
   for (const Group& section : SectionsOf(report)) WriteSection(out, report, origin, section);
   std::vector<std::string> read;
   for (const auto& [kind, count] : report.read) {
-    read.push_back(fmt::format("{} {}", kind->name, count));
+    read.push_back(fmt::format("{} {}", kind->id(), count));
   }
   out << "</main>\n<footer>truestatus " TRUESTATUS_VERSION ". Objects read: "
       << (read.empty() ? "none" : Join(read, ", "))

@@ -24,7 +24,7 @@ Json BeforeFindings(const verify::Report& report) {
   json["now"] = FormatTime(report.now);
   json["nowSource"] = Name(report.now_source);
   json["read"] = Json::object();
-  for (const auto& [kind, count] : report.read) json["read"][kind->name] = count;
+  for (const auto& [kind, count] : report.read) json["read"][kind->id()] = count;
   for (const Verdict verdict :
        {Verdict::kOk, Verdict::kSettling, Verdict::kSuspect, Verdict::kWrong, Verdict::kUnknown}) {
     json["summary"][Name(verdict)] = report.count(verdict);

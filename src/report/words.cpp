@@ -16,7 +16,9 @@ namespace {
 using verify::Verdict;
 
 std::string PluralOf(std::string_view kind) {
-  return std::string(kind) + (kind.ends_with('s') ? "" : "s");
+  return std::string(kind) + (kind.find('.') != std::string_view::npos ? " objects"
+                              : kind.ends_with('s')                    ? ""
+                                                                       : "s");
 }
 
 // `what` is "Pods and Jobs in shop".

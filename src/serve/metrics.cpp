@@ -36,7 +36,7 @@ void Metrics::AddReport(const verify::Report& report, size_t most_namespaces) {
     if (named.size() < most_namespaces) named.insert(ns);
     ++counts[{{"rule", std::string(finding.rule)},
               {"verdict", std::string(Name(finding.verdict))},
-              {"kind", std::string(finding.object.key.kind->name)},
+              {"kind", finding.object.key.kind->id()},
               {"namespace", named.contains(ns) ? ns : "_other"}}];
   }
   Family("truestatus_findings", "Statuses that disagree with the facts below them.");

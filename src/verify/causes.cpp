@@ -102,7 +102,8 @@ Cause StoppedCause(const model::Lease& lease, const Context& context) {
 }  // namespace
 
 bool IsControllersFault(const Finding& finding) {
-  return finding.blame.component != kKubelet && finding.blame.component != kAggregator;
+  return !finding.object.key.kind->custom && finding.blame.component != kKubelet &&
+         finding.blame.component != kAggregator;
 }
 
 std::vector<Outage> FindOutages(const Context& context) {

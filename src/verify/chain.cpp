@@ -49,6 +49,9 @@ void Descend(const model::Cluster& cluster, const ObjectKey& from, Roles roles, 
       Descend(cluster, below, roles, reached);
     }
   }
+  if (!from.kind->custom) return;
+  for (const ObjectKey& below : AllOwnedBy(cluster, from))
+    Descend(cluster, UnitOf(cluster, below), roles, reached);
 }
 
 // Whatever has an edge of those roles to the object, and on from there whatever derives its status
@@ -78,7 +81,8 @@ bool IsMereHeartbeat(const model::Cluster& cluster, const model::Node& node) {
   const model::Node* before = cluster.FindNode(node.meta.name);
   if (before == nullptr) return false;
   const model::Stamp due = status::HeartbeatDue(*before, cluster);
-  return before->meta.labels == node.meta.labels && before->taints == node.taints &&
+  return before->meta.labels == node.meta.labels && before->meta.deleted == node.meta.deleted &&
+         before->meta.owner == node.meta.owner && before->taints == node.taints &&
          before->volumes_in_use == node.volumes_in_use &&
          before->ready.status == node.ready.status && before->ready.since == node.ready.since &&
          (!due || node.ready.updated < due);
@@ -201,6 +205,8 @@ std::vector<Listing> ListingsBehind(const model::Cluster& cluster, const ObjectK
     } else if (!edge.label.empty()) {
       listings.push_back(
           {edge.to, unit.ns.str(), model::Selector{{{edge.label, unit.name.view()}}}});
+    } else if (edge.relation == Relation::kOwnLookup && edge.role == Role::kChild) {
+      listings.push_back({edge.to, edge.to->namespaced ? unit.ns.str() : ""});
     } else if (edge.relation == Relation::kOwns && selector == nullptr) {
       listings.push_back({edge.to, unit.ns.str()});
     } else if (edge.relation == Relation::kOwns || edge.relation == Relation::kSelects) {
@@ -236,9 +242,15 @@ std::vector<Kind> KindsNeeded(const Scope& scope) {
   std::set<Kind> judged;
   std::set<Kind> read;
   for (const Target& target : scope.targets) AddKindsBelow(UnitKindOf(target.kind), judged, read);
+  // A custom resource may own anything.
+  const bool any_owner =
+      std::ranges::any_of(scope.targets, [](const Target& target) { return target.kind->custom; });
   for (const Kind kind : model::AllKinds()) {
-    const bool picked = kind->namespaced || (scope.ns.empty() && !scope.selector);
-    if (scope.targets.empty() && kind->judged && picked) AddKindsBelow(kind, judged, read);
+    const bool picked =
+        scope.targets.empty() && (kind->namespaced || (scope.ns.empty() && !scope.selector));
+    const bool wanted =
+        kind->custom ? picked && kind->counted : picked || (any_owner && kind->namespaced);
+    if (kind->judged && wanted) AddKindsBelow(kind, judged, read);
   }
   return {read.begin(), read.end()};
 }

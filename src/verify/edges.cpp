@@ -1,7 +1,6 @@
 #include "verify/edges.h"
 
 #include <algorithm>
-#include <map>
 #include <unordered_set>
 
 #include "model/descriptor.h"
@@ -125,16 +124,16 @@ Keys Down(const model::Cluster& cluster, const ObjectKey& from, const model::Edg
   return {};
 }
 
-std::span<const IncomingEdge> EdgesInto(Kind kind) {
-  static const auto kIncoming = [] {
-    std::map<const model::KindInfo*, std::vector<IncomingEdge>> incoming;
-    for (const model::Descriptor& one : model::Registry()) {
-      for (const model::Edge& edge : one.edges) incoming[&*edge.to].push_back({one.kind, edge});
-    }
-    return incoming;
-  }();
-  const auto found = kIncoming.find(&*kind);
-  return found == kIncoming.end() ? std::span<const IncomingEdge>() : found->second;
+std::span<const IncomingEdge> EdgesInto(Kind kind) { return model::DescriptorOf(kind).incoming; }
+
+Keys AllOwnedBy(const model::Cluster& cluster, const ObjectKey& owner) {
+  Keys owned;
+  const model::Meta* meta = cluster.FindMeta(owner);
+  for (const Kind kind : model::AllKinds()) {
+    if (meta != nullptr && kind->judged)
+      std::ranges::move(cluster.Owned(kind, *meta), std::back_inserter(owned));
+  }
+  return owned;
 }
 
 Keys Up(const model::Cluster& cluster, const ObjectKey& to, const IncomingEdge& incoming) {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "model/cluster.h"
-#include "model/edge.h"
+#include "model/descriptor.h"
 
 // One step along an edge, in either direction.
 namespace truestatus::verify {
@@ -13,12 +13,13 @@ namespace truestatus::verify {
 std::vector<model::ObjectKey> Down(const model::Cluster& cluster, const model::ObjectKey& from,
                                    const model::Edge& edge);
 
-struct IncomingEdge {
-  model::Kind from;
-  const model::Edge& edge;
-};
+using model::IncomingEdge;
 
 std::span<const IncomingEdge> EdgesInto(model::Kind kind);
+
+// Whatever the object owns, of any kind. A custom kind has no edges to say which.
+std::vector<model::ObjectKey> AllOwnedBy(const model::Cluster& cluster,
+                                         const model::ObjectKey& owner);
 
 // The objects from which Down gives `to`. Likewise, one that it names need not exist.
 std::vector<model::ObjectKey> Up(const model::Cluster& cluster, const model::ObjectKey& to,

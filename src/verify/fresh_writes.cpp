@@ -44,8 +44,9 @@ FreshWrites::FreshWrites(const model::Cluster& cluster, model::Stamp since) {
   std::map<model::Kind, Sequence> fresh;
   std::map<model::Kind, std::vector<Anchor>> earlier;
   for (const model::Kind kind : model::AllKinds()) {
-    // Large clusters keep Events apart, and a client may put any time in one.
-    if (kind == model::Event::kKind) continue;
+    // Large clusters keep Events apart, and a client may put any time in one, or in a custom
+    // resource.
+    if (kind == model::Event::kKind || kind->custom) continue;
     std::vector<Anchor>& anchors = earlier[kind];
     cluster.ForEachMeta(kind, [&](const model::Meta& meta) {
       const model::Stamp written = std::max(meta.touched, meta.deleted);

@@ -51,6 +51,7 @@ void Inquiry::CannotTellWithout(model::Kind kind) {
 }
 
 void Inquiry::Report(Finding finding, Dating dating) {
+  finding.object = subject();
   // A controller manager that has just started has yet to look at everything.
   const model::Lease* lease = context_.controller_manager;
   if (lease != nullptr && IsControllersFault(finding) && context_.IsFresh(lease->acquired)) {
@@ -58,7 +59,6 @@ void Inquiry::Report(Finding finding, Dating dating) {
   }
   dating.dated = dating.dated && dating.since;
   if (dating.since) dating.since = std::min<model::Stamp>(dating.since, now());
-  finding.object = subject();
   finding.since = dating.dated ? dating.since.optional() : std::nullopt;
   findings_.push_back(std::move(finding));
   pending_.push_back({result_.objects.size() - 1, dating});

@@ -93,7 +93,7 @@ void ReportBuilder::Add(Judgement judgement) {
   report_.ignored += judgement.ignored;
   // An object is not ok because its finding was ignored.
   if (judgement.ignored == 0 || judgement.verdict != Verdict::kOk) AddPlain(judgement.verdict, 1);
-  gaps_.insert(judgement.gaps.begin(), judgement.gaps.end());
+  for (model::Gap& gap : judgement.gaps) AddGap(std::move(gap));
   std::ranges::move(judgement.findings, std::back_inserter(report_.findings));
 }
 
@@ -101,13 +101,8 @@ void ReportBuilder::AddPlain(Verdict verdict, size_t count) {
   report_.verdicts[static_cast<size_t>(verdict)] += count;
 }
 
-void ReportBuilder::AddUnjudged(std::span<const model::UnjudgedObject> objects) {
-  std::map<std::pair<std::string, std::string>, size_t> counts;
-  for (const model::UnjudgedObject& object : objects) ++counts[{object.kind, object.ns}];
-  for (const auto& [where, count] : counts) {
-    gaps_.insert({where.first, where.second, "not-judged", "", count});
-  }
-  AddPlain(Verdict::kUnknown, objects.size());
+void ReportBuilder::AddGap(model::Gap gap) {
+  gaps_[{gap.kind, gap.ns, gap.reason, gap.detail}] += gap.count;
 }
 
 Report ReportBuilder::Finish(const model::Cluster& cluster, const Options& options) && {
@@ -122,9 +117,10 @@ Report ReportBuilder::Finish(const model::Cluster& cluster, const Options& optio
   const Context context(cluster, undated);
   report_.incidents = GroupByCause(report_.findings, context);
   report_.read_controller_manager = context.controller_manager != nullptr;
-  for (model::Gap& failure : cluster.coverage.Failures()) gaps_.insert(std::move(failure));
-  if (!optional_gaps_) std::erase_if(gaps_, model::IsOptional);
-  report_.gaps.assign(gaps_.begin(), gaps_.end());
+  for (model::Gap& failure : cluster.coverage.Failures()) AddGap(std::move(failure));
+  for (const auto& [gap, count] : gaps_) {
+    if (optional_gaps_ || !model::IsOptional(gap)) report_.gaps.emplace_back(gap).count = count;
+  }
   report_.stale_caches = cluster.stale_caches;
 
   return std::move(report_);
@@ -134,11 +130,22 @@ Report JudgeAll(const model::Cluster& cluster, const Scope& scope, const Options
                 Sightings* sightings) {
   const Judge judge(cluster, options, sightings);
   ReportBuilder builder;
-  ForEachUnitIn(cluster, scope, [&](const model::ObjectKey& unit) {
-    for (Judgement& judgement : judge(unit).objects) builder.Add(std::move(judgement));
-  });
   const bool live = options.now_source == NowSource::kServer;
-  builder.AddUnjudged(PassedOver(cluster, scope));
+  ForEachUnitIn(cluster, scope, [&](const model::ObjectKey& unit) {
+    // A live run reads such an owner for its own ends. Nobody asked about it, so it is only named.
+    const bool unasked = live && unit.kind->custom && !unit.kind->counted && scope.targets.empty();
+    for (Judgement& judgement : judge(unit).objects) {
+      if (unasked && judgement.verdict == Verdict::kUnknown) {
+        builder.AddGap(judgement.gaps.front());
+      } else {
+        builder.Add(std::move(judgement));
+      }
+    }
+  });
+  for (const model::UnjudgedObject& object : scope.unjudged) {
+    builder.Add(
+        {.verdict = Verdict::kUnknown, .gaps = {{object.kind, object.ns, "not-judged", "", 1}}});
+  }
   for (const Target& target : scope.targets) {
     const std::string& ns = target.ns.empty() ? scope.ns : target.ns;
     if (!target.kind->optional) continue;

@@ -2,7 +2,6 @@
 
 #include <array>
 #include <map>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -45,16 +44,14 @@ class ReportBuilder {
   void Add(Judgement judgement);
   // For `count` objects that have neither findings nor gaps.
   void AddPlain(Verdict verdict, size_t count);
-  // For objects of a kind that is not judged.
-  void AddUnjudged(std::span<const model::UnjudgedObject> objects);
-  void AddGap(model::Gap gap) { gaps_.insert(std::move(gap)); }
+  void AddGap(model::Gap gap);
   // For when an optional kind was asked about.
   void KeepOptionalGaps() { optional_gaps_ = true; }
   Report Finish(const model::Cluster& cluster, const Options& options) &&;
 
  private:
   Report report_;
-  std::set<model::Gap> gaps_;
+  std::map<model::Gap, size_t> gaps_;  // With their counts added up.
   bool optional_gaps_ = false;
 };
 

@@ -11,6 +11,8 @@ std::span<const model::Rule> AllRules() {
     for (const model::Descriptor& one : model::Registry()) {
       rules.insert(rules.end(), one.rules.begin(), one.rules.end());
     }
+    rules.push_back({rule::kCustomStatusWrong,
+                     "A custom resource's status is not what its definition derives"});
     rules.push_back({rule::kSpecNotObserved, "A controller has not taken up an object's spec"});
     rules.push_back(
         {rule::kPodsNotCreated, "A workload is short of pods, and nothing refuses them"});

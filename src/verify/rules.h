@@ -13,6 +13,7 @@ inline constexpr std::string_view kSpecNotObserved = "spec-not-observed";
 inline constexpr std::string_view kPodsNotCreated = "pods-not-created";
 inline constexpr std::string_view kPodsNotDeleted = "pods-not-deleted";
 inline constexpr std::string_view kEndedPodNotReplaced = "ended-pod-not-replaced";
+inline constexpr std::string_view kCustomStatusWrong = "custom-status-wrong";
 inline constexpr std::string_view kPodReadyOnDeadNode = "pod-ready-on-dead-node";
 }  // namespace rule
 

@@ -33,22 +33,11 @@ std::vector<model::ObjectKey> Picked(const model::Cluster& cluster, const Scope&
   return picked;
 }
 
-std::vector<model::UnjudgedObject> PassedOver(const model::Cluster& cluster, const Scope& scope) {
-  if (!scope.targets.empty()) return scope.unjudged;
-  std::vector<model::UnjudgedObject> objects;
-  for (const model::UnjudgedObject& object : cluster.coverage.passed_over()) {
-    const bool nearby = scope.ns.empty() || object.ns == scope.ns;
-    if (nearby && (!scope.selector || scope.selector->Matches(object.labels)))
-      objects.push_back(object);
-  }
-  return objects;
-}
-
 bool Ignore::Covers(std::string_view rule_name, const model::ObjectKey& object) const {
   const auto matches = [](const std::string& glob, std::string_view text) {
     return fnmatch(glob.c_str(), std::string(text).c_str(), 0) == 0;
   };
-  return matches(rule, rule_name) && matches(kind, Lowercase(object.kind->name)) &&
+  return matches(rule, rule_name) && matches(kind, Lowercase(object.kind->id())) &&
          matches(ns, object.ns.view()) && matches(name, object.name.view());
 }
 

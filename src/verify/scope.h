@@ -28,9 +28,6 @@ struct Scope {
 // The objects that the scope picks, sorted.
 std::vector<model::ObjectKey> Picked(const model::Cluster& cluster, const Scope& scope);
 
-// The objects that have a status and are within the scope, but of a kind that is not judged.
-std::vector<model::UnjudgedObject> PassedOver(const model::Cluster& cluster, const Scope& scope);
-
 // `--ignore RULE[:KIND/NAMESPACE/NAME]`. Each part is a glob.
 struct Ignore {
   std::string rule;

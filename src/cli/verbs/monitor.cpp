@@ -5,6 +5,7 @@
 #include "cli/command.h"
 #include "cli/connection_flags.h"
 #include "cli/judging_flags.h"
+#include "cli/kinds_flag.h"
 #include "cli/scope_flags.h"
 #include "live/servers.h"
 
@@ -14,6 +15,7 @@ namespace {
 struct MonitorFlags {
   kube::Overrides connection;
   ScopeFlags scope;
+  std::vector<std::string> kinds;
   std::string listen = "127.0.0.1:9770";
   std::string lease = "truestatus-monitor";
   monitor::Options options;
@@ -41,6 +43,7 @@ Result<> CheckMonitorFlags(const MonitorFlags& flags) {
 
 Result<ExitCode> RunMonitor(MonitorFlags& flags) {
   RETURN_IF_ERROR(CheckMonitorFlags(flags));
+  RETURN_IF_ERROR(LoadKinds(flags.kinds));
   const Result<serve::Address> listen = serve::ParseAddress(flags.listen);
   RETURN_IF_ERROR(listen);
   const Result<kube::Client> client = Connect(flags.connection);
@@ -77,6 +80,7 @@ Command DefineMonitor(MonitorFlags& flags) {
                  "Serve /report, with the names of objects, to anyone and not only on loopback");
   AddGraceFlag(command, options.judging.grace);
   AddIgnoreFlag(command, options.judging.ignores);
+  AddKindsFlag(command, flags.kinds);
   command.Switch("--events", options.events,
                  "Post an Event when a status turns wrong or recovers; on unless =false");
   command.Switch("--repair", options.repair, "Nudge the owners of wrong statuses");

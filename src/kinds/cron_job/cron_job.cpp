@@ -235,7 +235,7 @@ model::Descriptor DescribeCronJob() {
                        .role = Role::kFact,
                        .down = ListedJobs,
                        .up = CronJobsListing},
-                      kInItsNamespace},
+                      InItsNamespace()},
        .rules = Rules{{rule::kCronJobStatusWrong,
                        "A CronJob lists a Job that has ended, or misses a success", kNoNudgeHelps},
                       {rule::kCronJobRunOverdue, "A CronJob has not started a run that is due",

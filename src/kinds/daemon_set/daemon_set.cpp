@@ -114,7 +114,7 @@ model::Descriptor DescribeDaemonSet() {
       {.edges = Edges{{Relation::kOwns, model::Pod::kKind},
                       {Relation::kAll, model::Node::kKind, Role::kFact},
                       {Relation::kOwns, ControllerRevision::kKind, Role::kFact},
-                      kInItsNamespace},
+                      InItsNamespace()},
        .rules = Rules{{rule::kDaemonSetStatusWrong, "A DaemonSet miscounts its nodes or pods"}},
        .judge = JudgeDaemonSet,
        .explain = ExplainDaemonSet,

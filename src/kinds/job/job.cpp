@@ -95,7 +95,7 @@ model::Descriptor DescribeJob() {
                       .marks = {"spec.parallelism", "spec.backoffLimit"},
                       .also = kTemplatesContainers,
                       .rank = 3}},
-      {.edges = Edges{{Relation::kOwns, model::Pod::kKind}, kInItsNamespace},
+      {.edges = Edges{{Relation::kOwns, model::Pod::kKind}, InItsNamespace()},
        .rules =
            Rules{{rule::kJobStatusWrong,
                   "A Job miscounts its pods, or is wrong about being suspended"},

@@ -97,7 +97,7 @@ model::Descriptor DescribeStatefulSet() {
                       .rank = 2}},
       {.edges = Edges{{Relation::kOwns, model::Pod::kKind},
                       {Relation::kOwns, ControllerRevision::kKind, Role::kFact},
-                      kInItsNamespace},
+                      InItsNamespace()},
        .rules = Rules{{rule::kStatefulSetStatusWrong,
                        "A StatefulSet miscounts its pods, or names the wrong revision"}},
        .judge = JudgeStatefulSet,

@@ -45,6 +45,7 @@ Rights RightsOfRole(const std::string& path, std::string_view role) {
 TEST(RegistryTest, TheShippedRoleReadsEveryKindAndNoOther) {
   Rights needed;
   for (const model::Kind kind : model::AllKinds()) {
+    if (kind->custom) continue;
     for (const char* verb : {"get", "list", "watch"})
       needed.insert(RightOn(verb, kind->group(), kind->plural));
   }

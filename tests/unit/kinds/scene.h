@@ -15,7 +15,7 @@ inline namespace fixtures {
 // An object from the YAML of its fields. It is an hour old, and in "shop" if it has a namespace.
 inline model::Object Stored(std::string_view type, std::string_view name,
                             const std::string& fields) {
-  const model::Kind kind = model::KindSpelled(type).value();
+  const model::Kind kind = model::KindsSpelled(type).at(0);
   Json object{{"metadata",
                {{"name", name},
                 {"uid", "uid-" + std::string(name)},

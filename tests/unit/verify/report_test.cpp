@@ -79,9 +79,14 @@ TEST(ReportTest, ThePodsOfADeadNodeAreOneIncident) {
 TEST(ReportTest, WhatHasNoRuleIsCountedByKindWithinTheScope) {
   World world;
   model::Cluster cluster = world.Build();
-  cluster.coverage.PassedOver({"Backup.velero.io", "shop", "a", {{"app", "web"}}});
-  cluster.coverage.PassedOver({"Backup.velero.io", "shop", "b"});
-  cluster.coverage.PassedOver({"ClusterIssuer", "", "c"});
+  const auto add = [&](const char* kind, const char* version, model::Meta meta) {
+    const model::KindSighting names{
+        .name = kind, .api_version = version, .namespaced = !meta.ns.empty()};
+    cluster.Put(model::CustomResource{std::move(meta), model::AddCustomKind(names).value(), true});
+  };
+  add("Backup", "velero.io/v1", MetaNamed("a", {{"app", "web"}}));
+  add("Backup", "velero.io/v1", MetaNamed("b"));
+  add("ClusterIssuer", "v1", {.name = Symbol("c")});
   const auto unjudged = [&](const Scope& scope) {
     const Report report = JudgeAll(cluster, scope, world.options);
     std::string text = std::to_string(report.count(Verdict::kUnknown)) + ":";

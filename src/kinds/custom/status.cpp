@@ -1,0 +1,148 @@
+#include <algorithm>
+#include <unordered_set>
+
+#include "base/text.h"
+#include "kinds/custom/custom.h"
+#include "kinds/custom/members.h"
+#include "status/counting.h"
+
+namespace truestatus::kinds {
+namespace {
+
+class CustomCounter {
+ public:
+  CustomCounter(const model::CustomResource& resource, const status::Facts& facts)
+      : resource_(resource),
+        definition_(DefinitionOf(resource.kind)),
+        facts_(facts),
+        min_ready_(std::clamp<int64_t>(
+            ParseInteger(resource.fields[definition_.min_ready]).value_or(0), 0, INT32_MAX)) {}
+
+  CustomRecount Run() && {
+    for (size_t group = 0; group < definition_.children.size(); ++group) Gather(group);
+    for (const CountedField& field : definition_.counts)
+      recount_.counts.push_back(CountField(field));
+    return std::move(recount_);
+  }
+
+ private:
+  void Gather(size_t group) {
+    const ChildGroup& children = definition_.children[group];
+    std::vector<model::ObjectKey> members =
+        MembersOf(definition_, group, model::KeyOf(resource_), facts_.cluster);
+    std::erase_if(members, [&](const model::ObjectKey& member) {
+      const bool orphan = children.of && !Related(member, group, *children.of);
+      return orphan || !Holds(children.where, About(member, group));
+    });
+    std::ranges::sort(members, std::less());
+    for (const model::ObjectKey& member : members) {
+      if (member.kind != model::Pod::kKind || min_ready_ == Seconds{0}) break;
+      status::Share share{facts_.cluster.Find<model::Pod>(member.ns, member.name)};
+      status::CountReadiness(share, min_ready_, facts_);
+      recount_.changes_at =
+          model::Earliest(recount_.changes_at, status::NextAvailable({&share, 1}));
+    }
+    held_.emplace_back(members.begin(), members.end());
+    recount_.members.push_back(std::move(members));
+  }
+
+  // The member's owner if its group is `of` the other, or else its namesake there.
+  std::optional<model::ObjectKey> Related(const model::ObjectKey& member, size_t group,
+                                          size_t other) const {
+    const bool owner = definition_.children[group].of == other;
+    const model::ObjectKey key{definition_.children[other].kind, member.ns,
+                               owner ? facts_.cluster.FindMeta(member)->owner.name : member.name};
+    return held_[other].contains(key) ? std::optional(key) : std::nullopt;
+  }
+
+  Evaluate About(const model::ObjectKey& member, size_t group) {
+    return [this, &member, group](const Operand& operand) -> std::string {
+      if (operand.type == Operand::Type::kField) return std::string(resource_.fields[operand.text]);
+      if (operand.type == Operand::Type::kMember)
+        return MemberField(member, operand.text, min_ready_, facts_);
+      const size_t other =
+          std::ranges::find(definition_.children, operand.group, &ChildGroup::name) -
+          definition_.children.begin();
+      consulted_.insert(other);
+      const std::optional<model::ObjectKey> related = Related(member, group, other);
+      return related ? MemberField(*related, operand.text, min_ready_, facts_) : "";
+    };
+  }
+
+  // None at all, in a list that may be partial, says nothing against a count.
+  bool Shows(size_t group, int64_t reported) {
+    const ChildGroup& children = definition_.children[group];
+    const model::Symbol& ns = resource_.meta.ns;
+    const bool proven =
+        facts_.cluster.coverage.Of(children.kind, ns.view()) == model::Extent::kProven;
+    const bool by_uid = children.label.empty() && !children.of;
+    const bool shown = facts_.ListsAll(children.kind, ns) &&
+                       (!by_uid || !resource_.meta.uid.empty()) &&
+                       (proven || reported == 0 || !recount_.members[group].empty());
+    if (!shown && std::ranges::count(recount_.lacking, children.kind) == 0)
+      recount_.lacking.push_back(children.kind);
+    return shown && (!children.of || Shows(*children.of, reported));
+  }
+
+  static int64_t Amount(const Operand& amount, const Evaluate& evaluate) {
+    const std::string text =
+        amount.type == Operand::Type::kLiteral ? amount.text : evaluate(amount);
+    return status::Saturated(ParseInteger(text).value_or(0));
+  }
+
+  FieldRecount CountField(const CountedField& field) {
+    const Evaluate own = [this](const Operand& operand) {
+      return std::string(resource_.fields[operand.text]);
+    };
+    FieldRecount recount{.reported = Amount({Operand::Type::kField, field.path}, own)};
+    const std::string_view said = resource_.fields[field.path];
+    bool shown = said.empty() || ParseInteger(said);
+    for (const WayToCount& way : field.ways) {
+      if (!Holds(way.when, own)) continue;
+      int64_t sum = way.of ? 0 : Amount(way.amount, own);
+      const bool first = way.of && recount.way == nullptr;
+      if (first) recount.way = &way;
+      consulted_.clear();
+      if (way.of) {
+        consulted_.insert(*way.of);
+        for (const model::ObjectKey& member : recount_.members[*way.of]) {
+          if (!Holds(way.where, About(member, *way.of))) continue;
+          sum += Amount(way.amount, About(member, *way.of));
+          if (first) recount.counted.push_back(member);
+        }
+      }
+      for (const size_t group : consulted_) shown = Shows(group, recount.reported) && shown;
+      const auto [least, most] = recount.range.value_or(std::pair(sum, sum));
+      recount.range = {std::min(least, sum), std::max(most, sum)};
+    }
+    if (!shown) recount.range.reset();
+    return recount;
+  }
+
+  const model::CustomResource& resource_;
+  const Definition& definition_;
+  const status::Facts& facts_;
+  Seconds min_ready_;
+  std::vector<std::unordered_set<model::ObjectKey>> held_;  // As recount_.members.
+  std::unordered_set<size_t> consulted_;  // The groups that the present way to count has read.
+  CustomRecount recount_;
+};
+
+}  // namespace
+
+CustomRecount RecountCustom(const model::CustomResource& resource, const status::Facts& facts) {
+  return CustomCounter(resource, facts).Run();
+}
+
+bool Holds(const Tests& tests, const model::CustomResource& resource,
+           const CustomRecount* recount) {
+  const std::vector<CountedField>& counts = DefinitionOf(resource.kind).counts;
+  return Holds(tests, [&](const Operand& operand) {
+    const auto count = std::ranges::find(counts, operand.text, &CountedField::path);
+    if (recount == nullptr || count == counts.end())
+      return std::string(resource.fields[operand.text]);
+    return std::to_string(recount->counts[count - counts.begin()].actual());
+  });
+}
+
+}  // namespace truestatus::kinds

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/meta.h"
+
+namespace truestatus::model {
+
+// An object of any kind that has no struct of its own.
+struct CustomResource {
+  static constexpr KindInfo kInfo{.custom = true};
+  static constexpr Kind kKind{kInfo};  // Stands for every custom kind.
+
+  Meta meta;
+  Kind kind;
+  bool has_status = false;
+  // Empty if there is none, it is no number, or the status is written with the rest of the object.
+  std::optional<int64_t> observed_generation;
+  Symbol phase;
+  std::vector<Condition> conditions;
+  Labels fields;  // What its definition reads, by path.
+};
+
+// What discovery, a CRD or an object shows of a kind.
+struct KindSighting {
+  std::string name;
+  std::string api_version;
+  std::string plural;  // If empty, it is guessed.
+  std::string short_names;
+  bool namespaced = true;
+  bool status_raises_generation = false;  // It has no status subresource.
+};
+
+// The custom kind, which is added with no definition if it is new. Empty for a Secret or a
+// ConfigMap, which are never read, and if there are too many. kinds/custom defines it.
+std::optional<Kind> AddCustomKind(const KindSighting& sighting);
+
+}  // namespace truestatus::model
