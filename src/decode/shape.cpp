@@ -61,7 +61,9 @@ std::string_view MissingPart(const Value& object, Kind kind, bool open_ended) {
   if (parts == Parts::kOther) return "";
   const Value spec = object.Peek("spec");
   const Value status = object.Peek("status");
-  if (parts != Parts::kStatus && spec.size() == 0) return "spec";
+  const bool has_spec =
+      spec.size() > 0 || (spec && model::DescriptorOf(kind).shape.spec_may_be_empty);
+  if (parts != Parts::kStatus && !has_spec) return "spec";
   if (parts == Parts::kSpec) return "";
   const Value metadata = object.Peek("metadata");
   const bool starts_empty = parts == Parts::kSpecAndStatusThatStartsEmpty;

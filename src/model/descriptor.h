@@ -45,6 +45,7 @@ struct Shape {
   std::vector<std::string_view> marks;
   std::string_view also;
   int rank = 0;
+  bool spec_may_be_empty = false;
 };
 
 // The name is stable, and has a page in docs/rules/.

@@ -12,12 +12,26 @@
 namespace truestatus::kinds {
 namespace {
 
+// The controller looks for missed slots only about one period back, which it takes from the first
+// two. Where that finds none, as at night for a schedule of office hours, it waits for the next.
+std::optional<Time> SlotToStart(const Schedule& schedule, Time after, Time now,
+                                const cctz::time_zone& zone) {
+  const std::optional<Time> first = schedule.Next(after, zone);
+  const std::optional<Time> second = first ? schedule.Next(*first, zone) : std::nullopt;
+  if (!second || now < *second) return first;
+  const Seconds period = *second - *first;
+  const std::optional<Time> found =
+      schedule.Next(*first + ((now - *first) / period - 1) * period, zone);
+  return found && *found <= now ? first : found;
+}
+
 // With no zone in the spec, the controller manager's own applies, which no object shows.
-model::Stamp LatestInAnyZone(const Schedule& schedule, Time after) {
+model::Stamp LatestInAnyZone(const Schedule& schedule, Time after, Time now) {
   using std::chrono::hours;
   model::Stamp latest;
   for (Seconds offset = hours{-12}; offset <= hours{14}; offset += std::chrono::minutes{15}) {
-    const std::optional<Time> next = schedule.Next(after + offset, cctz::utc_time_zone());
+    const std::optional<Time> next =
+        SlotToStart(schedule, after + offset, now + offset, cctz::utc_time_zone());
     if (!next) return {};
     latest = std::max<model::Stamp>(latest, *next - offset);
   }
@@ -44,10 +58,10 @@ NextRun FindNextRun(const CronJob& cron, const status::Facts& facts) {
   if (cron.meta.generation != 1) after = std::max(after, cron.meta.spec_written);
   if (cron.starting_deadline)
     after = std::max<model::Stamp>(after, facts.now - *cron.starting_deadline);
-  if (zone_name.empty()) return {LatestInAnyZone(*schedule, after.time())};
+  if (zone_name.empty()) return {LatestInAnyZone(*schedule, after.time(), facts.now)};
   const std::optional<cctz::time_zone> zone = LoadZone(zone_name);
   if (!zone) return {.readable = false};
-  return {schedule->Next(after.time(), *zone).value_or(Time())};
+  return {SlotToStart(*schedule, after.time(), facts.now, *zone).value_or(Time())};
 }
 
 void CheckOverdue(const CronJob& cron, Inquiry& inquiry) {

@@ -81,6 +81,11 @@ TEST(OverdueTest, ARunIsOverdueUnlessTheSpecExplainsIt) {
   EXPECT_EQ(Overdue("schedule: '0 7 * * *', timeZone: Mars/Base", 100h), "");
 }
 
+TEST(OverdueTest, TheControllerDoesNotCatchUpOnAnIrregularSchedule) {
+  EXPECT_EQ(Overdue("schedule: '0 1-3 * * *', timeZone: UTC", 7h), "");
+  EXPECT_EQ(Overdue("schedule: '0 1-8 * * *', timeZone: UTC", 7h), "wrong");
+}
+
 TEST(OverdueTest, WithNoZoneItMustBeOverdueInEveryZone) {
   EXPECT_EQ(Overdue("schedule: '0 7 * * *'", 24h + 30min), "");
   EXPECT_EQ(Overdue("schedule: '0 7 * * *'", 26h), "wrong");
