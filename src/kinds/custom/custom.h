@@ -39,6 +39,8 @@ struct CustomRecount {
   model::Stamp changes_at;
 };
 
+Seconds MinReadyOf(const model::CustomResource& resource);
+
 CustomRecount RecountCustom(const model::CustomResource& resource, const status::Facts& facts);
 
 // With each count as it should be, and the rest as it is reported. `recount` may be null.

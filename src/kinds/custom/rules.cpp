@@ -81,25 +81,31 @@ bool IsMiscountDated(const FieldRecount& count, const CustomRecount& recount,
   });
 }
 
+// Heartbeats and a crash loop write all the time, and change nothing that a definition reads.
+model::Stamp LastChangeOf(const model::ObjectKey& key, const model::Meta& meta, Seconds min_ready,
+                          const Inquiry& inquiry) {
+  const model::Cluster& cluster = inquiry.cluster();
+  const model::Stamp came_or_went = std::max(meta.created, meta.deleted);
+  if (key.kind == model::Node::kKind)
+    return std::max(came_or_went, cluster.FindNode(key.name)->ready.since);
+  if (key.kind != model::Pod::kKind) return inquiry.LastWrite(meta);
+  const model::Pod& pod = *cluster.Find<model::Pod>(key.ns, key.name);
+  const bool loops = !pod.ready.holds() && !pod.terminal() &&
+                     std::ranges::any_of(pod.containers, [](const auto& container) {
+                       return container.restart_count > 0;
+                     });
+  if (loops) return std::max(came_or_went, pod.ready.since);
+  const model::Stamp available = pod.ready.since.After(min_ready);
+  return std::max(inquiry.LastWrite(meta), available <= inquiry.now() ? available : model::Stamp());
+}
+
 model::Stamp LastWriteBelow(const CustomResource& resource, const Inquiry& inquiry) {
-  const Definition& definition = DefinitionOf(resource.kind);
-  const Seconds min_ready{std::clamp<int64_t>(
-      ParseInteger(resource.fields[definition.min_ready]).value_or(0), 0, INT32_MAX)};
   model::Stamp newest;
   for (const model::ObjectKey& fact :
        verify::FactsBehind(inquiry.cluster(), model::KeyOf(resource))) {
     const model::Meta* meta = inquiry.cluster().FindMeta(fact);
     if (meta == nullptr || fact.kind == model::Lease::kKind) continue;
-    // A node is written at every heartbeat.
-    newest = std::max(newest, fact.kind == model::Node::kKind
-                                  ? std::max({meta->created, meta->deleted,
-                                              inquiry.cluster().FindNode(fact.name)->ready.since})
-                                  : inquiry.LastWrite(*meta));
-    const auto* pod = fact.kind == model::Pod::kKind
-                          ? inquiry.cluster().Find<model::Pod>(fact.ns, fact.name)
-                          : nullptr;
-    if (pod != nullptr && pod->ready.since.After(min_ready) <= inquiry.now())
-      newest = std::max(newest, pod->ready.since.After(min_ready));
+    newest = std::max(newest, LastChangeOf(fact, *meta, MinReadyOf(resource), inquiry));
   }
   return newest;
 }
@@ -151,10 +157,11 @@ void CheckDerived(const CustomResource& resource, Inquiry& inquiry) {
         condition.only_if, [&](const Test& test) { return Holds({test}, resource, &recount); });
     const std::string& path = condition.says.front().any.front().left.text;
     const std::string said(resource.fields[path]);
-    verify::AddField(finding, {path, said, "not " + said});
-    inquiry.Compared(finding.fields.back());
-    finding.evidence.push_back(fmt::format("{} only if {}, which does not hold",
-                                           condition.says.front().text, broken->text));
+    if (finding.fields.empty())
+      finding.summary =
+          fmt::format("says {}={}, but its children do not bear that out", path, said);
+    inquiry.Compared(finding.fields.emplace_back(verify::Field{path, said, "something else"}));
+    finding.evidence.push_back(fmt::format("it may say so only if {}", broken->text));
     dated = dated || resource.meta.spec_written ||
             std::ranges::any_of(recount.members, [](const auto& group) { return !group.empty(); });
   }

@@ -15,8 +15,7 @@ class CustomCounter {
       : resource_(resource),
         definition_(DefinitionOf(resource.kind)),
         facts_(facts),
-        min_ready_(std::clamp<int64_t>(
-            ParseInteger(resource.fields[definition_.min_ready]).value_or(0), 0, INT32_MAX)) {}
+        min_ready_(MinReadyOf(resource)) {}
 
   CustomRecount Run() && {
     for (size_t group = 0; group < definition_.children.size(); ++group) Gather(group);
@@ -129,6 +128,11 @@ class CustomCounter {
 };
 
 }  // namespace
+
+Seconds MinReadyOf(const model::CustomResource& resource) {
+  const std::string_view seconds = resource.fields[DefinitionOf(resource.kind).min_ready];
+  return Seconds{std::clamp<int64_t>(ParseInteger(seconds).value_or(0), 0, INT32_MAX)};
+}
 
 CustomRecount RecountCustom(const model::CustomResource& resource, const status::Facts& facts) {
   return CustomCounter(resource, facts).Run();
