@@ -24,6 +24,15 @@ rules:
 - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, list, watch]}
 - {apiGroups: [storage.k8s.io], resources: [volumeattachments], verbs: [get, list, watch]}
 - {apiGroups: [apiregistration.k8s.io], resources: [apiservices], verbs: [get, list, watch]}
+- {apiGroups: [apps.kruise.io], resources: [clonesets, daemonsets, statefulsets], verbs: [get, list, watch]}
+- {apiGroups: [apps.openshift.io], resources: [deploymentconfigs], verbs: [get, list, watch]}
+- {apiGroups: [argoproj.io], resources: [rollouts], verbs: [get, list, watch]}
+- {apiGroups: [core.strimzi.io], resources: [strimzipodsets], verbs: [get, list, watch]}
+- {apiGroups: [karpenter.sh], resources: [nodeclaims, nodepools], verbs: [get, list, watch]}
+- {apiGroups: [leaderworkerset.x-k8s.io], resources: [leaderworkersets], verbs: [get, list, watch]}
+- {apiGroups: [monitoring.coreos.com], resources: [alertmanagers, prometheuses], verbs: [get, list, watch]}
+- {apiGroups: [postgresql.cnpg.io], resources: [clusters], verbs: [get, list, watch]}
+- {apiGroups: [ray.io], resources: [rayclusters], verbs: [get, list, watch]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole

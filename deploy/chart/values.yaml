@@ -26,6 +26,24 @@ monitor:
   nodeSelector: {}
   tolerations: []
 
+# The operators' kinds that the monitor judges; see docs/custom-kinds.md. It may read those that are
+# on and their children, and with `monitor.repair` patch those whose definition has `nudge: true`.
+kinds:
+  # The files in kinds/. One whose operator is not installed costs nothing.
+  shipped:
+    argo-rollouts: true
+    cloudnative-pg: true
+    karpenter: true
+    kuberay: true
+    leaderworkerset: true
+    openkruise: true
+    openshift: true
+    prometheus-operator: true
+    strimzi: true
+  # Your own, each under a name: a definition, or the text of a file of them, as from
+  # `--set-file kinds.own.fleet=fleet.yaml`. One for a shipped kind replaces that.
+  own: {}
+
 node:
   enabled: true
   # For CRI-O: /run/crio/crio.sock

@@ -8,6 +8,8 @@ rules:
 - {apiGroups: [apps], resources: [replicasets, deployments, daemonsets, statefulsets], verbs: [patch]}
 - {apiGroups: [batch], resources: [jobs], verbs: [patch]}
 - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [patch]}
+- {apiGroups: [apps.openshift.io], resources: [deploymentconfigs], verbs: [patch]}
+- {apiGroups: [argoproj.io], resources: [rollouts], verbs: [patch]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

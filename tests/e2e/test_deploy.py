@@ -74,6 +74,69 @@ def test_rights_to_write_are_few_and_can_be_turned_off(host, helm):
     assert not resources & {"*", "secrets", "configmaps", "nodes/proxy"}
 
 
+FLEET = {"apiVersion": "example.com/v1", "kind": "Fleet", "plural": "fleets", "children": {
+    "boats": {"apiVersion": "sea.example.com/v1", "kind": "Boat", "plural": "boats"}}}
+
+
+def with_kinds(host, helm, **kinds):
+    return host.run(helm, "template", "x", DEPLOY / "chart", "--set=monitor.repair=true",
+                    "--values", "-", stdin=json.dumps({"kinds": kinds}))
+
+
+def rights_in(result):
+    assert result.returncode == 0, result
+    return {(verb, f"{resource}.{rule['apiGroups'][0]}")
+            for item in yaml.safe_load_all(result.stdout) for rule in item.get("rules", [])
+            for verb in rule["verbs"] for resource in rule["resources"]}
+
+
+def reads(*resources):
+    return {(verb, resource) for verb in ("get", "list", "watch") for resource in resources}
+
+
+def test_rights_follow_the_definitions_that_are_on(host, helm):
+    values = yaml.safe_load((DEPLOY / "chart/values.yaml").read_text())
+    assert values["kinds"]["shipped"] == {file.stem: True for file in DEPLOY.glob("chart/kinds/*")}
+    default = rights_in(with_kinds(host, helm))
+
+    def change(**kinds):
+        rights = rights_in(with_kinds(host, helm, **kinds))
+        return rights - default, default - rights
+
+    nudge = {("patch", "rollouts.argoproj.io")}
+    assert change(shipped={"karpenter": False, "argo-rollouts": False}) == (set(), nudge | reads(
+        "nodepools.karpenter.sh", "nodeclaims.karpenter.sh", "rollouts.argoproj.io"))
+    fleet = reads("fleets.example.com", "boats.sea.example.com")
+    assert change(own={"fleet": FLEET}) == (fleet, set())
+    text = yaml.safe_dump_all([{**FLEET, "nudge": True}, {
+        "apiVersion": "argoproj.io/v1alpha1", "kind": "Rollout", "plural": "rollouts"}])
+    assert change(own={"both": text}) == (fleet | {("patch", "fleets.example.com")}, nudge)
+
+
+@pytest.mark.parametrize("kinds", [
+    {"shipped": {"argo": False}}, {"shipped": {"strimzi": "false"}}, {"own": {"x": "kind: ["}},
+    {"own": {"x": {**FLEET, "plural": "*"}}},
+    {"own": {"x": {**FLEET, "apiVersion": "v1", "plural": "secrets"}}},
+    {"own": {"x": {**FLEET, "children": {"keys": {"apiVersion": "/v1", "plural": "secrets"}}}}}])
+def test_the_chart_refuses_bad_kinds(host, helm, kinds):
+    result = with_kinds(host, helm, **kinds)
+    [(key, named)] = kinds.items()
+    assert result.returncode != 0 and f"kinds.{key}.{next(iter(named))}" in result.stderr, result
+
+
+def test_the_program_takes_the_charts_definitions(host, helm, truestatus, tmp_path):
+    result = with_kinds(host, helm, shipped={"cloudnative-pg": False}, own={"fleet": FLEET})
+    [files] = [item["data"] for item in yaml.safe_load_all(result.stdout) if "data" in item]
+    (tmp_path / "..data").mkdir()  # As a kubelet lays out a ConfigMap.
+    for name, text in files.items():
+        (tmp_path / "..data" / name).write_text(text)
+        (tmp_path / name).symlink_to(f"..data/{name}")
+    case = ROOT / "tests/cases/postgres-healthy-with-no-ready-pod"
+    check = ("check", "--from", case / "cluster.yaml")
+    assert truestatus(*check).returncode == 1
+    assert truestatus(*check, "--kinds", tmp_path).returncode == 0
+
+
 def test_every_container_is_confined_and_probed(host, helm):
     pods = [item["spec"]["template"]["spec"] for item in rendered(host, helm, "node.runAsUser=1000")
             if item["kind"] in ("Deployment", "DaemonSet")]
@@ -230,7 +293,8 @@ def test_the_manifests_find_a_fault(lab, fault, nodes_prepared, tmp_path):
 @pytest.mark.fault("lost-availability", ends=True)
 def test_the_chart_finds_a_fault_and_repairs_it(lab, fault, nodes_prepared, helm, namespace):
     assert fault.get("DaemonSet", "agent")["status"]["numberAvailable"] == 1
-    values = {"env": API_SERVER, "monitor": {"repair": True, "extraArgs": [GRACE]}}
+    values = {"env": API_SERVER, "monitor": {"repair": True, "extraArgs": [GRACE]},
+              "kinds": {"shipped": {"strimzi": False}, "own": {"fleet": FLEET}}}
     installed = lab.run(helm, "install", "truestatus", DEPLOY / "chart", "-n", namespace.name,
                         "--values", "-", stdin=json.dumps(values))
     assert installed.returncode == 0, installed

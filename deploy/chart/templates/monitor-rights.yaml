@@ -25,6 +25,7 @@ rules:
 - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, list, watch]}
 - {apiGroups: [storage.k8s.io], resources: [volumeattachments], verbs: [get, list, watch]}
 - {apiGroups: [apiregistration.k8s.io], resources: [apiservices], verbs: [get, list, watch]}
+{{- include "truestatus.kindRules" (list . "read" "get, list, watch") }}
 ---
 {{ include "truestatus.binding" (list . "read" "monitor") }}
 {{- if .Values.monitor.events }}

@@ -1,6 +1,17 @@
 {{- if .Values.monitor.enabled }}
 {{- $name := printf "%s-monitor" .Release.Name }}
 {{- $labels := include "truestatus.labels" (list . "monitor") }}
+{{- $kinds := (include "truestatus.kinds" . | fromJson).files }}
+{{- with $kinds }}
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: {{ $.Release.Name }}-kinds
+  namespace: {{ $.Release.Namespace }}
+  labels: {{- $labels | nindent 4 }}
+data: {{- toYaml . | nindent 2 }}
+---
+{{- end }}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -14,6 +25,11 @@ spec:
   template:
     metadata:
       labels: {{- $labels | nindent 8 }}
+      {{- with $kinds }}
+      annotations:
+        # Definitions are read once, so a change of them must restart the monitor.
+        checksum/kinds: {{ toJson . | sha256sum }}
+      {{- end }}
     spec:
       serviceAccountName: {{ $name }}
       securityContext: {runAsNonRoot: true, runAsUser: 65532, runAsGroup: 65532}
@@ -39,6 +55,9 @@ spec:
         {{- if .Values.monitor.publicReport }}
         - --public-report
         {{- end }}
+        {{- if $kinds }}
+        - --kinds=/etc/truestatus/kinds
+        {{- end }}
         {{- range .Values.monitor.extraArgs }}
         - {{ quote . }}
         {{- end }}
@@ -55,6 +74,12 @@ spec:
           periodSeconds: 3
           timeoutSeconds: 3
         resources: {{- toYaml .Values.monitor.resources | nindent 10 }}
+      {{- if $kinds }}
+        volumeMounts:
+        - {name: kinds, mountPath: /etc/truestatus/kinds, readOnly: true}
+      volumes:
+      - {name: kinds, configMap: {name: {{ .Release.Name }}-kinds}}
+      {{- end }}
 ---
 apiVersion: v1
 kind: Service

@@ -8,6 +8,7 @@ rules:
 - {apiGroups: [apps], resources: [replicasets, deployments, daemonsets, statefulsets], verbs: [patch]}
 - {apiGroups: [batch], resources: [jobs], verbs: [patch]}
 - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [patch]}
+{{- include "truestatus.kindRules" (list . "nudged" "patch") }}
 ---
 {{ include "truestatus.binding" (list . "repair" "monitor") }}
 {{- end }}

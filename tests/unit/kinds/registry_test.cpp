@@ -1,11 +1,14 @@
 #include <gmock/gmock.h>
 
+#include <filesystem>
 #include <fstream>
 #include <set>
 #include <sstream>
 
 #include "base/json.h"
 #include "decode/yaml.h"
+#include "kinds/custom/definition.h"
+#include "model/custom.h"
 #include "model/descriptor.h"
 #include "status/derivations.h"
 #include "verify/chain.h"
@@ -22,11 +25,26 @@ std::string RightOn(std::string_view verb, std::string_view group, std::string_v
   return std::string(verb) + " " + std::string(resource) + "." + std::string(group);
 }
 
-Rights RightsOfRole(const std::string& path, std::string_view role) {
+std::string TextOfFile(const std::string& path) {
   std::ostringstream text;
   text << std::ifstream(path).rdbuf();
+  return text.str();
+}
+
+// From the files, since other tests add kinds of their own to the registry.
+std::vector<Definition> ShippedDefinitions() {
+  std::vector<Definition> all;
+  for (const auto& file : std::filesystem::directory_iterator("deploy/chart/kinds")) {
+    const std::vector<Definition> some =
+        ParseDefinitions(TextOfFile(file.path()), file.path()).value();
+    all.insert(all.end(), some.begin(), some.end());
+  }
+  return all;
+}
+
+Rights RightsOfRole(const std::string& path, std::string_view role) {
   Rights rights;
-  const std::vector<std::string> documents = decode::YamlToJson(text.view()).value();
+  const std::vector<std::string> documents = decode::YamlToJson(TextOfFile(path)).value();
   for (const std::string& document : documents) {
     const Json json = ParseJson(document).value();
     if (StringAt(json, {"metadata", "name"}) != role) continue;
@@ -43,9 +61,16 @@ Rights RightsOfRole(const std::string& path, std::string_view role) {
 }
 
 TEST(RegistryTest, TheShippedRoleReadsEveryKindAndNoOther) {
-  Rights needed;
+  std::vector<model::Kind> kinds;
   for (const model::Kind kind : model::AllKinds()) {
-    if (kind->custom) continue;
+    if (!kind->custom) kinds.push_back(kind);
+  }
+  for (const Definition& definition : ShippedDefinitions()) {
+    kinds.push_back(model::AddCustomKind(definition.names).value());
+    for (const ChildGroup& group : definition.children) kinds.push_back(group.kind);
+  }
+  Rights needed;
+  for (const model::Kind kind : kinds) {
     for (const char* verb : {"get", "list", "watch"})
       needed.insert(RightOn(verb, kind->group(), kind->plural));
   }
@@ -68,6 +93,11 @@ TEST(RegistryTest, TheShippedRolePatchesEveryKindThatIsNudged) {
     });
   }
   EXPECT_GT(nudged, 10);
+  for (const Definition& definition : ShippedDefinitions()) {
+    const model::Kind kind = model::AddCustomKind(definition.names).value();
+    EXPECT_EQ(rights.contains(RightOn("patch", kind->group(), kind->plural)), definition.nudge)
+        << kind->id();
+  }
 }
 
 TEST(RegistryTest, AKindIsKnownByItsGroup) {
