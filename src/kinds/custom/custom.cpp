@@ -60,6 +60,14 @@ void AddCustomChildren(TreeBuilder& builder, TreeNode& branch, const model::Obje
   explain::AddFold(branch, std::move(retired), "workload", "scaled to 0");
 }
 
+// The tree shows such a field by itself.
+bool IsDisputed(const TreeNode& branch, const std::string& path) {
+  return branch.judgement &&
+         std::ranges::any_of(branch.judgement->findings, [&](const verify::Finding& finding) {
+           return std::ranges::count(finding.fields, path, &verify::Field::path) > 0;
+         });
+}
+
 TreeNode ExplainCustom(TreeBuilder& builder, const model::ObjectKey& key) {
   const model::CustomResource& resource = *builder.cluster().FindCustom(key);
   const Definition& definition = DefinitionOf(key.kind);
@@ -74,7 +82,7 @@ TreeNode ExplainCustom(TreeBuilder& builder, const model::ObjectKey& key) {
   }
   for (size_t at = 0; at < recount.counts.size(); ++at) {
     const FieldRecount& count = recount.counts[at];
-    if (!count.range) continue;
+    if (!count.range || IsDisputed(branch, definition.counts[at].path)) continue;
     branch.children.push_back({.part = explain::Part::kResource,
                                .label = definition.counts[at].path,
                                .reported = std::to_string(count.reported),

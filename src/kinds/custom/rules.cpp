@@ -52,19 +52,22 @@ bool CheckCustomObserved(const CustomResource& resource, Inquiry& inquiry) {
   return false;
 }
 
-std::string CountedEvidence(const CustomResource& resource, const CustomRecount& recount,
-                            const FieldRecount& count) {
-  if (count.way == nullptr) return "its definition takes that from its own fields";
+std::string CountedEvidence(const Definition& definition, const CustomRecount& recount, size_t at) {
+  const std::string& path = definition.counts[at].path;
+  const FieldRecount& count = recount.counts[at];
+  if (count.way == nullptr) return path + " follows from its own fields";
   std::vector<std::string> tests;
   for (const Test& test : count.way->where) tests.push_back(test.text);
   std::vector<std::string> names;
   for (const model::ObjectKey& member : count.counted) names.push_back(member.name.str());
   const size_t group = *count.way->of;
-  const bool sums = count.way->amount.type != Operand::Type::kLiteral;
-  return fmt::format("it should {} its {}{}: {} of {}{}",
-                     sums ? "add up " + count.way->amount.text + " over" : "count",
-                     DefinitionOf(resource.kind).children[group].name,
-                     tests.empty() ? "" : " (" + Join(tests, "; ") + ")", names.size(),
+  const std::string whom =
+      definition.children[group].name + (tests.empty() ? "" : " (" + Join(tests, "; ") + ")");
+  if (count.way->amount.type != Operand::Type::kLiteral) {
+    return fmt::format("{} adds up {} over its {}: {}", path, count.way->amount.text, whom,
+                       names.empty() ? "there are none" : NameSome(names));
+  }
+  return fmt::format("{} counts its {}: {} of {}{}", path, whom, names.size(),
                      recount.members[group].size(), names.empty() ? "" : ", " + NameSome(names));
 }
 
@@ -145,7 +148,7 @@ void CheckDerived(const CustomResource& resource, Inquiry& inquiry) {
     if (count.reported == count.actual() || excused(lies_towards)) continue;
     verify::AddField(finding, field);
     if (finding.evidence.size() < 2)
-      finding.evidence.push_back(CountedEvidence(resource, recount, count));
+      finding.evidence.push_back(CountedEvidence(definition, recount, at));
     dated = dated || IsMiscountDated(count, recount, resource, inquiry);
   }
   for (const ConditionRule& condition : definition.conditions) {
@@ -162,6 +165,10 @@ void CheckDerived(const CustomResource& resource, Inquiry& inquiry) {
           fmt::format("says {}={}, but its children do not bear that out", path, said);
     inquiry.Compared(finding.fields.emplace_back(verify::Field{path, said, "something else"}));
     finding.evidence.push_back(fmt::format("it may say so only if {}", broken->text));
+    for (size_t at = 0; at < recount.counts.size() && finding.evidence.size() < 2; ++at) {
+      if (recount.counts[at].range && broken->any.front().left.text == definition.counts[at].path)
+        finding.evidence.push_back(CountedEvidence(definition, recount, at));
+    }
     dated = dated || resource.meta.spec_written ||
             std::ranges::any_of(recount.members, [](const auto& group) { return !group.empty(); });
   }
