@@ -22,7 +22,7 @@ rules:
 - {apiGroups: [autoscaling], resources: [horizontalpodautoscalers], verbs: [get, list, watch]}
 - {apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [get, list, watch]}
 - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, list, watch]}
-- {apiGroups: [storage.k8s.io], resources: [volumeattachments], verbs: [get, list, watch]}
+- {apiGroups: [storage.k8s.io], resources: [volumeattachments, storageclasses], verbs: [get, list, watch]}
 - {apiGroups: [apiregistration.k8s.io], resources: [apiservices], verbs: [get, list, watch]}
 - {apiGroups: [apps.kruise.io], resources: [clonesets, daemonsets, statefulsets], verbs: [get, list, watch]}
 - {apiGroups: [apps.openshift.io], resources: [deploymentconfigs], verbs: [get, list, watch]}

@@ -38,6 +38,7 @@ kinds:
     leaderworkerset: true
     openkruise: true
     openshift: true
+    passive: true  # Only for `wait`. It needs no rights.
     prometheus-operator: true
     strimzi: true
   # Your own, each under a name: a definition, or the text of a file of them, as from

@@ -17,7 +17,7 @@ enum class ExitCode {
   kOk = 0,
   kWrong = 1,
   kCannotRun = 2,
-  kUnsure = 3,  // Only with --strict.
+  kUnsure = 3,  // From `wait`, or with --strict.
 };
 
 // Called once for each value that a flag is given.

@@ -131,6 +131,13 @@ void ScopeFlags::AddTo(Command& command) {
   for (size_t i = first; i < command.flags.size(); ++i) command.flags[i].group = kScopeGroup;
 }
 
+void ScopeFlags::AddKustomizeTo(Command& command) {
+  command
+      .Option("-k,--kustomize", "DIR", kustomization,
+              "The objects that kubectl or kustomize makes of that folder.")
+      .group = kScopeGroup;
+}
+
 Result<verify::Scope> ScopeFlags::ToScope(std::string_view default_ns,
                                           const KindFinder& find) const {
   verify::Scope scope;
@@ -158,6 +165,10 @@ Result<verify::Scope> ScopeFlags::ToScope(std::string_view default_ns,
 }
 
 Result<std::vector<NamedObject>> ScopeFlags::Named() const {
+  if (!kustomization.empty()) {
+    if (manifests.empty() && !recursive) return ReadKustomization(kustomization);
+    return Misuse("-k cannot be given with -f or -R", "", "leave out one of them");
+  }
   if (!manifests.empty()) return ReadManifests(manifests, recursive);
   const auto has_slash = [](const std::string& word) {
     return word.find('/') != std::string::npos;

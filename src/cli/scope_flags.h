@@ -22,9 +22,11 @@ struct ScopeFlags {
   std::vector<std::string> arguments;  // TYPE, TYPE NAME..., TYPE/NAME..., TYPE,TYPE or "all".
   std::vector<std::string> manifests;
   bool recursive = false;
+  std::string kustomization;
 
   void AddNamespacesTo(Command& command);  // -n, -A
   void AddTo(Command& command);            // Those, -l, -f, -R and the arguments.
+  void AddKustomizeTo(Command& command);   // -k, for a verb that goes by Named().
 
   // What the arguments or the manifests name. It may read standard input, so call it once.
   Result<std::vector<NamedObject>> Named() const;

@@ -58,6 +58,14 @@ report::TextOptions StdoutOptions(std::optional<report::Origin> origin) {
 
 report::Style StderrStyle() { return StyleOf(STDERR_FILENO); }
 
+std::pair<size_t, size_t> StderrSize() {
+  constexpr size_t kUsualHeight = 24;
+  if (!TakesEscapes(STDERR_FILENO)) return {};
+  winsize size{};
+  const bool told = ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_row > 0;
+  return {ColumnsOf(STDERR_FILENO), told ? size.ws_row : kUsualHeight};
+}
+
 ProgressLine::ProgressLine()
     : enabled_(TakesEscapes(STDERR_FILENO)),
       next_draw_(std::chrono::steady_clock::now() + kQuietStart) {}

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "base/json_fwd.h"
 #include "base/progress.h"
@@ -23,6 +24,8 @@ void PrintDocument(const Json& document, std::string_view format);
 // Coloured on a terminal, unless NO_COLOR is set or TERM is "dumb".
 report::TextOptions StdoutOptions(std::optional<report::Origin> origin = {});
 report::Style StderrStyle();
+// Its columns and lines; both are 0 unless it is a terminal that takes escapes.
+std::pair<size_t, size_t> StderrSize();
 
 // One line on standard error that says what long work is doing. It shows only on a terminal, only
 // once the work has taken a moment, and is wiped when it goes. Safe to use from several threads.

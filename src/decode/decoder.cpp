@@ -8,7 +8,8 @@
 
 namespace truestatus::decode {
 
-Result<model::Object> ReadObject(const Value& object, model::Kind kind, Parser& parser) {
+Result<model::Object> ReadObject(const Value& object, model::Kind kind, Parser& parser,
+                                 std::string_view fallback) {
   model::Object result = model::DescriptorOf(kind).read(object, ReadMeta(object["metadata"]));
   model::Meta& meta = model::MetaOf(result);
   if (!kind->namespaced) meta.ns = {};
@@ -18,6 +19,7 @@ Result<model::Object> ReadObject(const Value& object, model::Kind kind, Parser& 
       !fault.empty() && kind != model::Event::kKind && !kind->custom) {
     return Malformed(fmt::format("in {} '{}', {}", kind->name, meta.name.view(), fault));
   }
+  if (meta.name.empty()) meta.name = model::Symbol(fallback);
   if (meta.name.empty()) return Malformed(fmt::format("a {} has no metadata.name", kind->name));
   return result;
 }

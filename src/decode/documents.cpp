@@ -104,6 +104,15 @@ bool IsFragment(const Value& value) {
          std::ranges::any_of(std::array{"spec", "status", "subsets", "endpoints", "ports"}, has);
 }
 
+// As in an operator's tests, or in a report from which the name was taken out.
+bool IsUnnamedResource(const Value& value) {
+  const std::string_view kind = value.Peek("kind").PeekText();
+  return !value.Peek("metadata").Peek("name") && !kind.empty() && !kind.ends_with("List") &&
+         value.Peek("apiVersion").PeekText().find('.') != std::string_view::npos &&
+         (value.Peek("status").is_object() || value.Peek("spec").is_object() ||
+          value.Peek("metadata").Peek("generation"));
+}
+
 bool IsLeaving(const Value& metadata) {
   const Value grace = metadata.Peek("deletionGracePeriodSeconds");
   return grace && grace.Text() == "0" && metadata.Peek("finalizers").size() == 0;
@@ -184,7 +193,8 @@ class Examiner final : public DocumentReader {
     }
     if (!kind) {
       RETURN_IF_ERROR(TakeCustom(value, list, event_type == "DELETED"));
-      return ExamineOther(value);
+      return IsUnnamedResource(value) ? listener_->OnOther(Other::kForeignObject, "")
+                                      : ExamineOther(value);
     }
     FoundObject found{.names_its_kind = !name.empty()};
     if (list != nullptr) found.setting = Setting::kListItem;
@@ -228,12 +238,14 @@ class Examiner final : public DocumentReader {
       sighting.api_version = list->api_version;
     }
     if (sighting.name.empty() && value.Peek("status").is_object()) sighting.name = "object";
-    if (sighting.name.empty() || metadata.Peek("name").PeekText().empty()) return {};
+    if (sighting.name.empty() ||
+        (metadata.Peek("name").PeekText().empty() && !IsUnnamedResource(value)))
+      return {};
     if (sighting.name == "CustomResourceDefinition") NoteDefinedKind(value.Peek("spec"));
     const std::optional<model::Kind> kind = model::AddCustomKind(sighting);
     if (!kind)
       return value.Peek("status").is_object() ? Malformed("it has thousands of kinds") : Result<>();
-    Result<model::Object> object = ReadObject(value, *kind, parser_);
+    Result<model::Object> object = ReadObject(value, *kind, parser_, "unnamed");
     RETURN_IF_ERROR(object);
     listener_->OnCustom({*std::move(object), deleted ? Presence::kDeleted : Presence::kPresent});
     return {};

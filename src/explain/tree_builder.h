@@ -25,6 +25,7 @@ class TreeBuilder {
 
   const model::Cluster& cluster() const { return facts_.cluster; }
   const status::Facts& facts() const { return facts_; }  // As corrected.
+  Seconds grace() const { return options_.grace; }
   bool folds() const { return fold_; }
   // Whether it has had a branch, as it has if owners form a loop.
   bool Shows(const model::ObjectKey& key) const { return by_unit_.contains(key); }

@@ -137,6 +137,11 @@ std::string EffectOnAPIService(const APIService& api, const model::ObjectKey& /*
   return api.available.holds() ? "" : "is unavailable";
 }
 
+Standing StandingOfAPIService(TreeBuilder& /*builder*/, const APIService& api) {
+  if (api.available.holds()) return {State::kDone, "available", "it is available", "", false};
+  return {State::kWaiting, "unavailable", "it is not available", WhyUnavailable(api), false};
+}
+
 }  // namespace
 
 std::string WhyUnavailable(const APIService& api) {
@@ -164,6 +169,7 @@ model::Descriptor DescribeAPIService() {
                        "An APIService's availability does not follow its Service", kNoNudgeHelps}},
        .judge = JudgeAPIService,
        .explain = ExplainAPIService,
+       .standing = StandingOfAPIService,
        .nudges = NoNudges,
        .effect = EffectOnAPIService,
        .controller = std::string(verify::kAggregator)});

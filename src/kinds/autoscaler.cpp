@@ -126,6 +126,7 @@ model::Descriptor DescribeHorizontalPodAutoscaler() {
                        kNoNudgeHelps}},
        .judge = JudgeAutoscaler,
        .explain = ExplainAutoscaler,
+       .standing = kOnceItExists,
        .nudges = NoNudges,
        .effect = EffectOnAutoscaler,
        .controller = "horizontal-pod-autoscaler"});

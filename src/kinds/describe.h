@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "decode/fields.h"
 #include "explain/tree_builder.h"
+#include "kinds/standing.h"
 #include "model/descriptor.h"
 #include "model/table.h"
 #include "status/derivations.h"
@@ -69,6 +70,8 @@ struct Judging {
   // By its key where the object need not exist, or may have nothing to judge. It then calls Begin.
   Given<std::variant<JudgeBy<T>, JudgeBy<model::ObjectKey>>> judge;
   Given<std::function<TreeNode(TreeBuilder&, const T&)>> explain;
+  // Whether it is done, and if not, why.
+  Given<std::function<Standing(TreeBuilder&, const T&)>> standing;
   Given<std::function<Nudges(const Finding&, const model::Cluster&)>> nudges;  // Mildest first.
   // What a wrong status below does to it, to follow its name: "shows 2/3". Empty for nothing.
   Given<std::function<std::string(const T&, const model::ObjectKey& wrong, const model::Cluster&)>>
@@ -114,6 +117,9 @@ requires(T::kKind->judged) model::Descriptor Describe(Storage<T> storage, Judgin
   };
   descriptor.explain = [explain = judging.explain.value](TreeBuilder& builder, const Key& key) {
     return explain(builder, *builder.cluster().Find<T>(key.ns, key.name));
+  };
+  descriptor.standing = [standing = judging.standing.value](TreeBuilder& builder, const Key& key) {
+    return standing(builder, *builder.cluster().Find<T>(key.ns, key.name));
   };
   descriptor.nudges = std::move(judging.nudges.value);
   descriptor.effect = [effect = judging.effect.value](const Key& key, const Key& wrong,

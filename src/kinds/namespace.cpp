@@ -134,6 +134,7 @@ model::Descriptor DescribeNamespace() {
                        "A deleted namespace stays, and nothing says what holds it", kNoNudgeHelps}},
        .judge = JudgeNamespace,
        .explain = ExplainNamespace,
+       .standing = kOnceItExists,
        .nudges = NoNudges,
        .effect = kNoEffect});
 }

@@ -26,6 +26,7 @@
   KIND(VolumeAttachment)        \
   KIND(Namespace)               \
   KIND(APIService)              \
+  KIND(StorageClass)            \
   KIND(ControllerRevision)      \
   KIND(Lease)                   \
   KIND(Event)

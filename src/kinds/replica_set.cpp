@@ -90,6 +90,25 @@ std::string EffectOnReplicaSet(const ReplicaSet& set, const model::ObjectKey& /*
   return ShowsReady(set.status.ready, set.replicas);
 }
 
+template <typename T>
+Standing StandingOfReplicaSet(TreeBuilder& builder, const T& set) {
+  if (set.observed_generation < set.meta.generation) return Unobserved(set.meta);
+  const bool verified = builder.facts().Lists(model::Pod::kKind, set.meta.ns);
+  ReplicaSetStatus counts = set.status;
+  if (verified) {
+    const auto& recount = Derived<RecountReplicaSet>(set, builder.facts());
+    counts.ready = CountServing(recount.pods, status::kReady);
+    counts.available = CountServing(recount.pods, status::kAvailable);
+  }
+  Standing standing{State::kDone, "available", Glance(counts, set.replicas)};
+  if (counts.available < set.replicas) {
+    standing = HeldBy(builder, FindHolds(builder, model::KeyOf(set)), standing.summary);
+  }
+  standing.verified = verified;
+  standing.status_behind = standing.state == State::kDone && set.status.available < set.replicas;
+  return standing;
+}
+
 }  // namespace
 
 status::Recount<ReplicaSetStatus> RecountReplicaSet(const ReplicaSet& set,
@@ -124,6 +143,7 @@ model::Descriptor DescribeReplicaSet() {
        .rules = Rules{{rule::kReplicaSetStatusWrong, "A ReplicaSet miscounts its pods"}},
        .judge = JudgeReplicaSet,
        .explain = ExplainReplicaSet<ReplicaSet>,
+       .standing = StandingOfReplicaSet<ReplicaSet>,
        .nudges = AnnotateItself,
        .effect = EffectOnReplicaSet});
 }
@@ -142,6 +162,7 @@ model::Descriptor DescribeReplicationController() {
                        "A ReplicationController miscounts its pods"}},
        .judge = JudgeReplicaSet,
        .explain = ExplainReplicaSet<ReplicationController>,
+       .standing = StandingOfReplicaSet<ReplicationController>,
        .nudges = AnnotateItself,
        .effect = EffectOnReplicaSet});
 }

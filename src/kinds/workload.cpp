@@ -42,6 +42,12 @@ void ReadWorkload(const Value& spec, const Value& status, Workload& workload) {
   workload.conditions = decode::ReadConditions(status["conditions"], workload.meta);
 }
 
+int32_t CountServing(std::span<const status::Share> shares, status::Counter counter) {
+  return static_cast<int32_t>(std::ranges::count_if(shares, [&](const status::Share& share) {
+    return share.in(counter) && share.pod->ready.holds();
+  }));
+}
+
 std::string ShowsReady(int32_t ready, int32_t wanted) {
   return fmt::format("shows {}/{}", ready, wanted);
 }

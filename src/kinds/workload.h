@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -48,6 +49,9 @@ inline constexpr std::string_view kTemplatesContainers = "spec.template.spec.con
 std::optional<IntOrPercent> ReadIntOrPercent(const decode::Value& value);
 Strategy ReadStrategy(const decode::Value& strategy);
 void ReadWorkload(const decode::Value& spec, const decode::Value& status, Workload& workload);
+
+// The corrected view counts a pod that is stuck at Ready=False. But no Service sends it traffic.
+int32_t CountServing(std::span<const status::Share> shares, status::Counter counter);
 
 // "shows 2/3": what `kubectl get` prints under READY.
 std::string ShowsReady(int32_t ready, int32_t wanted);

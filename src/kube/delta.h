@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <string>
 
 #include "base/error.h"
 #include "model/object.h"
@@ -26,6 +27,7 @@ struct Delta {
   Type type = kChanged;
   std::optional<model::Object> object;  // For kListed, kChanged and kDeleted.
   Error error;                          // For the last three types.
+  std::string json;                     // Of `object`, if the collection `keeps_json`.
 };
 
 using DeltaSink = std::function<void(Delta)>;

@@ -14,10 +14,6 @@ namespace {
 
 using JsonItemSink = decode::ListSplitter::ItemSink;
 
-std::string MetadataOnly(std::string_view as) {
-  return fmt::format("application/json;as={};g=meta.k8s.io;v=v1,application/json", as);
-}
-
 std::string InNamespace(const Resource& resource, std::string_view ns) {
   if (!resource.namespaced) return "";
   return ns.empty() ? " in all namespaces" : fmt::format(" in namespace {}", ns);
@@ -86,6 +82,19 @@ Request ObjectRequest(const Resource& resource, const model::ObjectKey& key) {
 
 }  // namespace
 
+std::string MetadataOnly(std::string_view as) {
+  return fmt::format("application/json;as={};g=meta.k8s.io;v=v1,application/json", as);
+}
+
+std::string NameSelector(std::string_view name) {
+  std::string selector = "metadata.name=";
+  for (const char c : name) {
+    if (c == '\\' || c == ',' || c == '=') selector += '\\';
+    selector += c;
+  }
+  return selector;
+}
+
 Request ListRequest(const Resource& resource, const ListOptions& options,
                     const std::string& continue_token) {
   Request request{.path = resource.Path(options.ns),
@@ -101,7 +110,8 @@ Request ListRequest(const Resource& resource, const ListOptions& options,
     add("resourceVersion", options.resource_version);
     add("resourceVersionMatch", options.resource_version_match);
   }
-  if (options.metadata_only) request.accept = MetadataOnly("PartialObjectMetadataList");
+  if (options.metadata_only || resource.IsMetadataOnly())
+    request.accept = MetadataOnly("PartialObjectMetadataList");
   return request;
 }
 
@@ -120,12 +130,18 @@ Result<std::string> ListJson(const Client& client, const Resource& resource,
 
 Result<std::string> List(const Client& client, model::Kind kind, const ListOptions& options,
                          const std::function<void(model::Object)>& sink) {
+  return List(client, kind, options,
+              [&](model::Object object, std::string_view) { sink(std::move(object)); });
+}
+
+Result<std::string> List(const Client& client, model::Kind kind, const ListOptions& options,
+                         const ObjectSink& sink) {
   const Resource resource = ResourceOf(kind);
   decode::Decoder decoder;
   return ListJson(client, resource, options, [&](std::string_view item) -> Result<> {
     Result<model::Object> object = decoder.Object(item, kind);
     if (!object) return Fail(Undecodable(client, ListRequest(resource, options), object.error()));
-    sink(std::move(*object));
+    sink(std::move(*object), item);
     return {};
   });
 }
@@ -146,7 +162,8 @@ Result<std::optional<std::string>> GetJson(const Client& client, const Resource&
                                            const model::ObjectKey& key, bool metadata_only) {
   if (key.name.empty()) return std::nullopt;  // The path would be that of the whole collection.
   Request request = ObjectRequest(resource, key);
-  if (metadata_only) request.accept = MetadataOnly("PartialObjectMetadata");
+  if (metadata_only || resource.IsMetadataOnly())
+    request.accept = MetadataOnly("PartialObjectMetadata");
   Result<Response> response = client.Exchange(request);
   RETURN_IF_ERROR(response);
   if (response->ok()) return std::move(response->body);
@@ -154,14 +171,21 @@ Result<std::optional<std::string>> GetJson(const Client& client, const Resource&
   return Fail(client.Refusal(request, *response));
 }
 
-Result<std::optional<model::Object>> Get(const Client& client, const model::ObjectKey& key) {
+Result<> Get(const Client& client, const model::ObjectKey& key, const ObjectSink& sink) {
   const Resource resource = ResourceOf(key.kind);
   const auto json = GetJson(client, resource, key);
   RETURN_IF_ERROR(json);
-  if (!*json) return std::nullopt;
+  if (!*json) return {};
   Result<model::Object> object = decode::Decoder().Object(**json, key.kind);
-  if (object) return std::move(*object);
-  return Fail(Undecodable(client, ObjectRequest(resource, key), object.error()));
+  if (!object) return Fail(Undecodable(client, ObjectRequest(resource, key), object.error()));
+  sink(std::move(*object), **json);
+  return {};
+}
+
+Result<std::optional<model::Object>> Get(const Client& client, const model::ObjectKey& key) {
+  std::optional<model::Object> found;
+  RETURN_IF_ERROR(Get(client, key, [&](model::Object object, auto) { found = std::move(object); }));
+  return found;
 }
 
 }  // namespace truestatus::kube

@@ -32,9 +32,21 @@ struct Collection {
   std::string label_selector;
   std::string field_selector;
   bool only_explains = false;  // Statuses are judged without it, if it cannot be read.
+  bool keeps_json = false;
+  // The server is asked to end a watch after this long, so one that stays silent for longer is
+  // dead.
+  Seconds watch_length{55};
 
   ListOptions AsList() const { return {ns, label_selector, field_selector}; }
 };
+
+using ObjectSink = std::function<void(model::Object object, std::string_view json)>;
+
+// The Accept header that asks for that form of the metadata.
+std::string MetadataOnly(std::string_view as);
+
+// The field selector for the object of that name.
+std::string NameSelector(std::string_view name);
 
 // For one page: the first, or the one that the token continues with.
 Request ListRequest(const Resource& resource, const ListOptions& options,
@@ -47,6 +59,8 @@ Result<std::string> ListJson(const Client& client, const Resource& resource,
                              const std::function<Result<>(std::string_view item_json)>& sink);
 Result<std::string> List(const Client& client, model::Kind kind, const ListOptions& options,
                          const std::function<void(model::Object)>& sink);
+Result<std::string> List(const Client& client, model::Kind kind, const ListOptions& options,
+                         const ObjectSink& sink);
 
 Result<std::vector<std::string>> ListNames(const Client& client, const Resource& resource,
                                            ListOptions options = {});
@@ -55,5 +69,6 @@ Result<std::vector<std::string>> ListNames(const Client& client, const Resource&
 Result<std::optional<std::string>> GetJson(const Client& client, const Resource& resource,
                                            const model::ObjectKey& key, bool metadata_only = false);
 Result<std::optional<model::Object>> Get(const Client& client, const model::ObjectKey& key);
+Result<> Get(const Client& client, const model::ObjectKey& key, const ObjectSink& sink);
 
 }  // namespace truestatus::kube

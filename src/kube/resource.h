@@ -15,6 +15,8 @@ struct Resource {
 
   // "deployments.apps", "pods".
   std::string Name() const;
+  // We never ask for the contents of these.
+  bool IsMetadataOnly() const { return Name() == "configmaps" || Name() == "secrets"; }
   // An empty `ns` is all namespaces, an empty `name` the whole collection.
   std::string Path(std::string_view ns = "", std::string_view name = "",
                    std::string_view subresource = "") const;

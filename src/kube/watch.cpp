@@ -8,8 +8,6 @@
 namespace truestatus::kube {
 namespace {
 
-// The server is asked to end a watch after this long, so one that stays silent for longer is dead.
-constexpr Seconds kWatchLength{55};
 constexpr Seconds kWatchIdleMargin{10};
 constexpr Seconds kShortestWatch{1};
 
@@ -20,7 +18,7 @@ bool RejectsTheVersion(int status) {
 }  // namespace
 
 Watch::Watch(Collection collection)
-    : collection_(std::move(collection)), reader_(collection_.kind) {}
+    : collection_(std::move(collection)), reader_(collection_.kind, collection_.keeps_json) {}
 
 Result<> Watch::Step(const Client& client, const DeltaSink& sink) {
   retry_after_ = {};
@@ -48,17 +46,16 @@ Result<> Watch::ListAll(const Client& client, const DeltaSink& sink) {
   sink({Delta::kListBegan});
   ListOptions options = collection_.AsList();
   options.start_over = [&] { sink({Delta::kListBegan}); };
-  Result<std::string> version = List(client, collection_.kind, options, [&](model::Object object) {
-    if (std::ranges::count(witnesses_, model::KeyOf(object)) == 0) {
-      sink({Delta::kListed, std::move(object)});
-    }
-  });
+  const auto take = [&](model::Object object, std::string_view json) {
+    sink({Delta::kListed, std::move(object), {}, std::string(collection_.keeps_json ? json : "")});
+  };
+  Result<std::string> version =
+      List(client, collection_.kind, options, [&](model::Object object, std::string_view json) {
+        if (std::ranges::count(witnesses_, model::KeyOf(object)) == 0)
+          take(std::move(object), json);
+      });
   RETURN_IF_ERROR(version);
-  for (const model::ObjectKey& key : witnesses_) {
-    Result<std::optional<model::Object>> fresh = Get(client, key);
-    RETURN_IF_ERROR(fresh);
-    if (*fresh) sink({Delta::kListed, std::move(*fresh)});
-  }
+  for (const model::ObjectKey& key : witnesses_) RETURN_IF_ERROR(Get(client, key, take));
   sink({Delta::kListEnded});
   reader_.Begin(std::move(*version));
   state_ = State::kWatching;
@@ -67,7 +64,7 @@ Result<> Watch::ListAll(const Client& client, const DeltaSink& sink) {
 
 Result<> Watch::Follow(const Client& client, const DeltaSink& sink) {
   sink({Delta::kWatchBegan});
-  Request request = WatchRequest(kWatchLength);
+  Request request = WatchRequest(collection_.watch_length);
   request.query.emplace_back("resourceVersion", reader_.version());
   reader_.Begin(reader_.version());
   const Instant began = client.clock().Now();
@@ -97,6 +94,7 @@ Request Watch::WatchRequest(Seconds length) const {
   request.query.insert(request.query.begin(), {{"watch", "true"},
                                                {"allowWatchBookmarks", "true"},
                                                {"timeoutSeconds", std::to_string(length.count())}});
+  if (resource.IsMetadataOnly()) request.accept = MetadataOnly("PartialObjectMetadata");
   request.action = "watch " + resource.Name() +
                    (collection_.ns.empty() ? "" : " in namespace " + collection_.ns);
   request.idle_timeout = length + kWatchIdleMargin;

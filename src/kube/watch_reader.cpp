@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "base/json.h"
 #include "base/text.h"
 
 namespace truestatus::kube {
@@ -65,7 +66,10 @@ Result<> WatchReader::Deliver(std::string_view line, const DeltaSink& sink) {
   if (!event->resource_version.empty()) version_ = std::move(event->resource_version);
   if (!event->object) return {};
   const bool deleted = event->type == decode::EventType::kDeleted;
-  sink({deleted ? Delta::kDeleted : Delta::kChanged, std::move(event->object)});
+  sink({deleted ? Delta::kDeleted : Delta::kChanged,
+        std::move(event->object),
+        {},
+        keeps_json_ ? DumpJson(At(ParseJson(line).value_or(Json()), {"object"})) : ""});
   return {};
 }
 

@@ -17,7 +17,8 @@ class WatchReader {
   // Several times the JSON of the largest object that etcd takes.
   static constexpr size_t kLargestEvent = size_t{8} << 20U;
 
-  explicit WatchReader(model::Kind kind) : kind_(kind) {}
+  explicit WatchReader(model::Kind kind, bool keeps_json = false)
+      : kind_(kind), keeps_json_(keeps_json) {}
 
   // Begins a new body, which holds what happened after `version`.
   void Begin(std::string version);
@@ -35,6 +36,7 @@ class WatchReader {
   void DropLine();
 
   model::Kind kind_;
+  bool keeps_json_;
   decode::Decoder decoder_;
   std::string version_;
   std::optional<int> error_status_;

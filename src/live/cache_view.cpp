@@ -14,15 +14,6 @@ constexpr int kSnapshotCacheMinor = 34;
 // A working feed answers within 100 ms. For a dead one the server would wait 3 s.
 constexpr Duration kProgressTimeout{1500};
 
-std::string NameSelector(std::string_view name) {
-  std::string selector = "metadata.name=";
-  for (const char c : name) {
-    if (c == '\\' || c == ',' || c == '=') selector += '\\';
-    selector += c;
-  }
-  return selector;
-}
-
 }  // namespace
 
 CacheView::CacheView(const ApiServer& server, kube::Resource resource, const std::string& ns)
@@ -66,7 +57,7 @@ Result<CacheView::Cached> CacheView::GetFromCache(const model::ObjectKey& key) {
   Copy copy;
   const Result<uint64_t> reached =
       List({.ns = key.ns.str(),
-            .field_selector = NameSelector(key.name.view()),
+            .field_selector = kube::NameSelector(key.name.view()),
             .resource_version = "0"},
            [&](const model::ObjectKey& listed, const Revision& revision) {
              if (listed.name == key.name) copy = revision;
@@ -138,7 +129,7 @@ Result<uint64_t> CacheView::List(kube::ListOptions options, const Sink& sink) {
 // One name in one namespace is a single key to etcd, and no scan.
 kube::ListOptions CacheView::ListOfNothing() const {
   return {.ns = resource_.namespaced && ns_.empty() ? "default" : ns_,
-          .field_selector = NameSelector("truestatus-cache-probe")};
+          .field_selector = kube::NameSelector("truestatus-cache-probe")};
 }
 
 Result<model::Meta> CacheView::Decode(std::string_view json) {

@@ -108,6 +108,8 @@ Result<model::Kind> Discovery::KindSpelled(std::string_view spelling) {
   // Asking a known kind's group alone spares a request for every other.
   for (const model::Kind known : model::KindsSpelled(spelling)) {
     if (!known->custom) return known;
+    // Istio's Gateway is known, and must not take that word from the one that kubectl would find.
+    if (!known->counted && spelling.find('.') == std::string_view::npos) continue;
     if (const Result<model::Kind> served = KindNamed(known->name, known->api_version))
       return served;
   }

@@ -42,7 +42,8 @@ Informer::Informer(const kube::Client& client, InformerOptions options)
     : options_(std::move(options)),
       clock_(client.clock()),
       queue_(clock_),
-      uplink_(client, PulseNamespace(options_.collections), queue_, options_.on_error),
+      uplink_(client, PulseNamespace(options_.collections), queue_, options_.on_error,
+              options_.pulse),
       regular_task_(clock_),
       order_task_(clock_) {
   for (const kube::Collection& collection : options_.collections) Add(collection);
@@ -59,6 +60,7 @@ void Informer::Wait(Duration time, StoreObserver& observer) {
     queue_.Take(batch_, time - clock_.Since(began));
     for (const auto& [source, at, delta] : batch_.items) {
       if (delta.type == kube::Delta::kChanged) options_.on_change(*delta.object);
+      if (!delta.json.empty()) options_.on_json(model::KeyOf(*delta.object), delta.json);
       // Only a fresh read can tell what such an event would have said.
       if (delta.type == kube::Delta::kSkipped) {
         Compare(std::array{WholeOf(store_.Collections()[source])});

@@ -26,6 +26,9 @@ struct InformerOptions {
   OnWatchError on_error = [](auto, auto, const auto&) {};
   // Told, inside Wait, of each version of an object that a watch brings.
   std::function<void(const model::Object&)> on_change = [](const auto&) {};
+  // Likewise of each that a list or a watch brings, in a collection that `keeps_json`.
+  std::function<void(const model::ObjectKey&, std::string_view)> on_json = [](const auto&, auto) {};
+  Pulse pulse = Pulse::kRegular;
 };
 
 // A model::Cluster that is kept up by list and watch, and that finds out when it is not.

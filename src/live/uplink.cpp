@@ -43,11 +43,15 @@ Result<std::string> AskForPulse(const kube::Client& client, const std::string& n
 }  // namespace
 
 Uplink::Uplink(const kube::Client& client, std::string pulse_ns, DeltaQueue& queue,
-               const OnWatchError& on_error)
+               const OnWatchError& on_error, Pulse pulse)
     : configured_{client.config().server.url, client},
       pulse_ns_(std::move(pulse_ns)),
       queue_(queue),
-      on_error_(on_error),
+      on_error_([this, &on_error](WatchError what, auto kind, const Error& error) {
+        if (what == WatchError::kFailed) doubted_ = true;
+        on_error(what, kind, error);
+      }),
+      when_(pulse),
       current_(configured_),
       pulse_(client.clock()) {
   pulse_.Start([this](const std::stop_token& stop) { TakePulses(stop); });
@@ -130,7 +134,9 @@ void Uplink::TakePulses(const std::stop_token& stop) {
       Leave(link, date.error(), stop);
       if (link.stop().stop_requested()) continue;
     }
-    link.clock().Sleep(kPulseEvery, stop);
+    while (link.clock().Sleep(kPulseEvery, stop) && when_ == Pulse::kOnDoubt &&
+           !doubted_.exchange(false)) {
+    }
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <deque>
 #include <span>
 #include <string>
@@ -11,6 +12,11 @@
 
 namespace truestatus::live {
 
+enum class Pulse : uint8_t {
+  kRegular,
+  kOnDoubt,  // At the start, and after a watch has failed. The caller must notice a silence.
+};
+
 // An Informer's reflectors, and the choice of the API server that they read through. It asks that
 // server for a pulse every few seconds, since a stopped one, or one whose etcd has stopped, leaves
 // its watches open and silent. For any thread.
@@ -18,7 +24,7 @@ class Uplink {
  public:
   // We may read pods in `pulse_ns`, if we may anywhere.
   Uplink(const kube::Client& client, std::string pulse_ns, DeltaQueue& queue,
-         const OnWatchError& on_error);
+         const OnWatchError& on_error, Pulse pulse);
   ~Uplink();
 
   void Reflect(size_t source, kube::Collection collection);
@@ -49,7 +55,9 @@ class Uplink {
   const Server configured_;
   const std::string pulse_ns_;
   DeltaQueue& queue_;
-  const OnWatchError& on_error_;
+  const OnWatchError on_error_;
+  const Pulse when_;
+  std::atomic<bool> doubted_ = false;
 
   mutable std::mutex mutex_;
   Server current_;

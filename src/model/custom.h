@@ -10,6 +10,25 @@
 
 namespace truestatus::model {
 
+// What a status says of its own progress, by the conventions of operators.
+struct OwnWord {
+  // Where it says several things, the last of these counts.
+  enum class Gist : uint8_t {
+    kSilent,
+    kDone,
+    kUnclear,  // It has a phase that we do not know.
+    kBusy,
+    kErring,  // Its operator may well try again.
+    kFailed,
+    kPaused,
+    kUnobserved,
+  };
+
+  Gist gist = Gist::kSilent;
+  Symbol text;  // "Ready is False (SyncError)"
+  Symbol message;
+};
+
 // An object of any kind that has no struct of its own.
 struct CustomResource {
   static constexpr KindInfo kInfo{.custom = true};
@@ -23,6 +42,7 @@ struct CustomResource {
   Symbol phase;
   std::vector<Condition> conditions;
   Labels fields;  // What its definition reads, by path.
+  OwnWord own_word;
 };
 
 // What discovery, a CRD or an object shows of a kind.

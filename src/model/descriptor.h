@@ -22,6 +22,7 @@ struct Nudge;
 namespace truestatus::explain {
 class TreeBuilder;
 struct TreeNode;
+struct Standing;
 }  // namespace truestatus::explain
 
 namespace truestatus::model {
@@ -73,6 +74,7 @@ struct Descriptor {
   std::vector<Rule> rules;
   std::function<void(const ObjectKey& unit, verify::Inquiry&)> judge;
   std::function<explain::TreeNode(explain::TreeBuilder&, const ObjectKey&)> explain;
+  std::function<explain::Standing(explain::TreeBuilder&, const ObjectKey&)> standing;
   std::function<std::vector<verify::Nudge>(const verify::Finding&, const Cluster&)> nudges;
   std::function<std::string(const ObjectKey& object, const ObjectKey& wrong, const Cluster&)>
       effect;

@@ -1,1 +1,1 @@
-truestatus_layer(rollout USES explain live)
+truestatus_layer(rollout USES wait)

@@ -4,44 +4,27 @@
 
 #include "kinds/daemon_set/daemon_set.h"
 #include "kinds/deployment/deployment.h"
-#include "kinds/pod/pod.h"
 #include "kinds/replica_set.h"
 #include "kinds/stateful_set/stateful_set.h"
 #include "report/words.h"
-#include "verify/rules.h"
+#include "wait/vigil.h"
 
 namespace truestatus::rollout {
 namespace {
-
-namespace rule = verify::rule;
 
 bool IsCountStuck(const Situation& situation) {
   return situation.assessment.pods_done() && situation.borne_out &&
          std::ranges::any_of(situation.wrong, IsAboutCounts);
 }
 
-// Whether nothing moves until someone puts this right.
-bool Blocks(const verify::Finding& finding, std::span<const Hold> holds) {
-  if (finding.rule == kinds::rule::kPodStuckNotReady) {
-    return std::ranges::any_of(
-        holds, [](const Hold& hold) { return hold.reason.why == explain::Why::kStuckNotReady; });
-  }
-  if (finding.rule == rule::kSpecNotObserved ||
-      finding.rule == kinds::rule::kDeploymentScaleIgnored) {
-    return true;
-  }
-  return finding.cause && (finding.cause->kind == verify::CauseKind::kStaleCache ||
-                           finding.cause->kind == verify::CauseKind::kEtcdRestored ||
-                           finding.cause->kind == verify::CauseKind::kControllerManagerStopped);
-}
-
 // Empty unless waiting is shown to be useless.
 std::string WhyUseless(const Situation& situation, const Policy& policy) {
   if (situation.assessment.held_by_pause) return "it is paused";
+  const bool stuck_pod = std::ranges::any_of(situation.holds, [](const Hold& hold) {
+    return hold.reason.why == explain::Why::kStuckNotReady;
+  });
   for (const verify::Finding& finding : situation.wrong) {
-    if (!Blocks(finding, situation.holds)) continue;
-    std::string why = finding.object.key.str() + " " + finding.summary;
-    return finding.cause ? why + ": " + finding.cause->summary : why;
+    if (wait::Blocks(finding, stuck_pod)) return wait::WhyBlocked(finding);
   }
   if (situation.assessment.counts.stage == Stage::kUnobserved) {
     for (const model::StaleCache& cache : situation.stale_caches) {

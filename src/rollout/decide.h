@@ -4,11 +4,20 @@
 #include <string>
 #include <vector>
 
-#include "rollout/assess.h"
-#include "rollout/holds.h"
+#include "kinds/rollout/assess.h"
+#include "kinds/rollout/holds.h"
 
 // When to stop waiting, and how. It reads neither a clock nor a cluster.
 namespace truestatus::rollout {
+
+using kinds::Assess;
+using kinds::Assessment;
+using kinds::FindHolds;
+using kinds::HasRollout;
+using kinds::Hold;
+using kinds::ReadCounts;
+using kinds::Reading;
+using kinds::Stage;
 
 struct Policy {
   bool watch = true;

@@ -1,7 +1,6 @@
 #include "rollout/follow.h"
 
 #include <algorithm>
-#include <array>
 #include <deque>
 
 #include "kube/read.h"
@@ -12,9 +11,6 @@
 namespace truestatus::rollout {
 namespace {
 
-constexpr Duration kTick{50};
-// Less than `caches` allows, since the rollout has been waiting already and a timeout may be near.
-constexpr Seconds kProbePatience{5};
 constexpr size_t kMostReadsAtOnce = 8;
 
 model::Cluster ClusterOf(std::span<const model::Object> workloads) {
@@ -26,7 +22,7 @@ model::Cluster ClusterOf(std::span<const model::Object> workloads) {
 std::vector<kube::Collection> WhatToWatch(const model::Object& workload) {
   const model::ObjectKey key = model::KeyOf(workload);
   std::vector<model::Kind> kinds = verify::KindsNeeded({.targets = {{key.kind}}});
-  std::erase(kinds, model::Lease::kKind);  // See BeginJudging.
+  std::erase(kinds, model::Lease::kKind);  // The Vigil adds them.
   kinds.insert(kinds.end(), {model::Event::kKind, model::ResourceQuota::kKind});
   const auto listings = verify::ListingsBehind(ClusterOf({&workload, 1}), key);
   std::vector<kube::Collection> wanted = live::CollectionsOf(kinds, key.ns.str());
@@ -61,94 +57,38 @@ std::string CommonNamespace(std::span<const model::Object> workloads) {
   return common ? ns(workloads[0]).str() : "";
 }
 
-class Follower {
- public:
-  Follower(const kube::Client& client, std::span<const model::Object> workloads,
-           const Policy& policy, const Console& console)
-      : clock_(client.clock()),
-        narrator_(console, {}),
-        engine_(client,
-                {.collections = WhatAllWatch(workloads),
-                 .on_change =
-                     [this](const model::Object& next) {
-                       for (Rollout& rollout : rollouts_) rollout.See(next);
-                     }},
-                CommonNamespace(workloads), {.grace = policy.grace}),
-        probe_(clock_) {
-    for (const model::Object& one : workloads)
-      rollouts_.emplace_back(engine_, one, policy, console);
-    for (const model::ObjectKey& key : live::NamespacesBehind(ClusterOf(workloads))) {
-      if (const auto ns = kube::Get(client, key); ns && *ns) engine_.informer().Put(**ns);
-    }
-  }
-
-  std::vector<Result<>> Run() {
-    while (
-        !std::ranges::all_of(rollouts_, [](const Rollout& one) { return one.end().has_value(); })) {
-      if (std::ranges::any_of(rollouts_, &Rollout::WantsVerdicts)) BeginJudging();
-      engine_.Wait(kTick);
-      narrator_.Synced(Synced(engine_.informer()));
-      scrutiny_.report.reset();
-      if (judging_ && engine_.informer().HasSynced()) scrutiny_.report = engine_.Judge();
-      live::Leads leads;
-      size_t reading = std::ranges::count_if(rollouts_, &Rollout::reading);
-      for (Rollout& rollout : rollouts_) {
-        rollout.Step(scrutiny_);
-        if (reading < kMostReadsAtOnce && rollout.ReadIfDue()) ++reading;
-        rollout.AddLeads(leads);
-      }
-      Probe(leads);
-    }
-    std::vector<Result<>> ends;
-    for (const Rollout& rollout : rollouts_) ends.push_back(*rollout.end());
-    return ends;
-  }
-
- private:
-  // Verdicts need the Leases, which are a large cluster's busiest watch. A healthy rollout is
-  // spared it.
-  void BeginJudging() {
-    if (std::exchange(judging_, true)) return;
-    for (const auto& leases : live::CollectionsOf(std::array{model::Lease::kKind}, "")) {
-      engine_.informer().Add(leases);
-    }
-  }
-
-  void Probe(const live::Leads& leads) {
-    if (std::optional<live::CacheEvidence> evidence = probe_.Take()) {
-      scrutiny_.probed = probing_;
-      scrutiny_.evidence = *std::move(evidence);
-    }
-    if (leads.kinds.empty()) {
-      probe_.Cancel();
-      scrutiny_.probed = {};
-      scrutiny_.evidence = {};
-    } else if (!probe_.started() && (probe_timer_.Due(clock_.Now()) || !scrutiny_.Answers(leads))) {
-      probing_ = leads;
-      probe_.Start([leads, client = engine_.informer().client()](const std::stop_token& stop) {
-        return live::ProbeLeads(client.Cancellable(stop), {}, leads, kProbePatience);
-      });
-    }
-    engine_.SetStaleCaches(scrutiny_.evidence.proofs);
-  }
-
-  Clock& clock_;
-  Narrator narrator_;
-  live::Engine engine_;
-  std::deque<Rollout> rollouts_;
-  bool judging_ = false;
-  Scrutiny scrutiny_;
-  live::Leads probing_;
-  kube::BackoffTimer probe_timer_{{Seconds(30), Seconds(120)}};
-  Task<live::CacheEvidence> probe_;
-};
-
 }  // namespace
 
 std::vector<Result<>> Follow(const kube::Client& client, std::span<const model::Object> workloads,
                              const Policy& policy, const Console& console) {
   if (workloads.empty()) return {};
-  return Follower(client, workloads, policy, console).Run();
+  std::deque<Rollout> rollouts;
+  const auto see = [&](const model::Object& next) {
+    for (Rollout& rollout : rollouts) rollout.See(next);
+  };
+  wait::Vigil vigil(client, {.collections = WhatAllWatch(workloads), .on_change = see},
+                    CommonNamespace(workloads), policy.grace);
+  live::Engine& engine = vigil.engine();
+  for (const model::Object& one : workloads) rollouts.emplace_back(engine, one, policy, console);
+  for (const model::ObjectKey& key : live::NamespacesBehind(ClusterOf(workloads))) {
+    if (const auto ns = kube::Get(client, key); ns && *ns) engine.informer().Put(**ns);
+  }
+  Narrator narrator(console, {});
+  while (!std::ranges::all_of(rollouts, [](const Rollout& one) { return one.end().has_value(); })) {
+    vigil.Tick(std::ranges::any_of(rollouts, &Rollout::WantsVerdicts));
+    narrator.Synced(wait::Synced(engine.informer()));
+    live::Leads leads;
+    size_t reading = std::ranges::count_if(rollouts, &Rollout::reading);
+    for (Rollout& rollout : rollouts) {
+      rollout.Step(vigil.scrutiny());
+      if (reading < kMostReadsAtOnce && rollout.ReadIfDue()) ++reading;
+      rollout.AddLeads(leads);
+    }
+    vigil.Probe(leads);
+  }
+  std::vector<Result<>> ends;
+  for (const Rollout& rollout : rollouts) ends.push_back(*rollout.end());
+  return ends;
 }
 
 }  // namespace truestatus::rollout

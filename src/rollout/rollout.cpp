@@ -11,26 +11,14 @@ namespace {
 
 using namespace std::chrono_literals;
 using verify::Verdict;
+using wait::kHonestLag;
+using wait::kLastLook;
 
-// On a healthy cluster a status trails its pods by less than this, so nothing is said or asked.
-constexpr Duration kHonestLag = 1500ms;
-// How long a failure may be put off for the sake of a better explanation.
-constexpr Duration kLastLook = 1500ms;
 constexpr size_t kMostPodsRead = 1000;
 
 Result<> Refused(std::string what) { return Fail({ErrorCode::kRefused, std::move(what)}); }
 
 }  // namespace
-
-bool Scrutiny::Answers(const live::Leads& leads) const {
-  return std::ranges::all_of(leads.kinds,
-                             [&](auto kind) { return probed.Answer(leads, kind, evidence); });
-}
-
-Result<> Synced(const live::Informer& informer) {
-  Result<> synced = informer.HasSynced();
-  return synced || synced.error().code == ErrorCode::kForbidden ? Result<>() : synced;
-}
 
 Rollout::Rollout(live::Engine& engine, const model::Object& workload, const Policy& policy,
                  const Console& console)
@@ -64,7 +52,7 @@ void Rollout::Step(const Scrutiny& scrutiny) {
   if (const auto held = engine_.cluster().Copy(key_)) See(*held);
   TakeRead();
   if (end_) return;
-  usable_ = engine_.informer().listed() && HoldsLatest() && Synced(engine_.informer());
+  usable_ = engine_.informer().listed() && HoldsLatest() && wait::Synced(engine_.informer());
   if (usable_ && !ending_) Look();
   if (usable_ && (!ending_ || ending_->action == Action::kFail)) TakeFindings(scrutiny);
   if (ending_) return FailOnceExplained();
@@ -252,7 +240,7 @@ void Rollout::FailOnceExplained() {
   const bool fresh = usable_ && engine_.informer().compared() >= ticket_ && !awaits_evidence_;
   if (ending_->action != Action::kFail || (!fresh && clock_.Since(changed_) < kLastLook)) return;
   // Leases that are slow to be listed are no reason to say nothing.
-  const Result<> synced = Synced(engine_.informer());
+  const Result<> synced = wait::Synced(engine_.informer());
   if (engine_.informer().listed() && HoldsLatest() &&
       (synced || synced.error().code == ErrorCode::kCancelled)) {
     narrator_.Explanation(Explain());

@@ -2,23 +2,12 @@
 
 #include <optional>
 
-#include "live/engine.h"
-#include "live/leads.h"
 #include "rollout/narrator.h"
+#include "wait/vigil.h"
 
 namespace truestatus::rollout {
 
-// What a closer look has shown, for all rollouts at once.
-struct Scrutiny {
-  std::optional<verify::Report> report;  // Of the cluster as it is now, if that has been judged.
-  live::Leads probed;
-  live::CacheEvidence evidence;
-
-  bool Answers(const live::Leads& leads) const;
-};
-
-// As HasSynced, but a user who may watch nothing at all still has the polls.
-Result<> Synced(const live::Informer& informer);
+using wait::Scrutiny;
 
 // One workload that is being waited for. No call blocks.
 class Rollout {

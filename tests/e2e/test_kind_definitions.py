@@ -47,7 +47,7 @@ def test_the_schema_and_the_program_refuse(truestatus, tmp_path, change):
 
 
 def test_the_docs_name_each_shipped_kind():
-    assert [one["kind"] for one in SHIPPED
+    assert [one["kind"] for one in SHIPPED if not one.get("passive")
             if not re.search(rf"^\| `[\w-]+` \|[^|]*\b{one['kind']}\b", DOC, re.M)] == []
 
 

@@ -55,7 +55,7 @@
 {{- $read := list }}
 {{- $nudged := list }}
 {{- range $on }}
-  {{- $read = concat $read .resources }}
+  {{- if or (not .definition.passive) .definition.counts .definition.conditions }}{{ $read = concat $read .resources }}{{ end }}
   {{- if eq (toJson .definition.nudge) "true" }}{{ $nudged = append $nudged (first .resources) }}{{ end }}
 {{- end }}
 {{- dict "files" $files "read" $read "nudged" $nudged | toJson }}

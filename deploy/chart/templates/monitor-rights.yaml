@@ -23,7 +23,7 @@ rules:
 - {apiGroups: [autoscaling], resources: [horizontalpodautoscalers], verbs: [get, list, watch]}
 - {apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [get, list, watch]}
 - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, list, watch]}
-- {apiGroups: [storage.k8s.io], resources: [volumeattachments], verbs: [get, list, watch]}
+- {apiGroups: [storage.k8s.io], resources: [volumeattachments, storageclasses], verbs: [get, list, watch]}
 - {apiGroups: [apiregistration.k8s.io], resources: [apiservices], verbs: [get, list, watch]}
 {{- include "truestatus.kindRules" (list . "read" "get, list, watch") }}
 ---

@@ -32,11 +32,12 @@ bool NamesRollouts(std::span<const std::string> arguments) {
 // kubectl's words, or empty if the flags make sense.
 std::string RolloutMisuse(const RolloutFlags& flags) {
   const ScopeFlags& scope = flags.scope;
-  if (scope.arguments.empty() && scope.manifests.empty()) return "required resource not specified";
+  const bool from_files = !scope.manifests.empty() || !scope.kustomization.empty();
+  if (scope.arguments.empty() && !from_files) return "required resource not specified";
   if (flags.policy.revision < 0) {
     return fmt::format("revision must be a positive integer: {}", flags.policy.revision);
   }
-  if (!scope.arguments.empty() && !scope.manifests.empty()) {
+  if (!scope.arguments.empty() && from_files) {
     return "resource/name arguments cannot be provided when a path is specified";
   }
   if (!scope.selector.empty() && NamesRollouts(scope.arguments)) {
@@ -58,14 +59,16 @@ Result<std::vector<rollout::Target>> NamedRollouts(const ScopeFlags& scope,
   RETURN_IF_ERROR(objects);
   if (objects->empty()) return Misuse("the manifest names no object");
   std::vector<rollout::Target> targets;
-  for (const auto& [type, name, ns] : *objects) {
+  for (const NamedObject& object : *objects) {
+    const std::string& ns = object.ns;
     if (!scope.ns.empty() && !ns.empty() && ns != scope.ns) {
       return Misuse(
           fmt::format("the namespace from the provided object \"{0}\" does not match the namespace "
                       "\"{1}\". You must pass '--namespace={0}' to perform this operation.",
                       ns, scope.ns));
     }
-    targets.push_back({.type = type, .ns = ns.empty() ? default_ns : ns, .name = name});
+    targets.push_back(
+        {.type = object.type, .ns = ns.empty() ? default_ns : ns, .name = object.name});
   }
   return targets;
 }
@@ -113,6 +116,7 @@ Command DefineRolloutStatus(RolloutFlags& flags) {
   command.Switch("--fail-fast", policy.fail_fast, "Fail once waiting is shown to be useless.");
   AddGraceFlag(command, policy.grace);
   flags.scope.AddTo(command);
+  flags.scope.AddKustomizeTo(command);
   std::erase_if(command.flags, [](const Flag& flag) { return flag.names.front() == "-A"; });
   AddConnectionFlags(command, flags.connection);
   return command;

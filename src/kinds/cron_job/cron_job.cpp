@@ -242,6 +242,7 @@ model::Descriptor DescribeCronJob() {
                        kNoNudgeHelps}},
        .judge = JudgeCronJob,
        .explain = ExplainCronJob,
+       .standing = kOnceItExists,
        .nudges = NoNudges,
        .effect = EffectOnCronJob});
 }

@@ -110,6 +110,7 @@ model::Descriptor DescribeCustom(model::Kind kind) {
       .captured = CapturedBy(definition),
       .judge = JudgeCustom,
       .explain = ExplainCustom,
+      .standing = StandingOfCustom,
       .nudges = definition.nudge ? AnnotateItself : NoNudges,
       .effect = [](const auto& /*key*/, const auto& /*wrong*/,
                    const auto& /*cluster*/) { return "takes its status from it"; },

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "explain/standing.h"
 #include "kinds/custom/catalog.h"
 #include "model/descriptor.h"
 #include "status/facts.h"
@@ -45,6 +46,9 @@ CustomRecount RecountCustom(const model::CustomResource& resource, const status:
 
 // With each count as it should be, and the rest as it is reported. `recount` may be null.
 bool Holds(const Tests& tests, const model::CustomResource& resource, const CustomRecount* recount);
+
+// By its definition, or else by the conventions.
+explain::Standing StandingOfCustom(explain::TreeBuilder& builder, const model::ObjectKey& key);
 
 void JudgeCustom(const model::ObjectKey& key, verify::Inquiry& inquiry);
 

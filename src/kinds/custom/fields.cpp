@@ -3,6 +3,7 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "kinds/custom/conventions.h"
 #include "kinds/custom/custom.h"
 #include "kinds/describe.h"
 
@@ -85,6 +86,8 @@ void ReadCustom(const Value& object, model::CustomResource& resource) {
       (resource.kind->counted || !WritesStatusWithSpec(object["metadata"]["managedFields"]))) {
     resource.observed_generation = ParseInteger(TextAt(object, definition.observed_generation));
   }
+  const bool keeps_up = definition.observed_generation == Definition().observed_generation;
+  resource.own_word = ReadConventions(object, keeps_up ? resource.meta.generation : 0);
   std::vector<std::string> texts;
   texts.reserve(definition.paths.size());
   std::vector<model::Label> fields;

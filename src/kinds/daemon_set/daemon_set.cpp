@@ -5,6 +5,7 @@
 #include <vector>
 #include "base/text.h"
 #include "kinds/describe.h"
+#include "kinds/rollout/assess.h"
 
 namespace truestatus::kinds {
 namespace {
@@ -89,6 +90,11 @@ std::string EffectOnDaemonSet(const DaemonSet& set, const model::ObjectKey& /*wr
   return ShowsReady(set.status.ready, set.status.desired);
 }
 
+Standing StandingOfDaemonSet(TreeBuilder& builder, const DaemonSet& set) {
+  const std::string glance = Glance(AsDerived(set, builder.facts()).status);
+  return StandingOfRollout(builder, set, glance);
+}
+
 }  // namespace
 
 model::Descriptor DescribeDaemonSet() {
@@ -118,6 +124,7 @@ model::Descriptor DescribeDaemonSet() {
        .rules = Rules{{rule::kDaemonSetStatusWrong, "A DaemonSet miscounts its nodes or pods"}},
        .judge = JudgeDaemonSet,
        .explain = ExplainDaemonSet,
+       .standing = StandingOfDaemonSet,
        .nudges = AnnotateItself,
        .effect = EffectOnDaemonSet});
 }

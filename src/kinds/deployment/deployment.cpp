@@ -8,6 +8,7 @@
 #include <vector>
 #include "base/text.h"
 #include "kinds/describe.h"
+#include "kinds/rollout/assess.h"
 
 namespace truestatus::kinds {
 namespace {
@@ -130,6 +131,11 @@ std::string EffectOnDeployment(const Deployment& deployment, const model::Object
   return ShowsReady(deployment.status.ready, deployment.replicas);
 }
 
+Standing StandingOfDeployment(TreeBuilder& builder, const Deployment& deployment) {
+  const DeploymentStatus status = AsDerived(deployment, builder.facts()).status;
+  return StandingOfRollout(builder, deployment, Glance(status, deployment.replicas));
+}
+
 }  // namespace
 
 model::Descriptor DescribeDeployment() {
@@ -158,6 +164,7 @@ model::Descriptor DescribeDeployment() {
                        "A Deployment's ReplicaSets do not follow its size"}},
        .judge = JudgeDeployment,
        .explain = ExplainDeployment,
+       .standing = StandingOfDeployment,
        .nudges = NudgesOfDeployment,
        .effect = EffectOnDeployment});
 }

@@ -113,6 +113,7 @@ model::Descriptor DescribePodDisruptionBudget() {
                        "A PodDisruptionBudget miscounts its pods, or what it allows"}},
        .judge = JudgeBudget,
        .explain = ExplainBudget,
+       .standing = kOnceItExists,
        .nudges = AnnotateItself,
        .effect = EffectOnPodDisruptionBudget,
        .controller = "disruption-controller"});

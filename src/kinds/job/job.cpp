@@ -78,6 +78,51 @@ std::string EffectOnJob(const Job& job, const model::ObjectKey& /*wrong*/,
   return job.status.ready ? fmt::format("counts {} ready", *job.status.ready) : "";
 }
 
+// The cause is in the pod that failed last, if that is still there.
+Standing StandingOfFailedJob(const model::Condition& failure, const JobRecount& recount) {
+  const model::Pod* last = nullptr;
+  for (const status::Share& share : recount.pods) {
+    if (share.pod->phase != model::Phase::kFailed) continue;
+    if (last == nullptr || last->status_changed < share.pod->status_changed) last = share.pod;
+  }
+  Standing standing{State::kFailed, "failed", "it has failed", failure.message.str(), false};
+  if (failure.reason == "DeadlineExceeded") {
+    standing.code = "deadline-exceeded";
+  } else if (last != nullptr) {
+    standing = StandingOfFailedPod(*last);
+  }
+  standing.final = failure.type == "Failed";
+  return standing;
+}
+
+Standing StandingOfJob(TreeBuilder& builder, const Job& job) {
+  const JobRecount& recount = Derived<RecountJob>(job, builder.facts());
+  const model::Condition* end = FinalCondition(job);
+  if (end != nullptr && end->type == "Complete") {
+    return {.code = "complete",
+            .summary = "it is complete",
+            .verified = recount.least_succeeded > 0,
+            .final = true};
+  }
+  const model::Condition& failure =
+      end != nullptr ? *end : model::FindCondition(job.conditions, "FailureTarget");
+  if (failure.holds()) return StandingOfFailedJob(failure, recount);
+  if (job.suspend) return {State::kWaiting, "suspended", "it is suspended"};
+
+  // How often a container may crash is for its backoffLimit to say, and a pod need never be ready.
+  std::vector<Hold> holds = FindHolds(builder, model::KeyOf(job));
+  std::erase_if(holds, [](const Hold& hold) {
+    return hold.reason.why == explain::Why::kCompleted ||
+           hold.reason.why == explain::Why::kFailingProbe;
+  });
+  for (Hold& hold : holds) hold.reason.hopeless &= hold.reason.why != explain::Why::kCrashLoop;
+  Standing standing = HeldBy(builder, holds,
+                             fmt::format("{} active, {}/{} succeeded", job.status.active,
+                                         job.succeeded, job.completions.value_or(1)));
+  standing.verified = builder.facts().Lists(model::Pod::kKind, job.meta.ns);
+  return standing;
+}
+
 }  // namespace
 
 model::Descriptor DescribeJob() {
@@ -106,6 +151,7 @@ model::Descriptor DescribeJob() {
                   kNoNudgeHelps}},
        .judge = JudgeJob,
        .explain = ExplainJob,
+       .standing = StandingOfJob,
        .nudges = AnnotateItself,
        .effect = EffectOnJob,
        .can_contradict_itself = true});

@@ -81,6 +81,18 @@ void JudgeNode(const model::ObjectKey& key, Inquiry& inquiry) {
   inquiry.DropIfSound();
 }
 
+Standing StandingOfNode(TreeBuilder& builder, const model::Node& node) {
+  const bool verified = status::LeaseOf(node, builder.cluster()) != nullptr;
+  if (!node.ready.holds()) {
+    return {State::kWaiting, "node-not-ready", "it is not ready", node.ready.message.str(),
+            verified};
+  }
+  if (status::HealthOf(node.meta.name, builder.facts()) == status::NodeHealth::kSilent) {
+    return {State::kWaiting, "node-not-ready", "it sends no heartbeat"};
+  }
+  return {State::kDone, "ready", "it is ready", "", verified};
+}
+
 }  // namespace
 
 model::Descriptor DescribeNode() {
@@ -121,6 +133,7 @@ model::Descriptor DescribeNode() {
                   "A node's attached volumes do not match the VolumeAttachments", kNoNudgeHelps}},
        .judge = JudgeNode,
        .explain = explain::ExplainNode,
+       .standing = StandingOfNode,
        .nudges = NoNudges,
        .effect = kNoEffect,
        .controller = "node-lifecycle-controller"});

@@ -24,6 +24,14 @@ Nudges NudgesOfPod(const Finding& finding, const model::Cluster& /*cluster*/) {
            "and writes its own status again."}};
 }
 
+Standing StandingOfLonePod(TreeBuilder& builder, const model::Pod& pod) {
+  if (pod.phase == model::Phase::kFailed) return StandingOfFailedPod(pod);
+  if (pod.terminal()) return {.code = "complete", .summary = "it has completed", .final = true};
+  const std::optional<explain::Reason> reason = explain::WhyNotServing(pod, builder.facts());
+  return reason ? StandingOfPod(builder, pod, *reason)
+                : Standing{State::kDone, "ready", "it is ready"};
+}
+
 }  // namespace
 
 model::Descriptor DescribePod() {
@@ -64,6 +72,7 @@ model::Descriptor DescribePod() {
                        "A kubelet runs a pod that the API server does not have", kNoNudgeHelps}},
        .judge = JudgePodOrPhantom,
        .explain = explain::ExplainPod,
+       .standing = StandingOfLonePod,
        .nudges = NudgesOfPod,
        .effect = kNoEffect,
        .controller = "kubelet",

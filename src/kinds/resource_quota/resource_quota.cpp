@@ -223,6 +223,7 @@ model::Descriptor DescribeResourceQuota() {
                        kNoNudgeHelps}},
        .judge = JudgeQuota,
        .explain = ExplainQuota,
+       .standing = kOnceItExists,
        .nudges = NoNudges,
        .effect = kNoEffect});
 }

@@ -78,6 +78,9 @@ void ReadService(const Value& object, Service& service) {
   }
   service.ports = spec["ports"].Map(ReadServicePort);
   service.load_balancer = spec["type"].Text() == "LoadBalancer";
+  if (const Value status = object.Peek("status")) {
+    service.has_address = model::TruthOf(status.Peek("loadBalancer").Peek("ingress").size() > 0);
+  }
   if (!service.load_balancer && spec["type"].Text() != "NodePort") return;
   const bool one_for_each =
       !service.load_balancer || spec["allocateLoadBalancerNodePorts"].Flag(true);

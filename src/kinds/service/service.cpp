@@ -84,7 +84,8 @@ model::Descriptor DescribeService() {
                             .captured = R"({
   "spec": {
     "type": 1, "selector": 1, "clusterIP": 1, "ipFamilies": 1, "publishNotReadyAddresses": 1,
-    "allocateLoadBalancerNodePorts": 1, "ports": "port"}})",
+    "allocateLoadBalancerNodePorts": 1, "ports": "port"},
+  "status": {"loadBalancer": {"ingress": {}}}})",
                             .shape = Shape{.parts = Shape::Parts::kSpec,
                                            .marks = {"spec.clusterIP", "spec.externalName"}}},
                            {.edges = Edges{{Relation::kSelects, model::Pod::kKind},
@@ -101,6 +102,7 @@ model::Descriptor DescribeService() {
                             .rules = Rules{},
                             .judge = JudgeBackends,
                             .explain = ExplainService,
+                            .standing = StandingOfService,
                             .nudges = NudgesOfBackends,
                             .effect = EffectOnService});
 }
@@ -116,6 +118,7 @@ model::Descriptor DescribeEndpoints() {
            Rules{{rule::kEndpointsWrong, "An Endpoints object does not match the Service's pods"}},
        .judge = JudgeBackends,
        .explain = kExplainBackends,
+       .standing = kOnceItExists,
        .nudges = NudgesOfBackends,
        .effect = kNoEffect});
 }
@@ -136,6 +139,7 @@ model::Descriptor DescribeEndpointSlice() {
                   kNoNudgeHelps}},
        .judge = JudgeBackends,
        .explain = kExplainBackends,
+       .standing = kOnceItExists,
        .nudges = NudgesOfBackends,
        .effect = kNoEffect});
 }

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string_view>
 #include <vector>
+#include "explain/standing.h"
 #include "model/descriptor.h"
 #include "model/meta.h"
 #include "status/facts.h"
@@ -35,7 +36,8 @@ struct Service {
   std::vector<IpFamily> families;  // From ipFamilies, else from clusterIP; may be empty.
   std::vector<ServicePort> ports;
   bool load_balancer = false;
-  int32_t node_ports = 0;  // As a quota counts them.
+  model::Truth has_address = model::Truth::kAbsent;  // Its load balancer has one.
+  int32_t node_ports = 0;                            // As a quota counts them.
 };
 
 struct Backend {
@@ -113,6 +115,8 @@ void ReadEndpointSlice(const decode::Value& object, EndpointSlice& slice);
 // These two begin their own objects: Endpoints and slices. The Service need not exist.
 void JudgeBackends(const model::ObjectKey& service, verify::Inquiry& inquiry);
 void JudgeSelectorless(const Service& service, verify::Inquiry& inquiry);
+
+explain::Standing StandingOfService(explain::TreeBuilder& builder, const Service& service);
 
 explain::TreeNode ExplainService(explain::TreeBuilder& builder, const Service& service);
 explain::TreeNode ExplainBackends(explain::TreeBuilder& builder,

@@ -4,6 +4,7 @@
 #include <string>
 #include "base/text.h"
 #include "kinds/describe.h"
+#include "kinds/rollout/assess.h"
 
 namespace truestatus::kinds {
 namespace {
@@ -77,6 +78,11 @@ std::string EffectOnStatefulSet(const StatefulSet& set, const model::ObjectKey& 
   return ShowsReady(set.status.ready, set.replicas);
 }
 
+Standing StandingOfStatefulSet(TreeBuilder& builder, const StatefulSet& set) {
+  const std::string glance = Glance(AsDerived(set, builder.facts()).status, set.replicas);
+  return StandingOfRollout(builder, set, glance);
+}
+
 }  // namespace
 
 model::Descriptor DescribeStatefulSet() {
@@ -102,6 +108,7 @@ model::Descriptor DescribeStatefulSet() {
                        "A StatefulSet miscounts its pods, or names the wrong revision"}},
        .judge = JudgeStatefulSet,
        .explain = ExplainStatefulSet,
+       .standing = StandingOfStatefulSet,
        .nudges = AnnotateItself,
        .effect = EffectOnStatefulSet});
 }

@@ -268,6 +268,7 @@ model::Descriptor DescribeVolumeAttachment() {
                        kNoNudgeHelps}},
        .judge = JudgeAttachment,
        .explain = ExplainAttachment,
+       .standing = StandingOfAttachment,
        .nudges = NoNudges,
        .effect = kNoEffect,
        .controller = kAttacher});

@@ -201,6 +201,7 @@ model::Descriptor DescribePersistentVolumeClaim() {
            Rules{{kPvcStatusWrong, "A claim's phase does not follow its volume", kNoNudgeHelps}},
        .judge = JudgePhase<BindingOfClaim, Claim>,
        .explain = ExplainClaim,
+       .standing = StandingOfClaim,
        .nudges = NoNudges,
        .effect = kNoEffect,
        .controller = kBinder});
@@ -220,6 +221,7 @@ model::Descriptor DescribePersistentVolume() {
            Rules{{kPvStatusWrong, "A volume's phase does not follow its claim", kNoNudgeHelps}},
        .judge = JudgePhase<BindingOfVolume, Volume>,
        .explain = ExplainVolume,
+       .standing = StandingOfVolume,
        .nudges = NoNudges,
        .effect = kNoEffect,
        .controller = kBinder});

@@ -3,6 +3,7 @@
 #include <string_view>
 #include <vector>
 
+#include "explain/standing.h"
 #include "model/volume.h"
 #include "verify/inquiry.h"
 
@@ -20,6 +21,13 @@ std::vector<model::ObjectKey> VolumesAttachedTo(const model::Cluster& cluster,
                                                 const model::ObjectKey& node);
 std::vector<model::ObjectKey> NodesAttaching(const model::Cluster& cluster,
                                              const model::ObjectKey& volume);
+
+explain::Standing StandingOfClaim(explain::TreeBuilder& builder,
+                                  const model::PersistentVolumeClaim& claim);
+explain::Standing StandingOfVolume(explain::TreeBuilder& builder,
+                                   const model::PersistentVolume& volume);
+explain::Standing StandingOfAttachment(explain::TreeBuilder& builder,
+                                       const model::VolumeAttachment& attachment);
 
 // Holds status.volumesAttached against the VolumeAttachments.
 void CheckAttachedVolumes(const model::Node& node, verify::Inquiry& inquiry);

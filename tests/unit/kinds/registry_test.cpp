@@ -66,6 +66,7 @@ TEST(RegistryTest, TheShippedRoleReadsEveryKindAndNoOther) {
     if (!kind->custom) kinds.push_back(kind);
   }
   for (const Definition& definition : ShippedDefinitions()) {
+    if (definition.passive) continue;
     kinds.push_back(model::AddCustomKind(definition.names).value());
     for (const ChildGroup& group : definition.children) kinds.push_back(group.kind);
   }

@@ -1,11 +1,10 @@
-#include "rollout/assess.h"
+#include "rollout/decide.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include "explain/world.h"
 #include "kinds/replica_set.h"
-#include "rollout/holds.h"
 
 namespace truestatus::rollout {
 namespace {

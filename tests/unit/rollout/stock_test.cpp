@@ -1,4 +1,4 @@
-#include "rollout/stock.h"
+#include "rollout/decide.h"
 
 #include <gtest/gtest.h>
 

@@ -9,7 +9,7 @@
 
 // What `kubectl rollout status` makes of one object. Pipelines match on its words, so they are
 // kept exactly.
-namespace truestatus::rollout {
+namespace truestatus::kinds {
 
 enum class Stage : uint8_t {
   kUnobserved,  // The controller has not reported on this spec.
@@ -28,8 +28,8 @@ struct Reading {
 };
 
 // `revision` is --revision, or 0. Only a Deployment heeds it.
-Reading ReadStatus(const kinds::Deployment& deployment, int64_t revision);
-Reading ReadStatus(const kinds::DaemonSet& set, int64_t revision);
-Reading ReadStatus(const kinds::StatefulSet& set, int64_t revision);
+Reading ReadStatus(const Deployment& deployment, int64_t revision);
+Reading ReadStatus(const DaemonSet& set, int64_t revision);
+Reading ReadStatus(const StatefulSet& set, int64_t revision);
 
-}  // namespace truestatus::rollout
+}  // namespace truestatus::kinds

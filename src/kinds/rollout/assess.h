@@ -1,11 +1,12 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 
+#include "kinds/rollout/stock.h"
 #include "model/cluster.h"
-#include "rollout/stock.h"
 
-namespace truestatus::rollout {
+namespace truestatus::kinds {
 
 // A rollout, read twice by kubectl's rules.
 struct Assessment {
@@ -25,8 +26,19 @@ bool HasRollout(model::Kind kind);
 // What kubectl would say. `workload` must be of a kind that has a rollout.
 Reading ReadCounts(const model::Object& workload, int64_t revision);
 
+// The same, but OnDelete, which kubectl refuses, is done once its pods are ready, old or new.
+Reading ReadCountsOfAnyStrategy(const model::Object& workload);
+
+// With the status that its pods justify, if those were read. `facts` must be the corrected ones.
+Deployment AsDerived(const Deployment& workload, const status::Facts& facts);
+DaemonSet AsDerived(const DaemonSet& workload, const status::Facts& facts);
+StatefulSet AsDerived(const StatefulSet& workload, const status::Facts& facts);
+
+using StatusReader = std::function<Reading(const model::Object& workload)>;
+Assessment Assess(const model::Object& workload, status::Facts facts, const StatusReader& read);
+
 // Empty if the cluster does not hold the workload.
 std::optional<Assessment> Assess(const model::Cluster& cluster, const model::ObjectKey& workload,
                                  Time now, int64_t revision);
 
-}  // namespace truestatus::rollout
+}  // namespace truestatus::kinds

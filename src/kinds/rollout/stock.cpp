@@ -1,4 +1,4 @@
-#include "rollout/stock.h"
+#include "kinds/rollout/stock.h"
 
 #include <fmt/core.h>
 
@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 
-namespace truestatus::rollout {
+namespace truestatus::kinds {
 namespace {
 
 Reading UnderWay(std::string line) { return {Stage::kUnderWay, std::move(line)}; }
@@ -36,7 +36,7 @@ std::optional<Reading> RefuseRevision(const model::Meta& meta, int64_t wanted) {
 
 }  // namespace
 
-Reading ReadStatus(const kinds::Deployment& deployment, int64_t revision) {
+Reading ReadStatus(const Deployment& deployment, int64_t revision) {
   if (std::optional<Reading> refusal = RefuseRevision(deployment.meta, revision)) return *refusal;
   if (deployment.meta.generation > deployment.observed_generation) return Unobserved("deployment");
   const std::string name = fmt::format("deployment \"{}\"", deployment.meta.name.view());
@@ -44,7 +44,7 @@ Reading ReadStatus(const kinds::Deployment& deployment, int64_t revision) {
       "ProgressDeadlineExceeded") {
     return {Stage::kOverdue, name + " exceeded its progress deadline"};
   }
-  const kinds::DeploymentStatus& status = deployment.status;
+  const DeploymentStatus& status = deployment.status;
   const std::string waiting = fmt::format("Waiting for {} rollout to finish", name);
   if (status.updated < deployment.replicas) {
     return UnderWay(fmt::format("{}: {} out of {} new replicas have been updated...", waiting,
@@ -61,10 +61,10 @@ Reading ReadStatus(const kinds::Deployment& deployment, int64_t revision) {
   return {Stage::kDone, name + " successfully rolled out"};
 }
 
-Reading ReadStatus(const kinds::DaemonSet& set, int64_t /*revision*/) {
-  if (set.strategy != kinds::Strategy::kRollingUpdate) return NotRolling();
+Reading ReadStatus(const DaemonSet& set, int64_t /*revision*/) {
+  if (set.strategy != Strategy::kRollingUpdate) return NotRolling();
   if (set.meta.generation > set.observed_generation) return Unobserved("daemon set");
-  const kinds::DaemonSetStatus& status = set.status;
+  const DaemonSetStatus& status = set.status;
   const std::string name = fmt::format("daemon set \"{}\"", set.meta.name.view());
   const std::string waiting = fmt::format("Waiting for {} rollout to finish", name);
   if (status.updated < status.desired) {
@@ -78,12 +78,12 @@ Reading ReadStatus(const kinds::DaemonSet& set, int64_t /*revision*/) {
   return {Stage::kDone, name + " successfully rolled out"};
 }
 
-Reading ReadStatus(const kinds::StatefulSet& set, int64_t /*revision*/) {
-  if (set.strategy != kinds::Strategy::kRollingUpdate) return NotRolling();
+Reading ReadStatus(const StatefulSet& set, int64_t /*revision*/) {
+  if (set.strategy != Strategy::kRollingUpdate) return NotRolling();
   if (set.observed_generation == 0 || set.meta.generation > set.observed_generation) {
     return Unobserved("statefulset");
   }
-  const kinds::StatefulSetStatus& status = set.status;
+  const StatefulSetStatus& status = set.status;
   if (status.ready < set.replicas) {
     return UnderWay(
         fmt::format("Waiting for {} pods to be ready...", int64_t{set.replicas} - status.ready));
@@ -108,4 +108,4 @@ Reading ReadStatus(const kinds::StatefulSet& set, int64_t /*revision*/) {
                                     status.current, status.current_revision.view())};
 }
 
-}  // namespace truestatus::rollout
+}  // namespace truestatus::kinds

@@ -1,0 +1,1 @@
+truestatus_layer(wait USES explain live)
