@@ -23,10 +23,11 @@ inline constexpr std::string_view kConfigSource = "kubernetes.io/config.source";
 inline constexpr std::string_view kConfigMirror = "kubernetes.io/config.mirror";
 inline constexpr std::string_view kOverCapacity = "endpoints.kubernetes.io/over-capacity";
 inline constexpr std::string_view kStorageClass = "volume.beta.kubernetes.io/storage-class";
+inline constexpr std::string_view kBindCompleted = "pv.kubernetes.io/bind-completed";
 inline constexpr std::string_view kIgnore = "truestatus/ignore";
 inline constexpr std::array kKept{kRevision,     kDesiredReplicas, kTemplateGeneration,
                                   kConfigSource, kConfigMirror,    kOverCapacity,
-                                  kStorageClass, kIgnore};
+                                  kStorageClass, kBindCompleted,   kIgnore};
 }  // namespace annotation
 
 // By which OpenShift limits the nodes of a namespace. The first that is present counts.

@@ -67,26 +67,28 @@ std::optional<model::Gap> GapInListOf(model::Kind kind, const model::Symbol& ns,
   return facts.cluster.coverage.GapIn(kind, ns.view());
 }
 
-Binding BindingOfPending(const Claim& claim, const status::Facts& facts) {
+Binding BindingOfUnbound(const Claim& claim, const status::Facts& facts) {
   for (const Volume* volume : facts.cluster.Naming<Volume>(claim.meta.ns, claim.meta.name)) {
     // Until the volume is Bound, its size or its mode may rightly keep the two apart.
     const bool taken =
-        claim.volume == volume->meta.name ||
-        (claim.volume.empty() && volume->phase == "Bound" && !volume->meta.deleting());
-    if (taken && IsReservedFor(*volume, claim) && !claim.meta.deleting()) {
+        claim.volume == volume->meta.name || (claim.volume.empty() && volume->phase == "Bound" &&
+                                              !volume->meta.deleting() && !claim.meta.deleting());
+    if (taken && IsReservedFor(*volume, claim)) {
       return {"Bound",
               fmt::format("{} is {}, and its claimRef names this claim",
                           model::KeyOf(*volume).str(), volume->phase.view()),
               &volume->meta};
     }
   }
-  return {.phase = "Pending", .lacks = GapInListOf(Volume::kKind, {}, facts)};
+  return {"Pending", "it has never been bound", &claim.meta, GapInListOf(Volume::kKind, {}, facts)};
 }
 
 Binding BindingOfClaim(const Claim& claim, const status::Facts& facts) {
-  if (claim.phase == "Pending") return BindingOfPending(claim, facts);
-  if (claim.volume.empty())
-    return {claim.phase == "Lost" ? "Lost" : "Pending", "it names no volume", &claim.meta};
+  // A dump may have had its annotations taken out. One that still has managedFields has not.
+  const bool unmarked = !claim.meta.annotations.Find(model::annotation::kBindCompleted);
+  if (unmarked && (claim.phase == "Pending" || claim.volume.empty() || claim.meta.spec_written))
+    return BindingOfUnbound(claim, facts);
+  if (claim.volume.empty()) return {"Lost", "it names no volume", &claim.meta};
   const std::string name = "persistentvolume/" + claim.volume.str();
   const auto* volume = facts.cluster.Find<Volume>({}, claim.volume);
   if (volume == nullptr)

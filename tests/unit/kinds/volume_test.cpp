@@ -32,6 +32,20 @@ TEST(BindingTest, AClaimsPhaseFollowsItsVolume) {
   EXPECT_EQ(on(ClaimIn("Bound")), "suspect pvc-status-wrong persistentvolumeclaim/data");
 }
 
+TEST(BindingTest, OnlyAClaimThatWasBoundCanBeLost) {
+  const auto should_be = [](std::string_view metadata, std::string_view phase) {
+    const model::Object claim =
+        Stored("pvc", "data",
+               fmt::format("metadata: {{{}}}, spec: {{volumeName: gone}}, status: {{phase: {}}}",
+                           metadata, phase));
+    return verify::ToText(CheckOf(Scene(claim), "pvc").findings.at(0).fields.at(0).actual);
+  };
+  EXPECT_EQ(should_be("annotations: {pv.kubernetes.io/bind-completed: 'yes'}", "Pending"), "Lost");
+  EXPECT_EQ(should_be("managedFields: [{time: '2026-01-01T00:00:00Z', fieldsV1: {'f:spec': {}}}]",
+                      "Lost"),
+            "Pending");
+}
+
 TEST(BindingTest, AVolumesPhaseFollowsItsClaim) {
   const auto on = [](auto... objects) { return Digest(CheckOf(Scene(objects...), "pv")); };
   EXPECT_EQ(on(ClaimIn("Bound"), VolumeIn("Bound")), "");
