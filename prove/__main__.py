@@ -45,7 +45,8 @@ def agree(checker: Checker, version: str, args: argparse.Namespace) -> agreement
                 for finding in agreement.one_of_each(result.differences)]
     if examples and not (args.replay or args.no_shrink):
         cases = draw_cases(version, args.seed, args.cases)
-        examples += agreement.shrink(checker, version, args.seed, cases, result.differences)
+        examples += agreement.shrink(checker, version, args.seed, cases, result.differences,
+                                     recording.dump("settled"))
     for finding, dump in examples:
         kept = agreement.keep(finding, dump, version, recording.folder / "differences")
         print(f"DIFFERENCE: {finding}\n    {kept}")

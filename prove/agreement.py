@@ -10,7 +10,7 @@ from pathlib import Path
 from .cases import Case, simpler
 from .checker import Checker, Finding
 from .discoveries import is_stock_fault
-from .dumps import Dump
+from .dumps import BEYOND_WORKLOADS, Dump
 from .recording import Recording
 from .world import open_world
 
@@ -41,6 +41,8 @@ class Agreement:
             f"{self.unknown} unknown, {self.stock_faults.total()} known faults of Kubernetes, "
             f"{len(self.differences)} unexplained differences",
             f"  objects: {_listed(self.objects)}",
+            f"  quotas, CronJobs, claims, volumes, attachments, APIServices and nodes: "
+            f"{sum(self.objects[kind] for kind in BEYOND_WORKLOADS)}",
             f"  known faults: {_listed(self.stock_faults)}",
             f"  false until nudged: {_listed(self.mended_by_nudge)}"])
 
@@ -64,9 +66,10 @@ def one_of_each(differences: list[Finding]) -> list[Finding]:
 
 def keep(finding: Finding, dump: Dump, version: str, folder: Path) -> Path:
     """Saves the finding's namespace as a case that can be moved to tests/cases."""
-    case = folder / f"{finding.rule}-{finding.namespace or 'nodes'}"
+    namespace = dump.cases_by_key()[finding.key]
+    case = folder / f"{finding.rule}-{namespace or 'nodes'}"
     case.mkdir(parents=True, exist_ok=True)
-    small = dump.only([finding.namespace])
+    small = dump.only([namespace])
     (case / "cluster.json").write_text(small.as_list(indent=1))
     (case / "expect.json").write_text(json.dumps({
         "about": f"The stock controllers settled on this. It once gave: {finding}",
@@ -76,10 +79,11 @@ def keep(finding: Finding, dump: Dump, version: str, folder: Path) -> Path:
 
 
 def shrink(checker: Checker, version: str, seed: int, cases: dict[str, Case],
-           differences: list[Finding]) -> list[tuple[Finding, Dump]]:
+           differences: list[Finding], dump: Dump) -> list[tuple[Finding, Dump]]:
     """Has the controllers play ever simpler cases, for as long as each difference stays."""
-    shrinking = {_signature(finding): cases[finding.namespace]
-                 for finding in one_of_each(differences)[:MOST_SHRUNK] if finding.namespace}
+    homes = dump.cases_by_key()
+    shrinking = {_signature(finding): cases[homes[finding.key]]
+                 for finding in one_of_each(differences)[:MOST_SHRUNK] if homes[finding.key]}
     smallest: dict[str, tuple[Finding, Dump]] = {}
     while shrinking:
         candidates = [(signature, case) for signature, parent in shrinking.items()
@@ -90,7 +94,8 @@ def shrink(checker: Checker, version: str, seed: int, cases: dict[str, Case],
             break
         with open_world(version, seed) as world:
             settled = world.play({name: case for name, (_, case) in trials.items()}).settled
-        found = {(finding.namespace, _signature(finding)): finding
+        homes = settled.cases_by_key()
+        found = {(homes[finding.key], _signature(finding)): finding
                  for finding in checker.check_dump(settled).disagreements()}
         for name, (signature, case) in trials.items():
             if signature not in shrinking and (name, signature) in found:

@@ -5,13 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from random import Random
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from k8slab.api import Json
 from k8slab.image import IMAGE
 
-from .nodes import draw_placement
+from .nodes import draw_placement, draw_spare_node
 from .pods import Fate
+from .quotas import add_demands, draw_quota
+from .schedules import draw_timing
+from .stories import CASE, Step, Story, maybe
+from .volumes import draw_claim, draw_volume
 
 T = TypeVar("T")
 
@@ -33,21 +37,31 @@ class Workload:
     fates: tuple[Fate, ...]  # Of its pods, in order of creation. Later ones turn ready.
     change: Json | None = None  # A patch of its spec, once the first pods have settled.
     autoscaled: bool = False
+    status: Json | None = None  # To begin with.
 
 
 @dataclass(frozen=True)
 class Case:
     workloads: tuple[Workload, ...]
     others: tuple[Json, ...]  # Services, Endpoints and PodDisruptionBudgets.
+    stories: tuple[Story, ...]  # Of volumes, a spare node, an APIService and quotas.
 
 
 def draw_case(random: Random, minor: int) -> Case:
     names = ["a", "b"][:random.choice((1, 1, 1, 2))]
-    workloads = tuple(_workload(random, random.choice(KINDS), name, minor) for name in names)
+    workloads = [_workload(random, random.choice(KINDS), name, minor) for name in names]
+    if random.random() < 0.5:
+        workloads.append(_workload(random, "CronJob", "timed", minor))
     others = [item for number in range(random.randint(1, 3))
               for item in _service(random, f"service-{number}", names)]
     others += [_budget(random, f"budget-{n}", names) for n in range(random.choice((0, 1, 1, 2)))]
-    return Case(workloads, tuple(others))
+    stories = [draw_volume(random, f"data-{n}", minor) for n in range(random.choice((0, 1, 1, 2)))]
+    if random.random() < 0.2:
+        stories.append(draw_spare_node(random))
+    if random.random() < 0.1:
+        stories.append(_api_service(random, others))
+    stories += [draw_quota(random, f"quota-{n}", minor) for n in range(random.choice((0, 1, 2, 2)))]
+    return Case(tuple(workloads), tuple(others), tuple(stories))
 
 
 def simpler(case: Case) -> Iterator[Case]:
@@ -59,6 +73,10 @@ def simpler(case: Case) -> Iterator[Case]:
         yield from (replace(case, others=(other,)) for other in case.others)
     for others in _less_one(case.others):
         yield replace(case, others=others)
+    if len(case.stories) > 1:
+        yield from (replace(case, stories=(story,)) for story in case.stories)
+    for stories in _less_one(case.stories):
+        yield replace(case, stories=stories)
     for index, workload in enumerate(case.workloads):
         for simple in _simpler_workloads(workload):
             before, after = case.workloads[:index], case.workloads[index + 1:]
@@ -83,45 +101,49 @@ def _less_one(items: tuple[T, ...]) -> Iterator[tuple[T, ...]]:
     return (items[:index] + items[index + 1:] for index in range(len(items)))
 
 
-def _maybe(random: Random, chance: float, **fields: Any) -> Json:
-    return fields if random.random() < chance else {}
-
-
 def _template(random: Random, kind: str, name: str, minor: int) -> Json:
     port = {"name": "http", "containerPort": random.choice((8080, 9090))}
     init: list[Json] = [{"name": "setup", "image": IMAGE}] * (random.random() < 0.2)
     if minor >= 29 and random.random() < 0.2:
         init.append({"name": "sidecar", "image": IMAGE, "restartPolicy": "Always",
                      "ports": [{"name": "proxy", "containerPort": 15000}]})
+    if init and random.random() < 0.4:  # After a sidecar, it runs beside it.
+        init.append({"name": "migrate", "image": IMAGE})
+    mounted = {"name": "data", "persistentVolumeClaim": {"claimName": "data-0"}}
     spec = {
         "containers": [{"name": "main", "image": IMAGE, "ports": [port],
                         "readinessProbe": {"tcpSocket": {"port": "http"}}}],
         "initContainers": init, "automountServiceAccountToken": False,
         # No kubelet ends a deleted pod here: it goes at once, or stays terminating.
         "terminationGracePeriodSeconds": random.choice((0, 3600)),
-        **_maybe(random, 0.15, readinessGates=[{"conditionType": "example.com/registered"}]),
+        **maybe(random, 0.15, readinessGates=[{"conditionType": "example.com/registered"}]),
+        **maybe(random, 0.4, volumes=[mounted]),
         **(draw_placement(random) if kind == "DaemonSet" else {})}
-    if kind in ("Job", "Pod"):
+    if kind in ("CronJob", "Job", "Pod"):
         spec["restartPolicy"] = random.choice(("Never", "Never", "OnFailure"))
+    add_demands(random, spec, minor)
     return {"metadata": {"labels": {"app": name, "tier": "front", "part-of": "case"}}, "spec": spec}
 
 
 def _workload(random: Random, kind: str, name: str, minor: int) -> Workload:
     template = _template(random, kind, name, minor)
-    metadata = {"name": name}
+    metadata, status = {"name": name}, None
     if kind == "Pod":
         spec, changes = template["spec"], list[Json]()
         metadata.update(template["metadata"])
     elif kind == "Job":
         spec, changes = _job(random, template)
+    elif kind == "CronJob":
+        spec, changes, status = draw_timing(random, minor)
+        spec["jobTemplate"] = {"spec": {"template": template, "backoffLimit": 0}}
     else:
         spec, changes = _controller(random, kind, name, template)
-    healthy = random.choice((0.2, 0.6, 0.6 if kind == "Job" else 1))
-    odd = [*Fate, *[Fate.SUCCEEDED] * (10 if kind == "Job" else 0)]
+    healthy = random.choice((0.2, 0.6, 0.6 if kind.endswith("Job") else 1))
+    odd = [*Fate, *[Fate.SUCCEEDED] * (10 if kind.endswith("Job") else 0)]
     fates = tuple(Fate.READY if random.random() < healthy else random.choice(odd) for _ in range(7))
     return Workload({"kind": kind, "metadata": metadata, "spec": spec}, fates,
                     random.choice(changes) if changes and random.random() < 0.6 else None,
-                    autoscaled=kind in SCALABLE and random.random() < 0.25)
+                    autoscaled=kind in SCALABLE and random.random() < 0.25, status=status)
 
 
 def _controller(random: Random, kind: str, name: str, template: Json) -> tuple[Json, list[Json]]:
@@ -151,15 +173,19 @@ def _controller(random: Random, kind: str, name: str, template: Json) -> tuple[J
         spec.update(serviceName="service-0",
                     podManagementPolicy=random.choice(("OrderedReady", "Parallel", "Parallel")),
                     updateStrategy=random.choice(({}, {}, {"type": "OnDelete"}, partitioned)))
+        claim = draw_claim(random, "own")
+        del claim["spec"]["selector"]
+        claim["spec"]["storageClassName"] = "unprovided"
+        spec.update(maybe(random, 0.2, volumeClaimTemplates=[claim]))
     return spec, changes
 
 
 def _job(random: Random, template: Json) -> tuple[Json, list[Json]]:
     spec = {"template": template, "parallelism": random.randint(0, 4),
-            "backoffLimit": random.choice((0, 6)), **_maybe(random, 0.1, suspend=True)}
+            "backoffLimit": random.choice((0, 6)), **maybe(random, 0.1, suspend=True)}
     if random.random() < 0.7:
         spec.update(completions=random.randint(1, 5),
-                    **_maybe(random, 0.4, completionMode="Indexed"))
+                    **maybe(random, 0.4, completionMode="Indexed"))
     return spec, [{"suspend": not spec.get("suspend")}, {"parallelism": random.randint(0, 4)},
                   {"activeDeadlineSeconds": 1}]
 
@@ -174,21 +200,37 @@ def _service(random: Random, name: str, names: list[str]) -> list[Json]:
     metadata = {"name": name}
     spec: Json = {"selector": _labels(random, names),
                   "ports": random.sample(PORTS, random.randint(1, 3)),
-                  **_maybe(random, 0.6, clusterIP="None"),
-                  **_maybe(random, 0.2, publishNotReadyAddresses=True)}
+                  **maybe(random, 0.6, clusterIP="None"),
+                  **maybe(random, 0.2, publishNotReadyAddresses=True)}
     service = {"kind": "Service", "metadata": metadata, "spec": spec}
     shape = random.random()
     if shape < 0.03:
         spec.update(type="ExternalName", externalName="example.invalid", clusterIP=None)
     elif shape < 0.1:
         spec.update(clusterIP="None", ports=[])
+    elif shape > 0.9:
+        spec.update(type=random.choice(("NodePort", "LoadBalancer")), clusterIP=None)
+        if spec["type"] == "LoadBalancer":
+            spec["allocateLoadBalancerNodePorts"] = random.random() < 0.5
     elif shape < 0.2:
         spec.update(selector=None, ports=[PORTS[0]])
         subset = {"addresses": [{"ip": f"192.0.2.{n + 1}"} for n in range(random.randint(1, 3))],
-                  **_maybe(random, 0.5, notReadyAddresses=[{"ip": "192.0.2.99"}]),
+                  **maybe(random, 0.5, notReadyAddresses=[{"ip": "192.0.2.99"}]),
                   "ports": [{"name": "plain", "port": 8080}]}
         return [service, {"kind": "Endpoints", "metadata": metadata, "subsets": [subset]}]
     return [service]
+
+
+def _api_service(random: Random, others: list[Json]) -> Story:
+    """No server answers for it, so it is unavailable for one reason or another."""
+    names = [item["metadata"]["name"] for item in others
+             if item["kind"] == "Service" and "externalName" not in item["spec"]]
+    service = {"namespace": CASE, "name": random.choice([*names, *names, "absent"]),
+               "port": random.choice((80, 80, 81, 84))}
+    spec = {"group": f"{CASE}.example.com", "version": "v1", "service": service,
+            "groupPriorityMinimum": 100, "versionPriority": 1, "insecureSkipTLSVerify": True}
+    return Story((Step("create", {"kind": "APIService", "spec": spec,
+                                  "metadata": {"name": f"v1.{CASE}.example.com"}}),))
 
 
 def _budget(random: Random, name: str, names: list[str]) -> Json:
@@ -197,5 +239,5 @@ def _budget(random: Random, name: str, names: list[str]) -> Json:
     selectors += [{"matchLabels": _labels(random, names)}] * 12
     bound = random.choice(("minAvailable", "maxUnavailable"))
     amount = random.choice((0, 1, 1, 2, 5, "0%", "34%", "50%", "100%"))
-    spec = {"selector": random.choice(selectors), **_maybe(random, 0.95, **{bound: amount})}
+    spec = {"selector": random.choice(selectors), **maybe(random, 0.95, **{bound: amount})}
     return {"kind": "PodDisruptionBudget", "metadata": {"name": name}, "spec": spec}

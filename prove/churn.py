@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import time
 from collections.abc import Callable, Sequence
 from random import Random
@@ -9,9 +10,10 @@ from typing import TypeVar
 
 from k8slab import cluster, faults, sandbox
 from k8slab.api import ApiError, Json, path_to
-from k8slab.namespace import Namespace
+from k8slab.namespace import Namespace, pod_template
 
 from .supervisor import MANAGER, Supervisor, wait_for_leader
+from .volumes import DRIVER
 
 T = TypeVar("T")
 
@@ -21,6 +23,10 @@ COMPONENTS = (MANAGER, "scheduler", "apiserver-1", "apiserver-2", "etcd", "kubel
 ROLLED = (("Deployment", "web"), ("Deployment", "slow"), ("Deployment", "recreated"),
           ("StatefulSet", "db"), ("DaemonSet", "agent"))
 SCALED = (*ROLLED[:-1], ("ReplicationController", "legacy"))
+TIMED = ("allow", "forbid", "replace")  # CronJobs, named after their concurrencyPolicy.
+LIMITS = ("pods", "count/pods", "services", "count/jobs.batch", "count/deployments.apps",
+          "persistentvolumeclaims")
+CLAIMS = ("data-0", "data-1", "data-2")
 
 
 class Churn:
@@ -30,7 +36,9 @@ class Churn:
         self._target = ""  # Of the last action, for the log.
         self._weights: dict[Callable[[], None], int] = {
             self.roll: 8, self.scale: 8, self.evict: 4, self.delete_pod: 3, self.fail_probe: 3,
-            self.run_job: 3, self.replace_workload: 2, self.drain: 1, self.restart: 2}
+            self.run_job: 3, self.replace_workload: 2, self.drain: 1, self.restart: 2,
+            self.fail_create: 2, self.squeeze_quota: 1, self.suspend: 1, self.reschedule: 1,
+            self.cycle_claim: 3}
 
     def populate(self) -> None:
         space = self._space
@@ -40,6 +48,7 @@ class Churn:
         space.workload("StatefulSet", "db", replicas=2)
         space.workload("DaemonSet", "agent", minReadySeconds=2)
         space.workload("ReplicationController", "legacy", replicas=1)
+        space.workload("Pod", "steady", service=False)
         bounds: Json = {"web": {"maxUnavailable": "50%"}, "db": {"minAvailable": 1}}
         for app, bound in bounds.items():
             space.apply({"kind": "PodDisruptionBudget", "metadata": {"name": app},
@@ -47,13 +56,29 @@ class Churn:
         space.apply({"kind": "HorizontalPodAutoscaler", "metadata": {"name": "slow"}, "spec": {
             "scaleTargetRef": {"apiVersion": "apps/v1", "kind": "Deployment", "name": "slow"},
             "minReplicas": 2, "maxReplicas": 3}})
+        # A run may outlast its minute, so that the three policies differ.
+        script = "trap exit TERM; sleep $((RANDOM % 80)) & wait; exit $((RANDOM % 3 / 2))"
+        for name in TIMED:
+            template = pod_template(name, {"restartPolicy": "Never"},
+                                    {"command": ["sh", "-c", script], "readinessProbe": None})
+            space.apply({"kind": "CronJob", "metadata": {"name": name}, "spec": {
+                "schedule": "* * * * *", "concurrencyPolicy": name.title(),
+                "successfulJobsHistoryLimit": 1,
+                "jobTemplate": {"spec": {"template": template, "backoffLimit": 0}}}})
+        hard = {**dict.fromkeys(LIMITS, "500"), "requests.storage": "1Ti"}
+        space.apply({"kind": "ResourceQuota", "metadata": {"name": "all"}, "spec": {"hard": hard}})
         space.until("Deployment", "web", readyReplicas=3)
 
     def step(self) -> str:
         """Does one thing, and says which."""
         self._serial, self._target = self._serial + 1, ""
         action = self._random.choices(list(self._weights), list(self._weights.values()))[0]
-        action()
+        try:
+            action()
+        except ApiError as error:
+            # Two API servers charge one quota, and give up after a few conflicts.
+            if error.status != 409 or "resourcequotas" not in str(error):
+                raise
         return f"{action.__name__} {self._target}".strip()
 
     def roll(self) -> None:
@@ -103,6 +128,45 @@ class Churn:
             time.sleep(3)  # For the replacements to land on the other node.
         finally:
             cluster.kubectl("uncordon", node)
+
+    def fail_create(self) -> None:
+        """Admission charges the quota before the name turns out to be taken."""
+        kind, name = self._pick((("Deployment", "web"), ("Pod", "steady")))
+        with contextlib.suppress(ApiError):
+            self._space.workload(kind, name, service=False)
+
+    def squeeze_quota(self) -> None:
+        self._space.patch("ResourceQuota", "all", {"spec": {"hard": {"pods": "1"}}})
+        self.roll()
+        time.sleep(2)
+        self._space.patch("ResourceQuota", "all", {"spec": {"hard": {"pods": "500"}}})
+
+    def suspend(self) -> None:
+        suspended = self._random.random() < 0.3
+        self._space.patch("CronJob", self._pick(TIMED), {"spec": {"suspend": suspended}})
+
+    def reschedule(self) -> None:
+        timing = {"schedule": self._random.choice(("* * * * *", "*/2 * * * *", "1-59/5 * * * *")),
+                  "startingDeadlineSeconds": self._random.choice((None, None, 15))}
+        self._space.patch("CronJob", self._pick(TIMED), {"spec": timing})
+
+    def cycle_claim(self) -> None:
+        """Takes a claim and its volume one step on: Pending, Bound, Released, gone."""
+        name, api = self._pick(CLAIMS), self._space.api
+        claim = self._space.find("PersistentVolumeClaim", name)
+        volume = api.find("PersistentVolume", name)
+        shared = {"accessModes": ["ReadWriteOnce"], "storageClassName": name}
+        if claim and volume:
+            api.delete("PersistentVolumeClaim", name, self._space.name)
+        elif volume:
+            api.delete("PersistentVolume", name)
+        elif claim:
+            api.create({"kind": "PersistentVolume", "metadata": {"name": name}, "spec": {
+                **shared, "capacity": {"storage": "2Gi"},
+                "csi": {"driver": DRIVER, "volumeHandle": name}}})
+        else:
+            self._space.apply({"kind": "PersistentVolumeClaim", "metadata": {"name": name},
+                               "spec": {**shared, "resources": {"requests": {"storage": "1.5Gi"}}}})
 
     def restart(self) -> None:
         component = self._pick(COMPONENTS)

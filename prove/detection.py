@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from .checker import Checker, Finding
-from .falsify import falsifiers
+from .falsify import WRONG, falsifiers
 from .recording import Recording
 from .spec_faults import SPEC_FAULTS
 
@@ -38,18 +38,21 @@ class Detection:
 
 
 def detect(checker: Checker, recording: Recording, live: bool) -> Detection:
-    """A live check must say `wrong`. A dump cannot date every fault, so any disagreement counts."""
+    """A live check must give the fault's verdict. A dump cannot date every fault, so any counts."""
     planted, settled = recording.planted(), recording.dump("settled")
     if live:
         report = recording.live_report()
-        found = report.findings("wrong")
+        verdicts = {name: fault.verdicts for name, fault in SPEC_FAULTS.items()}
+        verdicts.update((falsifier.name, falsifier.verdicts) for falsifier in falsifiers())
+        found = [finding for finding in report.disagreements()
+                 if finding.verdict in verdicts.get(planted.get(finding.key, ""), WRONG)]
     else:
         report = checker.check_dump(recording.dump("falsified"))
         found = report.disagreements()
     found_keys = {finding.key for finding in found}
     # What disagreed before anything was planted is agreement's business.
     accounted = planted.keys() | {f.key for f in checker.check_dump(settled).disagreements()}
-    in_play = settled.namespaces() | {""}
+    in_play = settled.cases_by_key()
     return Detection(
         list(planted.values()), [pair for pair in planted.items() if pair[0] not in found_keys],
-        [f for f in report.disagreements() if f.key not in accounted and f.namespace in in_play])
+        [f for f in report.disagreements() if f.key not in accounted and f.key in in_play])

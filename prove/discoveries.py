@@ -8,7 +8,7 @@ from __future__ import annotations
 from k8slab.api import Json
 
 from .checker import Finding
-from .dumps import Dump, key_of
+from .dumps import Dump, case_of, key_of
 
 LAST_AFFECTED_MINOR = 31  # Both were seen on 1.29, and neither on 1.32.
 
@@ -24,7 +24,7 @@ def is_stock_fault(finding: Finding, dump: Dump) -> bool:
 
 
 def _minor(items: list[Json]) -> int:
-    node = next(item for item in items if item["kind"] == "Node")
+    node = next(item for item in items if item["kind"] == "Node" and not case_of(item))
     return int(node["status"]["nodeInfo"]["kubeletVersion"].split(".")[1])
 
 

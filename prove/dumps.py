@@ -4,24 +4,43 @@ from __future__ import annotations
 
 import gzip
 import json
+import re
 from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from k8slab.api import API_VERSIONS, Api, Json, plural
+from k8slab.api import API_VERSIONS, CLUSTER_WIDE, Api, Json, plural
 
 from .pods import timestamp
 
-JUDGED = ("Node", "Pod", "ReplicaSet", "ReplicationController", "Deployment", "DaemonSet",
-          "StatefulSet", "Job", "PodDisruptionBudget", "HorizontalPodAutoscaler", "Endpoints",
-          "EndpointSlice")
-KINDS = (*JUDGED, "Service", "ControllerRevision", "Lease")
-CLUSTER_FACTS = ("Node", "Lease")
+# The report counts these by themselves too.
+BEYOND_WORKLOADS = ("ResourceQuota", "CronJob", "PersistentVolumeClaim", "PersistentVolume",
+                    "VolumeAttachment", "APIService", "Node")
+JUDGED = ("Pod", "ReplicaSet", "ReplicationController", "Deployment", "DaemonSet", "StatefulSet",
+          "Job", "PodDisruptionBudget", "HorizontalPodAutoscaler", "Endpoints", "EndpointSlice",
+          *BEYOND_WORKLOADS)
+KINDS = (*JUDGED, "Service", "ControllerRevision", "Lease", "Event")
+UNSPACED = [kind for kinds in CLUSTER_WIDE.values() for kind in kinds if kind in KINDS]
+CASE_IN_NAME = re.compile(r"\b([a-z]+-\d+)\.")
 
 
 def namespace_of(item: Json) -> str:
     return str(item["metadata"].get("namespace", ""))
+
+
+def case_in(name: str) -> str:
+    """The case that something with no namespace is named after, if any."""
+    return found[1] if (found := CASE_IN_NAME.search(name)) else ""
+
+
+def case_of(item: Json) -> str:
+    """The namespace that it is in or goes with. Empty for what all cases share."""
+    if item["kind"] == "VolumeAttachment":
+        return case_in(item["spec"]["source"]["persistentVolumeName"])
+    if item["kind"] == "Lease":
+        return ""
+    return namespace_of(item) or case_in(item["metadata"]["name"])
 
 
 def key_of(kind: str, metadata: Json) -> str:
@@ -35,8 +54,11 @@ class Dump:
 
     @staticmethod
     def take(api: Api) -> Dump:
+        def read(kind: str) -> list[Json]:
+            return api.items(kind, fields="reason=FailedCreate" * (kind == "Event"))
+
         with ThreadPoolExecutor(3) as pool:
-            items = [item for listed in pool.map(api.items, KINDS) for item in listed]
+            items = [item for listed in pool.map(read, KINDS) for item in listed]
         for item in items:
             item["metadata"].pop("managedFields", None)
         return Dump(timestamp(), items)
@@ -56,12 +78,15 @@ class Dump:
     def write_bundle(self, folder: Path) -> None:
         """As a support bundle, whose files vouch that each list is whole, even an empty one."""
         lists: dict[tuple[str, str], list[Json]] = {
-            (kind, namespace): [] for namespace in self.namespaces()
-            for kind in KINDS if kind not in CLUSTER_FACTS}
+            (kind, "" if kind in UNSPACED else namespace): []
+            for namespace in self.namespaces() for kind in KINDS if kind != "Lease"}
         for item in self.items:
             lists.setdefault((item["kind"], namespace_of(item)), []).append(item)
         for (kind, namespace), items in lists.items():
             path = (folder / "cluster-resources" / plural(kind) / namespace).with_suffix(".json")
+            if kind in UNSPACED and kind != "Node":  # As must-gather files them.
+                group = API_VERSIONS[kind].rpartition("/")[0] or "core"
+                path = folder / "cluster-scoped-resources" / group / path.name
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text(json.dumps(
                 {"kind": f"{kind}List", "apiVersion": API_VERSIONS[kind], "items": items}))
@@ -83,18 +108,32 @@ class Dump:
         return list(filter(is_derived, self.items))
 
     def namespaces(self) -> set[str]:
-        return {namespace_of(item) for item in self.items if item["kind"] not in CLUSTER_FACTS}
+        return set(map(case_of, self.items)) - {""}
 
     def only(self, namespaces: Collection[str]) -> Dump:
-        """Those namespaces, with the nodes and the Leases."""
-        return replace(self, items=[
-            item for item in self.items
-            if item["kind"] in CLUSTER_FACTS or namespace_of(item) in namespaces])
+        """Those namespaces, with what goes with them and what all share."""
+        def trimmed(item: Json) -> Json:
+            kept = [entry for entry in _attached(item) if case_in(entry["name"]) in namespaces]
+            if len(kept) == len(_attached(item)):
+                return item
+            return {**item, "status": {**item["status"], "volumesAttached": kept}}
+
+        return replace(self, items=[trimmed(item) for item in self.items
+                                    if not (case := case_of(item)) or case in namespaces])
+
+    def cases_by_key(self) -> dict[str, str]:
+        return {key_of(item["kind"], item["metadata"]): case_of(item) for item in self.items}
 
     def changed_since(self, earlier: Dump) -> set[str]:
         """The namespaces in which anything was written in between."""
         def versions(dump: Dump) -> set[tuple[str, str]]:
-            return {(namespace_of(item), item["metadata"]["resourceVersion"])
-                    for item in dump.items}
+            return {*((case_of(item), item["metadata"]["resourceVersion"])
+                      for item in dump.items if item["kind"] != "Event"),
+                    *((case_in(entry["name"]), item["metadata"]["name"] + entry["name"])
+                      for item in dump.items for entry in _attached(item))}
 
         return {namespace for namespace, _ in versions(self) ^ versions(earlier)}
+
+
+def _attached(item: Json) -> list[Json]:
+    return list(item["status"].get("volumesAttached", [])) if item["kind"] == "Node" else []

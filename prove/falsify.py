@@ -3,17 +3,24 @@
 from __future__ import annotations
 
 import copy
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 
 from k8slab.api import Json
 
 from . import nodes
+from .volumes import DRIVER
 
 Edit = Callable[[Json], object]  # Changes the object in place, or returns something false.
 
 GHOST_UID = "00000000-0000-4000-8000-000000000000"
 GHOST_IP = "10.81.0.1"
+WRONG = ("wrong",)
+SUSPECT = ("suspect",)  # One check may say no more than this.
+EITHER = (*SUSPECT, *WRONG)  # It turns wrong after minutes, which the fault may seem to have had.
+TAINT = "node.kubernetes.io/"
 REPLICA_SET = ("replicas", "fullyLabeledReplicas", "readyReplicas", "availableReplicas")
 COUNTERS = {
     "ReplicaSet": (*REPLICA_SET, "terminatingReplicas"),
@@ -29,6 +36,16 @@ COUNTERS = {
                             "disruptionsAllowed"),
     "HorizontalPodAutoscaler": ("currentReplicas",),
 }
+QUOTA_KEYS = {
+    "pods": r"(count/)?pods", "compute": r"(requests\.|limits\.)?(cpu|memory|ephemeral-storage)",
+    "devices": r".*(hugepages-2Mi|gpu)", "services": r"(count/)?services.*",
+    "storage": r".*(persistentvolumeclaims|requests\.storage)",
+    "objects": r"count/.*\..*|(count/)?(replicationcontrollers|resourcequotas)"}
+PHASES = {  # For each true phase, the false ones.
+    "PersistentVolumeClaim": {"Pending": ("Bound", "Lost"), "Bound": ("Pending", "Lost"),
+                              "Lost": ("Bound", "Pending")},
+    "PersistentVolume": {"Available": ("Bound", "Released"), "Bound": ("Available", "Released"),
+                         "Released": ("Bound", "Available")}}
 ABSENT_IF_UNREPORTED = ("ready", "terminating", "terminatingReplicas")
 
 
@@ -38,6 +55,7 @@ class Falsifier:
     field: str
     edits: tuple[Edit, ...]  # Alternatives. The API server may refuse some.
     finished: bool = False  # It is for a status that no controller keeps up any more.
+    verdicts: tuple[str, ...] = WRONG  # Those that count as finding it.
 
     @property
     def name(self) -> str:
@@ -90,7 +108,29 @@ def falsifiers() -> list[Falsifier]:
             table.append((kind, "observedGeneration", (_add("observedGeneration", -1),)))
     return [*(Falsifier(*row) for row in table),
             Falsifier("Job", "ready, once finished", (_add("ready", 1),), finished=True),
-            Falsifier("Job", "Complete", (_never_completed,), finished=True)]
+            Falsifier("Job", "Complete", (_never_completed,), finished=True),
+            *_beyond_workloads()]
+
+
+def _beyond_workloads() -> Iterator[Falsifier]:
+    yield Falsifier("ResourceQuota", "hard", (_raise_limit, _drop_limit))
+    for name, pattern in QUOTA_KEYS.items():
+        yield Falsifier("ResourceQuota", f"used, {name}", (_overcharge(pattern),), verdicts=SUSPECT)
+    yield Falsifier("ResourceQuota", "used, too low", (_undercharge,), verdicts=EITHER)
+    yield Falsifier("CronJob", "active", (_list_vanished_job,))
+    yield Falsifier("CronJob", "lastSuccessfulTime", (_forget_last_success,))
+    yield Falsifier("CronJob", "lastScheduleTime", (_forget_last_run,), verdicts=EITHER)
+    for kind, phases in PHASES.items():
+        for true, false in phases.items():
+            yield Falsifier(kind, f"phase, when {true}", tuple(_rephase(true, f) for f in false))
+    yield Falsifier("Node", "taints, one too many", (_add_taint("disk-pressure", "NoSchedule"),
+                                                     _add_taint("unschedulable", "NoSchedule")))
+    yield Falsifier("Node", "taints, one too few", (_drop_taint("NoSchedule"),))
+    yield Falsifier("Node", "taints, evicting when Ready", (_add_taint("unreachable", "NoExecute"),
+                                                            _add_taint("not-ready", "NoExecute")))
+    yield Falsifier("Node", "taints, not evicting", (_drop_taint("NoExecute"),), verdicts=SUSPECT)
+    yield Falsifier("Node", "volumesAttached, one too many", (_list_ghost_volume,))
+    yield Falsifier("Node", "volumesAttached, one too few", (_drop_needed_volume,))
 
 
 def condition_of(item: Json, name: str) -> Json:
@@ -249,3 +289,104 @@ def _flip_endpoint(name: str) -> Edit:
         return name in conditions and _set(conditions, **{name: not conditions[name]})
 
     return edit
+
+
+def _raise_limit(quota: Json) -> bool:
+    hard = quota["status"]["hard"]
+    return any(_set(hard, **{key: "3Ei"}) for key in hard if not hard[key].isdigit())
+
+
+def _drop_limit(quota: Json) -> object:
+    """Only an ample one, which no workload is waiting on."""
+    hard = quota["status"]["hard"]
+    return any(hard.pop(key) for key in list(hard) if "count/" in key)
+
+
+def _overcharge(pattern: str) -> Edit:
+    def edit(quota: Json) -> bool:
+        used = quota["status"]["used"]
+        return any(_set(used, **{key: _one_more(used[key])})
+                   for key in used if re.fullmatch(pattern, key))
+
+    return edit
+
+
+def _one_more(quantity: str) -> str:
+    """Adds one to the digits of a canonical quantity, whatever its unit."""
+    return re.sub(r"^\d+", lambda digits: str(int(digits[0]) + 1), quantity)
+
+
+def _undercharge(quota: Json) -> bool:
+    used, hard = quota["status"]["used"], quota["status"]["hard"]
+    checked = "|".join(QUOTA_KEYS.values())
+    return any(_set(used, **{key: "0"}) for key in used
+               if used[key] != "0" and not hard[key].isdigit() and re.fullmatch(checked, key))
+
+
+def _list_vanished_job(cron: Json) -> bool:
+    job = {"apiVersion": "batch/v1", "kind": "Job", "namespace": cron["metadata"]["namespace"],
+           "name": "gone", "uid": GHOST_UID}
+    return _set(cron["status"], active=[*cron["status"].get("active", []), job])
+
+
+def _forget_last_success(cron: Json) -> object:
+    kept = cron["spec"]["successfulJobsHistoryLimit"]
+    return kept and cron["status"].pop("lastSuccessfulTime", None)
+
+
+def _forget_last_run(cron: Json) -> bool:
+    """Goes back a second from the slot that the controller chose, so only that slot is overdue."""
+    spec, status = cron["spec"], cron["status"]
+    zoned = "timeZone" in spec or "TZ=" in spec["schedule"]
+    due = not (spec["suspend"] or "startingDeadlineSeconds" in spec or "@every" in spec["schedule"])
+    cleared = not (spec["successfulJobsHistoryLimit"] or status.get("active"))
+    if not (zoned and due and cleared and "lastSuccessfulTime" in status):
+        return False
+    before = datetime.fromisoformat(status["lastScheduleTime"]) - timedelta(seconds=1)
+    return _set(status, lastScheduleTime=before.isoformat())
+
+
+def _rephase(true: str, false: str) -> Edit:
+    def edit(item: Json) -> bool:
+        return item["status"]["phase"] == true and _set(item["status"], phase=false)
+
+    return edit
+
+
+def _is_spare(node: Json) -> bool:
+    """A taint on any other node would change what the DaemonSets should say."""
+    return node["metadata"]["name"] not in nodes.ALL
+
+
+def _add_taint(name: str, effect: str) -> Edit:
+    def edit(node: Json) -> bool:
+        taints = node["spec"].get("taints", [])
+        absent = all(taint["key"] != TAINT + name for taint in taints)
+        return (_is_spare(node) and absent and condition_of(node, "Ready")["status"] == "True"
+                and _set(node["spec"], taints=[*taints, {"key": TAINT + name, "effect": effect}]))
+
+    return edit
+
+
+def _drop_taint(effect: str) -> Edit:
+    def edit(node: Json) -> bool:
+        taints = node["spec"].get("taints", [])
+        return _is_spare(node) and any(
+            _set(node["spec"], taints=[other for other in taints if other != taint])
+            for taint in taints if taint["effect"] == effect)
+
+    return edit
+
+
+def _list_ghost_volume(node: Json) -> bool:
+    ghost = {"name": f"kubernetes.io/csi/{DRIVER}^gone", "devicePath": ""}
+    return _is_spare(node) and _set(node["status"], volumesAttached=[ghost])
+
+
+def _drop_needed_volume(node: Json) -> bool:
+    """What is attached and not in use would have been detached, if no pod needed it."""
+    status = node["status"]
+    attached = status.get("volumesAttached", [])
+    return node["metadata"]["name"] in nodes.HEALTHY and any(
+        _set(status, volumesAttached=[other for other in attached if other != entry])
+        for entry in attached if entry["name"] not in status.get("volumesInUse", []))

@@ -8,11 +8,14 @@ from random import Random
 from k8slab.api import Api, Json
 
 from .pods import timestamp
+from .stories import CASE, Step, Story
 
 HEALTHY = ("node-a", "node-b", "node-c", "node-d")  # These never evict.
 FENCED = "node-fenced"  # It has a NoExecute taint.
 LOST = "node-lost"  # It is not Ready.
 ALL = (*HEALTHY, FENCED, LOST)
+POOL = {"pool": "shared"}  # These nodes have it, and a spare one does not.
+TROUBLES = ("MemoryPressure", "DiskPressure", "PIDPressure", "NetworkUnavailable")
 MICROSECONDS = "%Y-%m-%dT%H:%M:%S.%fZ"
 
 
@@ -34,9 +37,27 @@ def draw_placement(random: Random) -> Json:
     tolerations = [{"operator": "Exists"}, {"key": "team", "operator": "Exists"},
                    {"key": "team", "value": "red"}, {"operator": "Exists", "effect": "NoSchedule"},
                    {"key": "fenced", "operator": "Exists", "effect": "NoExecute"}]
-    where: tuple[Json, ...] = ({}, {}, {"nodeSelector": {"disk": "ssd"}}, {"affinity": affinity},
-                               {"affinity": affinity})
-    return {**random.choice(where), "tolerations": random.sample(tolerations, random.randint(0, 2))}
+    where: tuple[Json, ...] = ({}, {}, {"nodeSelector": {**POOL, "disk": "ssd"}},
+                               {"affinity": affinity}, {"affinity": affinity})
+    return {"nodeSelector": POOL, **random.choice(where),
+            "tolerations": random.sample(tolerations, random.randint(0, 2))}
+
+
+def draw_spare_node(random: Random) -> Story:
+    """A node that runs nothing, and whose conditions and cordon change."""
+    # Within one zone, only a node in ten seconds is given its NoExecute taint.
+    labels = {"topology.kubernetes.io/zone": CASE}
+    node = {"kind": "Node", "metadata": {"name": f"{CASE}.spare", "labels": labels}}
+
+    def change() -> tuple[Step, ...]:
+        states = {name: random.choice(("True", "False", "False", "Unknown")) for name in TROUBLES}
+        states["Ready"] = random.choice(("True", "True", "False", "Unknown"))
+        conditions = [{"type": name, "status": state, "lastHeartbeatTime": timestamp(),
+                       "lastTransitionTime": timestamp(180)} for name, state in states.items()]
+        return (Step("report", node, {"status": {"conditions": conditions}}),
+                Step("patch", node, {"spec": {"unschedulable": random.random() < 0.3}}))
+
+    return Story((Step("create", node), *change()), change())
 
 
 class Nodes:
@@ -51,8 +72,10 @@ class Nodes:
 
     def __enter__(self) -> Nodes:
         info = {"kubeletVersion": self._api.request("GET", "/version")["gitVersion"]}
+        attached_centrally = {"volumes.kubernetes.io/controller-managed-attach-detach": "true"}
         for name in ALL:
-            self._api.create({**_node(name), "status": {"nodeInfo": info}})
+            metadata = {"name": name, "labels": POOL, "annotations": attached_centrally}
+            self._api.create({"kind": "Node", "metadata": metadata, "status": {"nodeInfo": info}})
             self._report(name, "Unknown" if name == LOST else "True", 180 if name == LOST else 0)
         fence = {"key": "fenced", "effect": "NoExecute"}
         self._api.patch(_node(FENCED), {"spec": {"taints": [fence]}})
@@ -74,6 +97,13 @@ class Nodes:
             spec = {"taints": [taint] * (random.random() < 0.4),
                     "unschedulable": random.random() < 0.2}
             self._api.patch(_node(name), {"metadata": {"labels": labels}, "spec": spec})
+
+    def mount_some(self, random: Random) -> None:
+        """Reports half of the attached volumes in use. Those stay attached when their pods go."""
+        for name in HEALTHY:
+            attached = self._api.get("Node", name)["status"].get("volumesAttached", [])
+            used = [volume["name"] for volume in attached if random.random() < 0.5]
+            self._api.patch(_node(name), {"status": {"volumesInUse": used}}, "status")
 
     def silence(self, name: str) -> None:
         """Leaves a node Ready, with its last heartbeat an hour ago."""

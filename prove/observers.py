@@ -16,7 +16,8 @@ Observer = Callable[[Path], Report]
 
 MONITOR_PORT = 9900
 KUBECTL_KINDS = ("nodes,pods,deployments,replicasets,replicationcontrollers,daemonsets,"
-                 "statefulsets,jobs,pdb,hpa,services,endpoints,endpointslices,controllerrevisions")
+                 "statefulsets,jobs,pdb,hpa,services,endpoints,endpointslices,controllerrevisions,"
+                 "cronjobs,resourcequotas,pvc,pv,volumeattachments")
 
 
 def start_observers(checker: Checker, evidence: Path) -> dict[str, Observer]:

@@ -10,7 +10,7 @@ from random import Random
 from k8slab.api import Api, ApiError, Json, path_to
 
 from . import nodes
-from .dumps import Dump, key_of, namespace_of
+from .dumps import Dump, case_of, key_of, namespace_of
 from .falsify import Falsifier, falsifiers
 from .spec_faults import SPEC_FAULTS
 from .world import World
@@ -28,7 +28,7 @@ def plant_faults(world: World, settled: Dump, random: Random) -> dict[str, str]:
     planted = {f"Node/{nodes.FENCED}": "Node Ready"}
     taken: set[str] = set()
     for name, item in _plant_spec_faults(world.api, settled):
-        taken.add(namespace_of(item))
+        taken.add(_site(item))
         planted[key_of(item["kind"], item["metadata"])] = name
     ended = {pod["metadata"]["uid"] for pod in by_kind["Pod"]
              if pod["status"]["phase"] in ("Succeeded", "Failed")}
@@ -43,10 +43,10 @@ def plant_faults(world: World, settled: Dump, random: Random) -> dict[str, str]:
 
     def plant_one(falsifier: Falsifier, turn: int) -> bool:
         for item in by_kind[falsifier.kind]:
-            if namespace_of(item) not in taken and any(
+            if _site(item) not in taken and any(
                     _write(world.api, item, false) for false in falsifier.versions_of(item, turn)
                     if shows_on_it(item, false)):
-                taken.add(namespace_of(item))
+                taken.add(_site(item))
                 planted[key_of(item["kind"], item["metadata"])] = falsifier.name
                 return True
         return False
@@ -64,11 +64,20 @@ def plant_faults(world: World, settled: Dump, random: Random) -> dict[str, str]:
 def _plant_spec_faults(api: Api, settled: Dump) -> Iterator[tuple[str, Json]]:
     namespaces = sorted(settled.namespaces())
     share = len(namespaces) // NAMESPACES_PER_SPEC_FAULT + 1
-    untried = iter(namespaces)  # Shared, so that no namespace gets two faults.
-    for name, plant in SPEC_FAULTS.items():
-        falsified = (plant(api, [item for item in settled.items if namespace_of(item) == namespace])
-                     for namespace in untried)
-        yield from ((name, item) for item in islice(filter(None, falsified), share))
+    untouched: dict[str, list[Json]] = {namespace: [] for namespace in namespaces}
+    for item in settled.items:
+        untouched.get(case_of(item), []).append(item)
+    for name, fault in SPEC_FAULTS.items():
+        falsified = (fault.plant(api, items) for items in list(untouched.values()))
+        for item in islice(filter(None, falsified), share):
+            del untouched[case_of(item)]
+            yield name, item
+
+
+def _site(item: Json) -> str:
+    """Each takes one fault. What leans on nothing else in its case is a site by itself."""
+    alone = item["kind"] in ("Node", "APIService")
+    return key_of(item["kind"], item["metadata"]) if alone else case_of(item)
 
 
 def _pods_listed(item: Json) -> set[str]:
@@ -81,14 +90,15 @@ def _pods_listed(item: Json) -> set[str]:
 
 def _write(api: Api, true: Json, false: Json) -> bool:
     """Whether it was stored. Validation refuses some counts, and a later write outdates others."""
+    subresource = "/status" * (false.get("status") != true.get("status"))
     try:
-        stored = api.request("PUT", path_to(false) + "/status" * ("status" in false), false)
+        stored = api.request("PUT", path_to(false) + subresource, false)
     except ApiError as error:
         if error.status in (404, 409, 422):
             return False
         raise
     return any(stored.get(part) != true.get(part)
-               for part in ("status", "subsets", "endpoints", "ports"))
+               for part in ("spec", "status", "subsets", "endpoints", "ports"))
 
 
 def _service_and_family(item: Json) -> tuple[str, str, str]:

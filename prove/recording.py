@@ -48,7 +48,8 @@ def record(checker: Checker, version: str, seed: int, cases: dict[str, Case],
         outcome.settled.save(folder / "settled.json.gz")
         print(f"{version}: {len(cases) - outcome.restless} of {len(cases)} cases settled")
         # Falsifying a status that is false already might make it true.
-        unsound = {f.namespace for f in checker.check_dump(outcome.settled).disagreements()}
+        homes = outcome.settled.cases_by_key()
+        unsound = {homes[f.key] for f in checker.check_dump(outcome.settled).disagreements()}
         sound = outcome.settled.only(outcome.settled.namespaces() - unsound)
         began = time.monotonic()
         planted = plant_faults(world, sound, Random(seed))

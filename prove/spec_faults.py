@@ -5,13 +5,31 @@ Each is given the objects of one namespace, and returns the one that it has made
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
 
-from k8slab.api import Api, Json
+from k8slab import sandbox
+from k8slab.api import NET, Api, ApiError, Json, path_to
 
-from .falsify import GHOST_IP, condition_of
+from . import nodes
+from .falsify import GHOST_IP, SUSPECT, WRONG, condition_of
+from .volumes import DRIVER
 
-SpecFault = Callable[[Api, list[Json]], Json | None]
+HELD = {"example.com/status": "held"}
+HOLD = {"kind": "ValidatingWebhookConfiguration", "metadata": {"name": "hold"}, "webhooks": [{
+    "name": "hold.example.com", "sideEffects": "None", "admissionReviewVersions": ["v1"],
+    "clientConfig": {"service": {"namespace": "default", "name": "absent"}},
+    "objectSelector": {"matchLabels": HELD},
+    "rules": [{"apiGroups": ["apiregistration.k8s.io"], "apiVersions": ["*"],
+               "operations": ["UPDATE"], "resources": ["apiservices/status"]}]}]}
+
+
+@dataclass(frozen=True)
+class SpecFault:
+    plant: Callable[[Api, list[Json]], Json | None]
+    verdicts: tuple[str, ...] = WRONG
 
 
 def _ignore_scaling(api: Api, items: list[Json]) -> Json | None:
@@ -44,7 +62,53 @@ def _leave_slice_behind(api: Api, items: list[Json]) -> Json | None:
     return None
 
 
-SPEC_FAULTS: dict[str, SpecFault] = {
-    "Deployment replicas, with scaling ignored": _ignore_scaling,
-    "EndpointSlice endpoints, once the selector is gone": _leave_slice_behind,
+def _leave_attached(node: str, api: Api, items: list[Json]) -> Json | None:
+    for item in items:
+        if item["kind"] == "PersistentVolume" and DRIVER in item["spec"].get("csi", {}).values():
+            volume = item["metadata"]["name"]
+            name = "csi-" + hashlib.sha256(f"{volume}{DRIVER}{node}".encode()).hexdigest()
+            if any(other.get("spec", {}).get("nodeName") == node for other in items):
+                return None
+            attachment = api.create({
+                "kind": "VolumeAttachment", "metadata": {"name": name},
+                "spec": {"attacher": DRIVER, "nodeName": node,
+                         "source": {"persistentVolumeName": volume}}})
+            return api.patch(attachment, {"status": {"attached": True}}, "status")
+    return None
+
+
+def _stay_available(api: Api, items: list[Json]) -> Json | None:
+    """The API servers write this status, and cannot be stopped. A webhook refuses their writes."""
+    item = next((item for item in items if item["kind"] == "APIService"), None)
+    if item is None:
+        return None
+    name, service = item["metadata"]["name"], {**item["spec"]["service"], "name": "absent"}
+    api.patch(item, {"spec": {"service": None, "insecureSkipTLSVerify": False}})
+    sandbox.wait_for(f"local {name}", lambda: condition_of(
+        api.get("APIService", name), "Available")["status"] == "True")
+    api.apply(HOLD)
+    api.patch(item, {"metadata": {"labels": HELD}})
+    for server in (api, Api(f"{NET}.2")):
+        sandbox.wait_for("webhook", partial(_refuses_status, server, item))
+    return api.patch(item, {"spec": {"service": service}})
+
+
+def _refuses_status(api: Api, item: Json) -> bool:
+    try:
+        api.request("PATCH", f"{path_to(item)}/status?dryRun=All", {},
+                    "application/merge-patch+json")
+    except ApiError as error:
+        return "hold.example.com" in str(error)
+    return False
+
+
+SPEC_FAULTS = {
+    # This takes longest to be called wrong, so it comes first.
+    "APIService Available": SpecFault(_stay_available),
+    "Deployment replicas, with scaling ignored": SpecFault(_ignore_scaling),
+    "EndpointSlice endpoints, once the selector is gone": SpecFault(_leave_slice_behind),
+    "VolumeAttachment attached, to a node that is gone":
+        SpecFault(partial(_leave_attached, "node-gone"), SUSPECT),
+    "VolumeAttachment attached, with no pod":
+        SpecFault(partial(_leave_attached, nodes.FENCED), SUSPECT),
 }

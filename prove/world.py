@@ -1,4 +1,4 @@
-"""Plays cases on a bare control plane, standing in for the scheduler and the kubelets."""
+"""Plays cases on a bare control plane, as its scheduler, kubelets and CSI attacher."""
 
 from __future__ import annotations
 
@@ -16,17 +16,19 @@ from k8slab import cluster, sandbox
 from k8slab.api import API_VERSIONS, Api, ApiError, Json, path_to
 from k8slab.namespace import Namespace
 
-from . import nodes
+from . import nodes, quotas, volumes
 from .cases import Case, Workload
 from .dumps import Dump, namespace_of
 from .pods import DELETED, Fate, status_for
+from .stories import Step
 
 T = TypeVar("T")
 
-NUDGED = ("ReplicaSet", "ReplicationController", "DaemonSet", "StatefulSet", "Job",
-          "PodDisruptionBudget", "Service")
+NUDGED = ("ReplicaSet", "ReplicationController", "DaemonSet", "StatefulSet", "Job", "CronJob",
+          "PodDisruptionBudget", "Service", "PersistentVolumeClaim")
 IDLE_WRITES = 12  # In a second: Leases, and the odd retry.
 STILL_SECONDS = 3
+RECOUNT_SECONDS = 2  # No nudge wakes the quota controller, so it recounts within the stillness.
 
 
 @dataclass(frozen=True)
@@ -41,9 +43,12 @@ def open_world(version: str, seed: int) -> Iterator[World]:
     # Later releases write status.terminatingReplicas by default.
     has_gate = version.startswith(("1.33.", "1.34."))
     gates = "DeploymentReplicaSetTerminatingReplicas=true" if has_gate else ""
-    with cluster.running(cluster.Shape(version, nodes=0, node_grace=3600, gates=gates)):
+    shape = cluster.Shape(version, nodes=0, node_grace=3600, gates=gates, recount=RECOUNT_SECONDS)
+    with cluster.running(shape):
         sandbox.kill("scheduler")
         api = Api()
+        for item in (*quotas.CLUSTER_OBJECTS, *volumes.CLUSTER_OBJECTS):
+            api.create(item)
         with nodes.Nodes(api) as registered, ThreadPoolExecutor(8) as pool:
             yield World(api, registered, pool, seed)
 
@@ -62,6 +67,7 @@ class World:
         self.nodes.shuffle(random)
         self.each(lambda name: self._create(name, cases[name]), cases)
         self._settle()
+        self.nodes.mount_some(random)
         self.nodes.shuffle(random)
         self.each(lambda name: self._change(name, cases[name]), cases)
         self._settle()
@@ -83,9 +89,12 @@ class World:
 
     def _create(self, name: str, case: Case) -> None:
         Namespace.create(name, self.api)
+        self._play(name, [step for story in case.stories for step in story.first])
         for workload in case.workloads:
             self._fates[name, workload.manifest["metadata"]["name"]] = iter(workload.fates)
-            self.api.create(_placed(workload.manifest, name))
+            created = self.api.create(_placed(workload.manifest, name))
+            if workload.status:
+                self.api.patch(created, {"status": workload.status}, "status")
         for item in case.others:
             self.api.create(_placed(item, name))
 
@@ -95,6 +104,12 @@ class World:
                 self.api.patch(_placed(workload.manifest, name), {"spec": workload.change})
             if workload.autoscaled:
                 self.api.create(_placed(_autoscaler(workload), name))
+        self._play(name, [step for story in case.stories for step in story.later])
+
+    def _play(self, name: str, steps: list[Step]) -> None:
+        for step in steps:
+            with _unless_gone():
+                step.play(self.api, name)
 
     def _settle(self) -> None:
         """Gives each new pod its fate, until the controllers have all but stopped writing."""
@@ -106,10 +121,23 @@ class World:
                 if pod["metadata"]["uid"] not in self._met]
             self._met.update(pod["metadata"]["uid"] for pod in new)
             self.each(lambda pair: self._run_pod(*pair), [(pod, self._fate(pod)) for pod in new])
-            time.sleep(0.3 if new else 1.2)  # Longer than the Job controller batches its writes.
-            return not new and self._revision() - before <= IDLE_WRITES
+            busy = self._attach() or new
+            time.sleep(0.3 if busy else 1.2)  # Longer than the Job controller batches its writes.
+            return not busy and self._revision() - before <= IDLE_WRITES
 
         sandbox.wait_for("quiet", is_quiet, 600)
+
+    def _attach(self) -> bool:
+        """Answers each new attachment. Returns whether there was any."""
+        def answer(attachment: Json) -> None:
+            with _unless_gone():
+                status = volumes.attacher_status(attachment)
+                self.api.patch(attachment, {"status": status}, "status")
+
+        new = [item for item in self.api.items("VolumeAttachment")
+               if item["status"] == {"attached": False}]
+        self.each(answer, new)
+        return bool(new)
 
     def _revision(self) -> int:
         """Events have no watch cache, so their list bears the latest revision of etcd."""
@@ -169,7 +197,7 @@ def _placed(item: Json, namespace: str) -> Json:
 
 def _pinned_node(pod: Json) -> str:
     """The node that a DaemonSet made the pod for."""
-    if "affinity" not in pod["spec"]:
+    if "nodeAffinity" not in pod["spec"].get("affinity", {}):
         return ""
     required = pod["spec"]["affinity"]["nodeAffinity"]
     terms = required["requiredDuringSchedulingIgnoredDuringExecution"]["nodeSelectorTerms"]

@@ -19,8 +19,8 @@ RBAC = "rbac.authorization.k8s.io"
 Json = dict[str, Any]
 
 NAMESPACED: dict[str, tuple[str, ...]] = {
-    "v1": ("ConfigMap", "Endpoints", "Event", "Pod", "ReplicationController", "ResourceQuota",
-           "Secret", "Service", "ServiceAccount"),
+    "v1": ("ConfigMap", "Endpoints", "Event", "PersistentVolumeClaim", "Pod",
+           "ReplicationController", "ResourceQuota", "Secret", "Service", "ServiceAccount"),
     "apps/v1": ("ControllerRevision", "DaemonSet", "Deployment", "ReplicaSet", "StatefulSet"),
     "autoscaling/v2": ("HorizontalPodAutoscaler",),
     "batch/v1": ("CronJob", "Job"),
@@ -30,7 +30,12 @@ NAMESPACED: dict[str, tuple[str, ...]] = {
     f"{RBAC}/v1": ("Role", "RoleBinding"),
 }
 CLUSTER_WIDE: dict[str, tuple[str, ...]] = {
-    "v1": ("Namespace", "Node"),
+    "v1": ("Namespace", "Node", "PersistentVolume"),
+    "admissionregistration.k8s.io/v1": ("ValidatingWebhookConfiguration",),
+    "apiregistration.k8s.io/v1": ("APIService",),
+    "node.k8s.io/v1": ("RuntimeClass",),
+    "scheduling.k8s.io/v1": ("PriorityClass",),
+    "storage.k8s.io/v1": ("CSIDriver", "StorageClass", "VolumeAttachment"),
     f"{RBAC}/v1": ("ClusterRole", "ClusterRoleBinding"),
 }
 API_VERSIONS = {kind: version for scope in (NAMESPACED, CLUSTER_WIDE)
@@ -44,7 +49,7 @@ class ApiError(LabError):
 
 
 def plural(kind: str) -> str:
-    return kind.lower().removesuffix("s") + "s"
+    return kind.lower() + "es" if kind.endswith("ss") else kind.lower().removesuffix("s") + "s"
 
 
 def path_of(kind: str, name: str = "", namespace: str = "") -> str:
@@ -107,9 +112,11 @@ class Api:
                 return None
             raise
 
-    def items(self, kind: str, namespace: str = "", selector: str = "") -> list[Json]:
+    def items(self, kind: str, namespace: str = "", selector: str = "",
+              fields: str = "") -> list[Json]:
         """Lists objects, each with its kind and apiVersion as kubectl prints them."""
-        path = f"{path_of(kind, '', namespace)}?{urlencode({'labelSelector': selector})}"
+        query = urlencode({"labelSelector": selector, "fieldSelector": fields})
+        path = f"{path_of(kind, '', namespace)}?{query}"
         return [{"apiVersion": API_VERSIONS[kind], "kind": kind, **item}
                 for item in self.request("GET", path)["items"]]
 

@@ -22,6 +22,7 @@ class Shape:
     controllers: str = "*"
     node_grace: int = 20  # Seconds of silence after which a node is NotReady.
     gates: str = ""  # --feature-gates, of the API servers and the controller manager.
+    recount: int = 300  # Seconds between two recounts of every quota.
 
 
 def up(shape: Shape) -> None:
@@ -30,7 +31,8 @@ def up(shape: Shape) -> None:
         raise LabError(f"this machine lacks {', '.join(missing)}; see docs/lab.md")
     down()
     sandbox.create()
-    control_plane.start(shape.version, shape.controllers, shape.node_grace, shape.gates)
+    control_plane.start(shape.version, shape.controllers, shape.node_grace, shape.gates,
+                        shape.recount)
     with ThreadPoolExecutor() as pool:
         list(pool.map(_join, range(1, shape.nodes + 1)))
     control_plane.wait_for_controllers()

@@ -16,7 +16,7 @@ def minor() -> int:
     return int((DIR / "version").read_text().split(".")[1])
 
 
-def start(version: str, controllers: str, node_grace: int, gates: str = "") -> None:
+def start(version: str, controllers: str, node_grace: int, gates: str, recount: int) -> None:
     (DIR / "bin").symlink_to(binaries.kubernetes(version))
     (DIR / "version").write_text(version)
     sandbox.shell(f"""
@@ -36,7 +36,7 @@ def start(version: str, controllers: str, node_grace: int, gates: str = "") -> N
     sandbox.start("controller-manager", [
         f"{DIR}/bin/kube-controller-manager", f"--kubeconfig={DIR}/kubeconfig-2", *unthrottled,
         f"--controllers={controllers}", f"--root-ca-file={DIR}/pki/ca.crt",
-        f"--feature-gates={gates}",
+        f"--feature-gates={gates}", f"--resource-quota-sync-period={recount}s",
         f"--node-monitor-grace-period={node_grace}s", "--node-monitor-period=2s",
         f"--service-account-private-key-file={DIR}/pki/kubernetes.key"])
     sandbox.start("scheduler", [f"{DIR}/bin/kube-scheduler", f"--kubeconfig={DIR}/kubeconfig",
