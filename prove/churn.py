@@ -166,7 +166,7 @@ class Churn:
                 "csi": {"driver": DRIVER, "volumeHandle": name}}})
         else:
             self._space.apply({"kind": "PersistentVolumeClaim", "metadata": {"name": name},
-                               "spec": {**shared, "resources": {"requests": {"storage": "1.5Gi"}}}})
+                               "spec": {**shared, "resources": {"requests": {"storage": "1Gi"}}}})
 
     def restart(self) -> None:
         component = self._pick(COMPONENTS)

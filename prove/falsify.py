@@ -340,7 +340,9 @@ def _forget_last_run(cron: Json) -> bool:
     zoned = "timeZone" in spec or "TZ=" in spec["schedule"]
     due = not (spec["suspend"] or "startingDeadlineSeconds" in spec or "@every" in spec["schedule"])
     cleared = not (spec["successfulJobsHistoryLimit"] or status.get("active"))
-    if not (zoned and due and cleared and "lastSuccessfulTime" in status):
+    # The controller does not look back when the schedule is edited, so that leaves nothing overdue.
+    unedited = cron["metadata"]["generation"] == 1
+    if not (zoned and due and cleared and unedited and "lastSuccessfulTime" in status):
         return False
     before = datetime.fromisoformat(status["lastScheduleTime"]) - timedelta(seconds=1)
     return _set(status, lastScheduleTime=before.isoformat())

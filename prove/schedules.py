@@ -40,7 +40,7 @@ def draw_timing(random: Random, minor: int) -> tuple[Json, list[Json], Json]:
             "timeZone": None if in_schedule else zone,
             "concurrencyPolicy": random.choice(("Allow", "Forbid", "Replace")),
             **maybe(random, 0.3, startingDeadlineSeconds=deadline),
-            **maybe(random, 0.4, successfulJobsHistoryLimit=0, failedJobsHistoryLimit=0)}
+            **maybe(random, 0.5, successfulJobsHistoryLimit=0, failedJobsHistoryLimit=0)}
     changes: list[Json] = [{"suspend": not spec.get("suspend")}, {"startingDeadlineSeconds": None},
                            *[{"schedule": f"{prefix}{late} * * * *"}] * 2]
     last_run = timestamp(random.choice((0, 1, 3, 40, 400)) * DAY + 25)
