@@ -52,9 +52,12 @@ def compare(checker: Checker, recording: Recording) -> Agreement:
     report = checker.check_dump(settled)
     lasting = {finding.key for finding in report.disagreements()}
     earlier = checker.check_dump(recording.dump("unnudged")).disagreements()
+    # A node with no Lease has its taints judged, but a report never counts it as ok.
+    spare = {key for key, case in settled.cases_by_key().items()
+             if case and key.startswith("Node/")}
     return Agreement(
         objects=Counter(item["kind"] for item in settled.judged()),
-        agreed=report.count("ok"), unknown=report.count("unknown"),
+        agreed=report.count("ok") + len(spare - lasting), unknown=report.count("unknown"),
         stock_faults=Counter(f.rule for f in report.disagreements() if is_stock_fault(f, settled)),
         mended_by_nudge=Counter(f.rule for f in earlier if f.key not in lasting),
         differences=[f for f in report.disagreements() if not is_stock_fault(f, settled)])

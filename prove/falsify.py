@@ -129,8 +129,8 @@ def _beyond_workloads() -> Iterator[Falsifier]:
     yield Falsifier("Node", "taints, evicting when Ready", (_add_taint("unreachable", "NoExecute"),
                                                             _add_taint("not-ready", "NoExecute")))
     yield Falsifier("Node", "taints, not evicting", (_drop_taint("NoExecute"),), verdicts=SUSPECT)
-    yield Falsifier("Node", "volumesAttached, one too many", (_list_ghost_volume,))
-    yield Falsifier("Node", "volumesAttached, one too few", (_drop_needed_volume,))
+    yield Falsifier("Node", "volumesAttached, one too many", (_list_ghost_volume,),
+                    verdicts=EITHER)
 
 
 def condition_of(item: Json, name: str) -> Json:
@@ -383,12 +383,3 @@ def _drop_taint(effect: str) -> Edit:
 def _list_ghost_volume(node: Json) -> bool:
     ghost = {"name": f"kubernetes.io/csi/{DRIVER}^gone", "devicePath": ""}
     return _is_spare(node) and _set(node["status"], volumesAttached=[ghost])
-
-
-def _drop_needed_volume(node: Json) -> bool:
-    """What is attached and not in use would have been detached, if no pod needed it."""
-    status = node["status"]
-    attached = status.get("volumesAttached", [])
-    return node["metadata"]["name"] in nodes.HEALTHY and any(
-        _set(status, volumesAttached=[other for other in attached if other != entry])
-        for entry in attached if entry["name"] not in status.get("volumesInUse", []))

@@ -15,6 +15,7 @@ FENCED = "node-fenced"  # It has a NoExecute taint.
 LOST = "node-lost"  # It is not Ready.
 ALL = (*HEALTHY, FENCED, LOST)
 POOL = {"pool": "shared"}  # These nodes have it, and a spare one does not.
+ATTACHED_CENTRALLY = {"volumes.kubernetes.io/controller-managed-attach-detach": "true"}
 TROUBLES = ("MemoryPressure", "DiskPressure", "PIDPressure", "NetworkUnavailable")
 MICROSECONDS = "%Y-%m-%dT%H:%M:%S.%fZ"
 
@@ -47,7 +48,8 @@ def draw_spare_node(random: Random) -> Story:
     """A node that runs nothing, and whose conditions and cordon change."""
     # Within one zone, only a node in ten seconds is given its NoExecute taint.
     labels = {"topology.kubernetes.io/zone": CASE}
-    node = {"kind": "Node", "metadata": {"name": f"{CASE}.spare", "labels": labels}}
+    node = {"kind": "Node", "metadata": {"name": f"{CASE}.spare", "labels": labels,
+                                         "annotations": ATTACHED_CENTRALLY}}
 
     def change() -> tuple[Step, ...]:
         states = {name: random.choice(("True", "False", "False", "Unknown")) for name in TROUBLES}
@@ -72,9 +74,8 @@ class Nodes:
 
     def __enter__(self) -> Nodes:
         info = {"kubeletVersion": self._api.request("GET", "/version")["gitVersion"]}
-        attached_centrally = {"volumes.kubernetes.io/controller-managed-attach-detach": "true"}
         for name in ALL:
-            metadata = {"name": name, "labels": POOL, "annotations": attached_centrally}
+            metadata = {"name": name, "labels": POOL, "annotations": ATTACHED_CENTRALLY}
             self._api.create({"kind": "Node", "metadata": metadata, "status": {"nodeInfo": info}})
             self._report(name, "Unknown" if name == LOST else "True", 180 if name == LOST else 0)
         fence = {"key": "fenced", "effect": "NoExecute"}

@@ -16,10 +16,12 @@ from .spec_faults import SPEC_FAULTS
 from .world import World
 
 NAMESPACES_PER_SPEC_FAULT = 70  # As many as there are for each falsifier, roughly.
+PARTS = {"ResourceQuota": "/quotas", "PersistentVolumeClaim": "/volumes",
+         "PersistentVolume": "/volumes"}
 
 
 def plant_faults(world: World, settled: Dump, random: Random) -> dict[str, str]:
-    """Falsifies one field of one object in each namespace. Returns the field by the object."""
+    """Falsifies one field of one object at each site. Returns the field by the object."""
     by_kind = defaultdict(list)
     judged = settled.judged()
     for item in random.sample(judged, len(judged)):
@@ -27,8 +29,8 @@ def plant_faults(world: World, settled: Dump, random: Random) -> dict[str, str]:
     world.nodes.silence(nodes.FENCED)
     planted = {f"Node/{nodes.FENCED}": "Node Ready"}
     taken: set[str] = set()
-    for name, item in _plant_spec_faults(world.api, settled):
-        taken.add(_site(item))
+    for name, namespace, item in _plant_spec_faults(world.api, settled):
+        taken.update((_site(item), namespace, *(namespace + part for part in PARTS.values())))
         planted[key_of(item["kind"], item["metadata"])] = name
     ended = {pod["metadata"]["uid"] for pod in by_kind["Pod"]
              if pod["status"]["phase"] in ("Succeeded", "Failed")}
@@ -61,23 +63,25 @@ def plant_faults(world: World, settled: Dump, random: Random) -> dict[str, str]:
     return planted
 
 
-def _plant_spec_faults(api: Api, settled: Dump) -> Iterator[tuple[str, Json]]:
+def _plant_spec_faults(api: Api, settled: Dump) -> Iterator[tuple[str, str, Json]]:
     namespaces = sorted(settled.namespaces())
     share = len(namespaces) // NAMESPACES_PER_SPEC_FAULT + 1
     untouched: dict[str, list[Json]] = {namespace: [] for namespace in namespaces}
     for item in settled.items:
         untouched.get(case_of(item), []).append(item)
     for name, fault in SPEC_FAULTS.items():
-        falsified = (fault.plant(api, items) for items in list(untouched.values()))
-        for item in islice(filter(None, falsified), share):
-            del untouched[case_of(item)]
-            yield name, item
+        falsified = ((namespace, false) for namespace, items in list(untouched.items())
+                     if (false := fault.plant(api, items)))
+        for namespace, item in islice(falsified, share):
+            del untouched[namespace]
+            yield name, namespace, item
 
 
 def _site(item: Json) -> str:
-    """Each takes one fault. What leans on nothing else in its case is a site by itself."""
-    alone = item["kind"] in ("Node", "APIService")
-    return key_of(item["kind"], item["metadata"]) if alone else case_of(item)
+    """Each takes one fault: a node, or a part of a case that no other part's faults can touch."""
+    if item["kind"] == "Node":
+        return key_of("Node", item["metadata"])
+    return case_of(item) + PARTS.get(item["kind"], "")
 
 
 def _pods_listed(item: Json) -> set[str]:

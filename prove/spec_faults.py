@@ -1,4 +1,4 @@
-"""Faults that begin with a change of spec, which the stopped controllers never follow.
+"""Faults that begin with a change of spec, or that take more than one object to choose.
 
 Each is given the objects of one namespace, and returns the one that it has made false, if any.
 """
@@ -9,6 +9,7 @@ import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from itertools import product
 
 from k8slab import sandbox
 from k8slab.api import NET, Api, ApiError, Json, path_to
@@ -77,6 +78,23 @@ def _leave_attached(node: str, api: Api, items: list[Json]) -> Json | None:
     return None
 
 
+def _unlist_needed_volume(api: Api, items: list[Json]) -> Json | None:
+    bound = [item["spec"]["volumeName"] for item in items if item["kind"] == "PersistentVolumeClaim"
+             and item["metadata"]["name"] == "data-0" and item["status"]["phase"] == "Bound"]
+    hosts = [item["spec"]["nodeName"] for item in items
+             if item["kind"] == "Pod" and item["status"]["phase"] == "Running"
+             and "deletionTimestamp" not in item["metadata"]
+             and any("persistentVolumeClaim" in volume and volume["name"] == "data"
+                     for volume in item["spec"].get("volumes", []))]
+    for volume, host in product(bound, sorted(set(hosts) & set(nodes.HEALTHY))):
+        node = api.get("Node", host)
+        listed = node["status"].get("volumesAttached", [])
+        rest = [entry for entry in listed if not entry["name"].endswith(f"^{volume}")]
+        if rest != listed:
+            return api.patch(node, {"status": {"volumesAttached": rest}}, "status")
+    return None
+
+
 def _stay_available(api: Api, items: list[Json]) -> Json | None:
     """The API servers write this status, and cannot be stopped. A webhook refuses their writes."""
     item = next((item for item in items if item["kind"] == "APIService"), None)
@@ -107,6 +125,7 @@ SPEC_FAULTS = {
     "APIService Available": SpecFault(_stay_available),
     "Deployment replicas, with scaling ignored": SpecFault(_ignore_scaling),
     "EndpointSlice endpoints, once the selector is gone": SpecFault(_leave_slice_behind),
+    "Node volumesAttached, one too few": SpecFault(_unlist_needed_volume),
     "VolumeAttachment attached, to a node that is gone":
         SpecFault(partial(_leave_attached, "node-gone"), SUSPECT),
     "VolumeAttachment attached, with no pod":

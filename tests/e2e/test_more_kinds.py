@@ -159,7 +159,8 @@ def test_failed_creates_leave_a_quota_suspect_and_explain_a_refusal(lab, namespa
     assert (result.returncode, stale(result)) == (0, set()), result
     [field] = result.json()["findings"][0]["fields"]
     assert (str(field["reported"]), str(field["actual"])) == ("3", "1")
-    assert "resourcequota-status-wrong" in explained.stdout, explained
+    assert ("whose status.used is false: resourcequota/team says that it has used pods=3, but its "
+            "pods add up to 1") in " ".join(explained.stdout.split()), explained
 
 
 @pytest.mark.slow
@@ -184,6 +185,8 @@ def test_a_replica_set_whose_controller_does_nothing_is_nudged(lab, namespace):
     with lab.lost_watch("replicasets"):
         namespace.patch("ReplicaSet", "web", {"spec": {"replicas": 3}})
         namespace.patch("ReplicaSet", "web", {"status": {"observedGeneration": 2}}, "status")
+        # For a grace after it made the second pod, the controller counts as at work.
+        wait_until(lambda: said(check(lab, namespace, *GRACE)), "a finding", timeout=30)
         result = check(lab, namespace, *GRACE)
     assert said(result) == {"ReplicaSet/web": ("pods-not-created", "wrong")}, result
     assert (result.returncode, stale(result)) == (1, {(STALE, "replicasets.apps")}), result
@@ -216,13 +219,16 @@ def test_explain_names_the_api_service_that_holds_a_namespace(lab):
 
 def test_the_old_role_gets_gaps_only_for_what_it_asks_about(lab, namespace):
     as_user = ("--kubeconfig", lab.user(OLD_ROLE), "-o", "json")
+    add_quota(namespace, pods=1, used=0)
     with bound_claim(lab, namespace):
         wait_until(lambda: lab.truestatus("check", "-A", *as_user).returncode == 0, "the role")
         everything = lab.truestatus("check", "-A", *as_user)
         claims = lab.truestatus("check", "pvc", "-n", namespace.name, *as_user)
+        both = lab.truestatus("check", "pvc,quota", "-n", namespace.name, *as_user)
     assert everything.json()["gaps"] == [], everything
-    print(claims)
-    assert claims.returncode != 0 and "forbidden" in claims.stdout + claims.stderr, claims
+    assert claims.returncode == 2 and "cannot list persistentvolumeclaims" in claims.stderr, claims
+    assert {(gap["kind"], gap["reason"]) for gap in both.json()["gaps"]} == {
+        ("PersistentVolumeClaim", "forbidden")}, both
 
 
 def test_a_capture_gives_the_live_verdicts(lab, namespace, truestatus, tmp_path):

@@ -25,6 +25,7 @@ def test_agreement_and_detection(binary, host, lab, tmp_path):
     output = prove(host, lab, tmp_path, "--part", "agreement", "--part", "detection",
                    "--cases", "90", "--no-shrink")
     assert int(re.search(r"(\d+) settled objects", output)[1]) >= 500
+    assert int(re.search(r"quotas, .*: (\d+)", output)[1]) >= 300
     assert int(re.search(r"(\d+) planted faults", output)[1]) >= 60
 
 
