@@ -302,11 +302,19 @@ def _drop_limit(quota: Json) -> object:
     return any(hard.pop(key) for key in list(hard) if "count/" in key)
 
 
+def _checked_keys(quota: Json) -> list[str]:
+    """A report names the rest as not checked: Secrets, ConfigMaps, and all but pods in a scope."""
+    scoped = quota["spec"].keys() & {"scopes", "scopeSelector"}
+    groups = ("pods", "compute", "devices") if scoped else QUOTA_KEYS
+    return [key for key in quota["status"]["used"]
+            if any(re.fullmatch(QUOTA_KEYS[group], key) for group in groups)]
+
+
 def _overcharge(pattern: str) -> Edit:
     def edit(quota: Json) -> bool:
         used = quota["status"]["used"]
         return any(_set(used, **{key: _one_more(used[key])})
-                   for key in used if re.fullmatch(pattern, key))
+                   for key in _checked_keys(quota) if re.fullmatch(pattern, key))
 
     return edit
 
@@ -318,9 +326,8 @@ def _one_more(quantity: str) -> str:
 
 def _undercharge(quota: Json) -> bool:
     used, hard = quota["status"]["used"], quota["status"]["hard"]
-    checked = "|".join(QUOTA_KEYS.values())
-    return any(_set(used, **{key: "0"}) for key in used
-               if used[key] != "0" and not hard[key].isdigit() and re.fullmatch(checked, key))
+    return any(_set(used, **{key: "0"}) for key in _checked_keys(quota)
+               if used[key] != "0" and not hard[key].isdigit())
 
 
 def _list_vanished_job(cron: Json) -> bool:
