@@ -212,6 +212,7 @@ def _service(random: Random, name: str, names: list[str]) -> list[Json]:
         spec.update(type=random.choice(("NodePort", "LoadBalancer")), clusterIP=None)
         if spec["type"] == "LoadBalancer":
             spec["allocateLoadBalancerNodePorts"] = random.random() < 0.5
+            spec["ports"] = PORTS[:len(spec["ports"])]  # Before 1.24 they share one protocol.
     elif shape < 0.2:
         spec.update(selector=None, ports=[PORTS[0]])
         subset = {"addresses": [{"ip": f"192.0.2.{n + 1}"} for n in range(random.randint(1, 3))],

@@ -388,5 +388,5 @@ def _drop_taint(effect: str) -> Edit:
 
 
 def _list_ghost_volume(node: Json) -> bool:
-    ghost = {"name": f"kubernetes.io/csi/{DRIVER}^gone", "devicePath": ""}
+    ghost = {"name": f"kubernetes.io/csi/{DRIVER}^{node['metadata']['name']}", "devicePath": ""}
     return _is_spare(node) and _set(node["status"], volumesAttached=[ghost])
