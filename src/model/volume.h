@@ -19,7 +19,8 @@ struct PersistentVolumeClaim {
   Symbol phase;
   Symbol volume;
   Symbol storage_class;
-  Quantity storage = 0;  // The larger of what it asks for and what it was allotted.
+  Quantity storage = 0;            // The larger of what it asks for and what it was allotted.
+  bool keeps_annotations = false;  // Nothing suggests that they were taken out of a dump.
 
   Named named() const { return {{}, volume.view()}; }
 };

@@ -25,6 +25,7 @@ void ReadPersistentVolumeClaim(const Value& object, Claim& claim) {
   const Value spec = object["spec"];
   const Value status = object["status"];
   const Value old_class = object["metadata"]["annotations"][model::annotation::kStorageClass];
+  claim.keeps_annotations = object["metadata"]["annotations"] || claim.meta.spec_written;
   claim.phase = status["phase"].Name();
   claim.volume = spec["volumeName"].Name();
   claim.storage_class = (old_class ? old_class : spec["storageClassName"]).Name();
@@ -84,9 +85,8 @@ Binding BindingOfUnbound(const Claim& claim, const status::Facts& facts) {
 }
 
 Binding BindingOfClaim(const Claim& claim, const status::Facts& facts) {
-  // A dump may have had its annotations taken out. One that still has managedFields has not.
   const bool unmarked = !claim.meta.annotations.Find(model::annotation::kBindCompleted);
-  if (unmarked && (claim.phase == "Pending" || claim.volume.empty() || claim.meta.spec_written))
+  if (unmarked && (claim.phase == "Pending" || claim.volume.empty() || claim.keeps_annotations))
     return BindingOfUnbound(claim, facts);
   if (claim.volume.empty()) return {"Lost", "it names no volume", &claim.meta};
   const std::string name = "persistentvolume/" + claim.volume.str();
