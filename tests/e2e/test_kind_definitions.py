@@ -291,3 +291,44 @@ def test_a_shipped_definition(truestatus, row):
     named = sorted(field["path"] for one in findings for field in one["fields"])
     assert len(named) == len(false_fields), result
     assert all(part in path for part, path in zip(false_fields, named)), result
+
+
+@pytest.mark.parametrize("items, state", [
+    (rollout(old=[], phase="Healthy"), "done"),
+    (rollout(phase="Paused"), "waiting"),
+    (rollout(phase="Degraded", conditions=conditions(InvalidSpec=True)), "failed"),
+    (kruise("CloneSet"), "done"),
+    (kruise("CloneSet", last=OUTDATED), "waiting"),
+    (kruise("CloneSet", {"updateStrategy": {"partition": 1}}, OUTDATED, updatedReplicas=1,
+            expectedUpdatedReplicas=1), "done"),
+    (kruise("CloneSet", conditions=TIMED_OUT), "failed"),
+    (kruise("StatefulSet"), "done"),
+    (kruise("StatefulSet", last={"ready": False}), "waiting"),
+    (kruise("DaemonSet", desiredNumberScheduled=2, updatedNumberScheduled=2), "done"),
+    (kruise("DaemonSet", desiredNumberScheduled=2, updatedNumberScheduled=1), "waiting"),
+    (postgres([True, True]), "done"),
+    (postgres([True, False], readyInstances=2), "waiting"),
+    (postgres([], phase="Cluster is unrecoverable and needs manual intervention"), "failed"),
+    (podset(currentPods=2), "done"),
+    (podset(currentPods=1), "waiting"),
+    (monitoring("Prometheus", conditions=conditions(Available=True, Reconciled=True)), "waiting"),
+    (monitoring("Alertmanager", conditions=conditions(Reconciled=False)), "failed"),
+    (group(conditions=AVAILABLE), "done"),
+    (group(workers=[False], conditions=AVAILABLE), "waiting"),
+    (pool(conditions=conditions(Ready=True)), "done"),
+    (pool(conditions=conditions(Ready=False, ValidationSucceeded=False)), "failed"),
+    (config(conditions=TIMED_OUT), "waiting"),
+    (config(conditions=TIMED_OUT, observedGeneration=2), "failed"),
+], ids=lambda value: value if isinstance(value, str) else value[0]["kind"])
+def test_whether_it_is_done(truestatus, items, state):
+    subject = f"{items[0]['kind']}.{items[0]['apiVersion'].split('/')[0]}/it"
+    result = truestatus("wait", subject, "-n", "shop", "--from", "-", "-o", "json",
+                        stdin=json.dumps({"apiVersion": "v1", "kind": "List", "items": items}))
+    assert [one["state"] for one in result.json()["objects"]] == [state], result
+
+
+@pytest.mark.parametrize("change", [{"done": "len(boats) == 0"}, {"failed": "len(pods) == 0"}])
+def test_only_done_takes_the_length_of_a_group(truestatus, tmp_path, change):
+    (tmp_path / "kind.yaml").write_text(yaml.safe_dump({**EXAMPLE, **change}))
+    result = truestatus("check", "--from", A_DUMP, "--kinds", tmp_path)
+    assert result.returncode == 2 and "group" in result.stderr, result

@@ -9,6 +9,10 @@ children:
   leaderSet: {kind: StatefulSet}
   leaders: {kind: Pod, of: leaderSet}
   workers: {kind: StatefulSet, label: leaderworkerset.sigs.k8s.io/name}
+  unreadyWorkers:
+    kind: StatefulSet
+    label: leaderworkerset.sigs.k8s.io/name
+    where: child.status.availableReplicas < child.spec.replicas
 counts:
   status.replicas: {of: leaderSet, sum: child.status.replicas}
   status.readyReplicas:
@@ -48,6 +52,7 @@ conditions:
 done:
 - status.conditions[Available].status == "True"
 - status.readyReplicas >= spec.replicas
+- len(unreadyWorkers) == 0
 - >-
   spec.rolloutStrategy.rollingUpdateConfiguration.partition
   or status.updatedReplicas == status.replicas

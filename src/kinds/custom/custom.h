@@ -24,7 +24,7 @@ struct FieldRecount {
   int64_t reported = 0;
   // Any value from one to the other is right. Empty if it cannot be told.
   std::optional<std::pair<int64_t, int64_t>> range;
-  // Of the first way to count that applies.
+  // Of the way to count a group that comes nearest to what is reported.
   const WayToCount* way = nullptr;
   std::vector<model::ObjectKey> counted;
 

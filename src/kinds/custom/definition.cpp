@@ -44,7 +44,9 @@ class DefinitionReader {
     }
     for (const YamlNode condition : List(fields["conditions"]))
       into.conditions.push_back(ReadCondition(condition));
+    in_done_ = true;
     into.done = ReadTests(fields["done"]);
+    in_done_ = false;
     into.failed = ReadTests(fields["failed"]);
     into.unless = ReadTests(fields["unless"]);
     ReadSettings(fields);
@@ -251,6 +253,11 @@ class DefinitionReader {
   void Check(const Operand& operand, YamlNode node, std::optional<model::Kind> member) {
     if (operand.type == Operand::Type::kField) definition_.paths.insert(operand.text);
     if (operand.type == Operand::Type::kField || operand.type == Operand::Type::kLiteral) return;
+    if (operand.type == Operand::Type::kSize) {
+      if (GroupNamed(operand.group, node) && !in_done_)
+        Mistake(node, "only 'done' can take the length of a group");
+      return;
+    }
     if (!member)
       return Mistake(node,
                      "only 'where' and 'sum' can speak of a child; a field of the object begins "
@@ -296,6 +303,7 @@ class DefinitionReader {
 
   yaml_document_t& document_;
   Definition definition_;
+  bool in_done_ = false;
   int nodes_left_ = 5000;
   std::optional<std::pair<size_t, std::string>> mistake_;
 };

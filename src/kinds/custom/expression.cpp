@@ -97,6 +97,8 @@ Result<Operand> ParseOperand(std::string_view word) {
   if (std::ranges::count(kMemberWords, word) > 0) return Operand{kMember, std::string(word)};
   const bool length = word.starts_with("len(") && word.ends_with(')');
   const std::vector<PathStep> steps = SplitPath(length ? word.substr(4, word.size() - 5) : word);
+  if (length && steps.size() == 1 && steps.front().key.empty())
+    return Operand{kSize, std::string(word), std::string(steps.front().name)};
   const std::string_view root = steps.size() < 2 ? "" : steps.front().name;
   if (root == "metadata" || root == "spec" || root == "status")
     return Operand{kField, std::string(word)};

@@ -17,6 +17,7 @@ struct Operand {
     kField,    // Of the object. "len(spec.pods)" is one too.
     kMember,   // A field of the member that is being counted, or a word such as "ready".
     kRelated,  // A field of the member's owner or namesake in `group`.
+    kSize,     // How many members `group` has.
   };
 
   Type type = Type::kLiteral;

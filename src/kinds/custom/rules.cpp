@@ -197,7 +197,7 @@ void JudgeCustom(const model::ObjectKey& key, Inquiry& inquiry) {
   const bool observed = left_alone || CheckCustomObserved(*resource, inquiry);
   const auto unchecked = [&](std::string_view why) {
     inquiry.CannotTell({"", "", "partial",
-                        fmt::format("a {} in {} that {}", key.kind->id(),
+                        fmt::format("an object of the kind {} in {} that {}", key.kind->id(),
                                     key.ns.empty() ? "the cluster" : key.ns.view(), why)});
   };
   if (!key.kind->counted)

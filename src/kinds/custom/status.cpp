@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cstdlib>
 #include <unordered_set>
 
 #include "base/text.h"
@@ -96,18 +97,23 @@ class CustomCounter {
     FieldRecount recount{.reported = Amount({Operand::Type::kField, field.path}, own)};
     const std::string_view said = resource_.fields[field.path];
     bool shown = said.empty() || ParseInteger(said);
+    int64_t least_error = INT64_MAX;
     for (const WayToCount& way : field.ways) {
       if (!Holds(way.when, own)) continue;
       int64_t sum = way.of ? 0 : Amount(way.amount, own);
-      const bool first = way.of && recount.way == nullptr;
-      if (first) recount.way = &way;
+      std::vector<model::ObjectKey> counted;
       consulted_.clear();
       if (way.of) {
         consulted_.insert(*way.of);
         for (const model::ObjectKey& member : recount_.members[*way.of]) {
           if (!Holds(way.where, About(member, *way.of))) continue;
           sum += Amount(way.amount, About(member, *way.of));
-          if (first) recount.counted.push_back(member);
+          counted.push_back(member);
+        }
+        if (const int64_t error = std::abs(sum - recount.reported); error < least_error) {
+          least_error = error;
+          recount.way = &way;
+          recount.counted = std::move(counted);
         }
       }
       for (const size_t group : consulted_) shown = Shows(group, recount.reported) && shown;
@@ -141,7 +147,12 @@ CustomRecount RecountCustom(const model::CustomResource& resource, const status:
 bool Holds(const Tests& tests, const model::CustomResource& resource,
            const CustomRecount* recount) {
   const std::vector<CountedField>& counts = DefinitionOf(resource.kind).counts;
+  const std::vector<ChildGroup>& groups = DefinitionOf(resource.kind).children;
   return Holds(tests, [&](const Operand& operand) {
+    if (recount != nullptr && operand.type == Operand::Type::kSize) {
+      const auto group = std::ranges::find(groups, operand.group, &ChildGroup::name);
+      return std::to_string(recount->members[group - groups.begin()].size());
+    }
     const auto count = std::ranges::find(counts, operand.text, &CountedField::path);
     if (recount == nullptr || count == counts.end())
       return std::string(resource.fields[operand.text]);
