@@ -71,6 +71,7 @@ void CacheView::AskForProgress() const {
   const kube::ListOptions nothing = ListOfNothing();
   std::ignore = client_.Exchange({.path = resource_.Path(nothing.ns),
                                   .query = {{"fieldSelector", nothing.field_selector}},
+                                  .accept = kube::MetadataOnly("PartialObjectMetadataList"),
                                   .timeout = kProgressTimeout});
 }
 
@@ -85,6 +86,7 @@ std::optional<model::StaleCache> CacheView::FindRestore(std::optional<uint64_t> 
                         .query = {{"fieldSelector", nothing.field_selector},
                                   {"resourceVersion", std::to_string(*version)},
                                   {"resourceVersionMatch", "Exact"}},
+                        .accept = kube::MetadataOnly("PartialObjectMetadataList"),
                         .retry = false});
   const std::optional<uint64_t> reached =
       reply && !reply->ok() ? EtcdVersionInRefusal(reply->body) : std::nullopt;

@@ -93,7 +93,10 @@ explain::Standing Board::StandingOf(explain::TreeBuilder& builder,
                                     const model::ObjectKey& key) const {
   if (key.kind == kSecret) return NotRead();
   const model::Meta* meta = builder.cluster().FindMeta(key);
-  if (request_.Has(Goal::kDelete) && (meta != nullptr || builder.facts().Lists(key.kind, key.ns))) {
+  const bool known =
+      meta != nullptr || builder.facts().Lists(key.kind, key.ns) ||
+      builder.cluster().coverage.GapIn(key.kind, key.ns.view()).reason == "not-served";
+  if (request_.Has(Goal::kDelete) && known) {
     const auto first = first_uids_.find(key);
     if (meta == nullptr || (first != first_uids_.end() && first->second != meta->uid)) {
       return first == first_uids_.end()
@@ -114,6 +117,9 @@ explain::Standing Board::StandingOf(explain::TreeBuilder& builder,
   explain::Standing standing = explain::StandingOf(builder, key);
   // Its CRD may be on its way.
   if (standing.code == "not-served") standing.state = explain::State::kWaiting;
+  // Helm leaves the namespace out of a manifest, so a forgotten -n is the likeliest cause.
+  if (standing.code == "not-found" && !key.ns.empty())
+    standing.summary += " in namespace " + key.ns.str();
   // An API server that is starting refuses everyone.
   if (meta == nullptr && standing.state == explain::State::kUnknown) standing.patience = Seconds{1};
   return standing;

@@ -17,7 +17,9 @@ std::optional<bool> WantsBackends(const Service& service, const status::Facts& f
   std::optional<bool> wants;
   const auto ask = [&](const auto& workloads, const auto& wanted) {
     for (const auto* one : workloads) {
-      if (!service.selector.Matches(one->pod_template.labels)) continue;
+      // An old ReplicaSet wants no pods, and may be all that the selector still matches.
+      const bool is_part = one->meta.owner.known_kind() == Deployment::kKind;
+      if (is_part || !service.selector.Matches(one->pod_template.labels)) continue;
       wants = wants.value_or(false) || wanted(*one) > 0;
     }
   };

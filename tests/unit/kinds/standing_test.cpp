@@ -72,7 +72,10 @@ TEST(StandingTest, AServiceNeedsBackendsOnlyIfItsWorkloadWantsAny) {
     return Stored("deploy", "web",
                   "spec: {replicas: " + replicas + ", template: {metadata: {labels: {app: web}}}}");
   };
-  EXPECT_EQ(StandingAmong(service("ClusterIP")), "waiting no-match");
+  model::Object old =
+      Stored("rs", "web-1", "spec: {replicas: 0, template: {metadata: {labels: {app: web}}}}");
+  MetaOf(old).owner = {Symbol("apps/v1"), Symbol("Deployment"), Symbol("web")};
+  EXPECT_EQ(StandingAmong(service("ClusterIP"), old), "waiting no-match");
   EXPECT_EQ(StandingAmong(service("ClusterIP"), workload("1")), "waiting no-backends");
   EXPECT_EQ(StandingAmong(service("ClusterIP"), workload("0")), "done scaled-to-zero");
   EXPECT_EQ(StandingAmong(service("LoadBalancer"), workload("0")), "waiting no-address");
