@@ -129,7 +129,7 @@ explain::Standing Board::Scrutinize(const Entry& entry, live::Engine& engine,
                                     const Scrutiny& scrutiny) {
   const model::ObjectKey& key = entry.row.key;
   const bool unobserved = entry.own.code == explain::kUnobserved;
-  wants_verdicts_ = wants_verdicts_ || entry.disputed;
+
   if (unobserved) {
     leads_.AddListed(key);
     for (const model::StaleCache& cache : scrutiny.evidence.proofs) {
@@ -179,11 +179,16 @@ void Board::Look(live::Engine& engine, const Scrutiny& scrutiny, Duration elapse
     if (added || own.state != entry.own.state || own.summary != entry.own.summary ||
         own.status_behind != entry.own.status_behind) {
       entry.since = last_change_ = elapsed;
+      entry.disputed_since.reset();
     }
     entry.own = own;
     if (health && own.state == explain::State::kWaiting && elapsed - entry.since >= kStandstill &&
         cluster.FindMeta(key) != nullptr) {
-      entry.disputed = wants_verdicts_ || IsDisputed(builder, key);
+      const bool disputed = wants_verdicts_ || IsDisputed(builder, key);
+      entry.disputed_since =
+          disputed ? entry.disputed_since.value_or(elapsed) : std::optional<Duration>();
+      wants_verdicts_ =
+          wants_verdicts_ || elapsed - entry.disputed_since.value_or(elapsed) >= kHonestLag;
       own = Scrutinize(entry, engine, scrutiny);
     }
     if (own.state != entry.row.standing.state) entry.row.at = entry.cause_since = elapsed;

@@ -13,10 +13,10 @@ class Board {
  public:
   struct Entry {
     Row row;
-    explain::Standing own;    // Before the findings had their say.
-    Duration since{0};        // Of `own`.
-    Duration cause_since{0};  // Of the row's state and code.
-    bool disputed = false;    // Some status under it is doubted.
+    explain::Standing own;                   // Before the findings had their say.
+    Duration since{0};                       // Of `own`.
+    Duration cause_since{0};                 // Of the row's state and code.
+    std::optional<Duration> disputed_since;  // Some status under it is doubted.
   };
 
   explicit Board(const Request& request) : request_(request) {}

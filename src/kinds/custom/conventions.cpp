@@ -117,12 +117,21 @@ class ConventionReader {
  public:
   explicit ConventionReader(int64_t generation) : generation_(generation) {}
 
-  model::OwnWord Read(const Value& spec, const Value& status) {
+  model::OwnWord Read(const Value& object) {
+    const Value spec = object.Peek("spec");
+    const Value status = object.Peek("status");
     if (!status.is_object() || status.size() == 0) return {};
     if (IsStale(status)) return {Gist::kUnobserved};
-    for (const char* key : {"paused", "suspend", "suspended"}) {
+    for (const char* key : {"pause", "paused", "suspend", "suspended"}) {
       if (ScalarText(spec.Peek(key)) == "true")
         return {Gist::kPaused, model::Symbol(fmt::format("spec.{} is true", key))};
+    }
+    if (const Value annotations = object.Peek("metadata").Peek("annotations");
+        annotations.is_object()) {
+      annotations.ForEachMember([&](std::string_view key, const Value& value) {
+        if (!key.ends_with("/paused") || ScalarText(value) == "false") return;
+        Say(Gist::kPaused, fmt::format("it has the annotation {}", key), status.Peek("message"));
+      });
     }
     // What has a start is meant to end, so for it Running is not done.
     is_a_run_ = status.Peek("startTime") || status.Peek("startedAt");
@@ -234,6 +243,11 @@ class ConventionReader {
     for (const char* key : {"desiredReplicas", "desiredNumberScheduled", "replicas"}) {
       if (!wanted) wanted = NumberAt(status, key);
     }
+    for (const char* key : {"unavailableReplicas", "numberUnavailable"}) {
+      if (const int64_t count = NumberAt(status, key).value_or(0); count > 0) {
+        Say(Gist::kBusy, fmt::format("status.{} is {}", key, count), status.Peek("message"));
+      }
+    }
     if (!wanted) return;
     if (const int64_t all = NumberAt(status, "replicas").value_or(0); all > *wanted) {
       Say(Gist::kBusy, fmt::format("status.replicas is {} of {}", all, *wanted),
@@ -260,7 +274,7 @@ class ConventionReader {
 }  // namespace
 
 model::OwnWord ReadConventions(const Value& object, int64_t generation) {
-  return ConventionReader(generation).Read(object.Peek("spec"), object.Peek("status"));
+  return ConventionReader(generation).Read(object);
 }
 
 }  // namespace truestatus::kinds

@@ -111,6 +111,8 @@ TEST(ConventionsTest, SaysDoneOnlyIfNothingSaysOtherwise) {
       {"phase: Purple", kUnclear},
       {"phase: Failed, conditions: [" + ready + "]", kFailed},
       {"phase: Paused", kPaused},
+      {"phase: Ready}, metadata: {annotations: {example.com/paused: ''}", kPaused},
+      {"phase: Ready, unavailableReplicas: 1", kBusy},
       {"phase: Failed, observedGeneration: '1'", kUnobserved},
       {"phase: Ready, observedGeneration: 5d9c8", kDone},
       {"conditions: [{type: Ready, status: 'True', observedGeneration: 1}]", kUnobserved},
