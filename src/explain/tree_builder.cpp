@@ -115,10 +115,11 @@ TreeNode BuildTreeIfFound(TreeBuilder& builder, const model::ObjectKey& key) {
 void AddFold(TreeNode& parent, std::vector<Member> members, std::string_view noun,
              std::string remark) {
   if (members.empty()) return;
+  const size_t count = members.size();
   parent.children.push_back({.part = Part::kFold,
-                             .label = Count(std::ssize(members), noun),
+                             .label = Count(static_cast<int64_t>(count), noun),
                              .remark = std::move(remark),
-                             .count = members.size(),
+                             .count = count,
                              .members = std::move(members)});
 }
 

@@ -121,8 +121,8 @@ Result<model::Kind> Discovery::KindNamed(std::string_view name, std::string_view
   const std::string group(slash == std::string_view::npos ? "v1" : api_version.substr(0, slash));
   Result<std::vector<std::string>> versions = Versions(group);
   RETURN_IF_ERROR(versions);
-  std::ranges::stable_partition(*versions,
-                                [&](const std::string& one) { return one == api_version; });
+  std::stable_partition(versions->begin(), versions->end(),
+                        [&](const std::string& one) { return one == api_version; });
   Error error{ErrorCode::kNotFound,
               "the cluster does not serve " + model::KindAndGroup(name, api_version)};
   for (const std::string& version : *versions) {

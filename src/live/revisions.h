@@ -24,7 +24,8 @@ class Revisions {
     std::ranges::sort(entries_, {}, [](const Entry& entry) {
       return std::pair(IdOf(entry), UINT64_MAX - entry.second.version);
     });
-    entries_.erase(std::ranges::unique(entries_, {}, IdOf).begin(), entries_.end());
+    const auto same = [](const Entry& one, const Entry& other) { return IdOf(one) == IdOf(other); };
+    entries_.erase(std::unique(entries_.begin(), entries_.end(), same), entries_.end());
   }
 
   Copy Find(const model::ObjectKey& key) const {

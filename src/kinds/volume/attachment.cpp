@@ -46,7 +46,9 @@ std::vector<const model::Pod*> PodsUsing(const VolumeAttachment& attachment,
   const model::PersistentVolume* volume = VolumeOf(attachment, cluster);
   if (volume == nullptr) return pods;
   for (const model::Pod* pod : cluster.PodsOn(attachment.node)) {
-    if (!pod->terminal() && pod->meta.ns == volume->claim_ns &&
+    // The controller finds the volume of a pod that has ended only through a claim that is bound.
+    const bool released = pod->terminal() && volume->phase == "Bound";
+    if (!released && pod->meta.ns == volume->claim_ns &&
         std::ranges::count(pod->claims, volume->claim.name) > 0)
       pods.push_back(pod);
   }

@@ -112,6 +112,15 @@ TEST(AttachmentTest, ItIsStaleWhereNothingNeedsIt) {
   EXPECT_EQ(scene.Findings(), "") << "it is still mounted";
 }
 
+TEST(AttachmentTest, APodThatHasEndedKeepsAVolumeThatIsNotBound) {
+  Attached scene;
+  End(scene.pod, model::Phase::kSucceeded);
+  model::Cluster cluster = scene.Build();
+  EXPECT_NE(Digest(CheckOf(cluster, "volumeattachment")), "");
+  cluster.Put(VolumeIn("Released", "earlier"));
+  EXPECT_EQ(Digest(CheckOf(cluster, "volumeattachment")), "");
+}
+
 TEST(AttachmentTest, APendingPodShowsWhatHoldsItsVolume) {
   Attached scene;
   scene.pod.phase = model::Phase::kPending;
