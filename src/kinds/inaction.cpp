@@ -18,17 +18,20 @@ namespace {
 // their pauses, so the first refusal can stay unseen for this long.
 constexpr Seconds kLongestUnreportedFailure{660};
 
-bool HasFailedLately(const model::Meta& owner, const Inquiry& inquiry) {
-  constexpr std::array<std::string_view, 6> kFailures{"FailedCreate",    "FailedDelete",
-                                                      "FailedDaemonPod", "FailedGet",
-                                                      "UnknownTimeZone", "UnparseableSchedule"};
+bool HasFailedLately(const model::Meta& owner, bool deletes, const Inquiry& inquiry) {
+  constexpr std::array<std::string_view, 3> kToCreate{"FailedCreate", "UnknownTimeZone",
+                                                      "UnparseableSchedule"};
+  constexpr std::array<std::string_view, 3> kToDelete{"FailedDelete", "FailedDaemonPod",
+                                                      "FailedGet"};
+  const auto excuses = [&](const model::Event* warning) {
+    const std::string_view reason = warning->reason.view();
+    return (std::ranges::count(kToCreate, reason) > 0 ||
+            (deletes && std::ranges::count(kToDelete, reason) > 0)) &&
+           status::QuietAfterFailure(*warning) > inquiry.now();
+  };
   const auto refusal = status::FindCreateRefusal(owner, {}, inquiry.facts());
   return (refusal && refusal->outdated.empty()) ||
-         std::ranges::any_of(inquiry.cluster().WarningsAbout(owner),
-                             [&](const model::Event* warning) {
-                               return std::ranges::count(kFailures, warning->reason.view()) > 0 &&
-                                      status::QuietAfterFailure(*warning) > inquiry.now();
-                             });
+         std::ranges::any_of(inquiry.cluster().WarningsAbout(owner), excuses);
 }
 
 // Its deletion begins with its pods, and the controllers say nothing when their new ones are
@@ -52,17 +55,19 @@ void ReportStaffing(const Staffing& staffing, Finding finding, Inquiry& inquiry)
       std::max({inquiry.LastWrite(staffing.owner), verify::LastChangeAmong(staffing.pods, inquiry),
                 staffing.due}),
       staffing.owner.spec_written || finding.rule == verify::rule::kEndedPodNotReplaced};
-  ReportInaction(staffing.owner, {std::move(finding), dating, staffing.fails_quietly}, inquiry);
+  const bool deletes = finding.rule != verify::rule::kPodsNotCreated;
+  ReportInaction(staffing.owner, {std::move(finding), dating, staffing.fails_quietly, deletes},
+                 inquiry);
 }
 
 }  // namespace
 
 void ReportInaction(const model::Meta& owner, Inaction inaction, Inquiry& inquiry) {
-  auto& [finding, dating, fails_quietly] = inaction;
+  auto& [finding, dating, fails_quietly, deletes] = inaction;
   const model::Cluster& cluster = inquiry.cluster();
   const auto* ns = cluster.Find<model::Namespace>({}, owner.ns);
   if (owner.deleting() || (ns != nullptr && ns->meta.deleting())) return;
-  if (HasFailedLately(owner, inquiry)) return inquiry.WakeSoon();
+  if (HasFailedLately(owner, deletes, inquiry)) return inquiry.WakeSoon();
   if (!fails_quietly) {
     finding.evidence.emplace_back("it has no ReplicaFailure condition, so nothing is refused");
   } else if (inquiry.facts().Lists(model::Event::kKind, owner.ns)) {

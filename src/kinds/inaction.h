@@ -15,6 +15,7 @@ struct Inaction {
   verify::Dating dating;
   // A failure would show only in an Event. A ReplicaSet has a condition for it.
   bool fails_quietly = true;
+  bool deletes = false;  // What it should do begins with a deletion.
 };
 
 // Reports it, unless a refusal or the end of the namespace explains it.

@@ -122,6 +122,9 @@ Diagnosis Diagnose(const Config& config, const Response& response, std::string_v
   if (SaysCacheIsBehind(response)) {
     return {ErrorCode::kServer, "the server's watch cache is behind: 'truestatus caches' names it"};
   }
+  if (response.status >= 500 && Mentions(message, "conversion webhook")) {
+    return {ErrorCode::kServer, "bring back the conversion webhook that its CRD names"};
+  }
   if (response.status >= 500) {
     return {ErrorCode::kServer, "try again; if it lasts, check the API server and etcd"};
   }

@@ -150,7 +150,8 @@ void Store::SwapIn(Source& source, std::optional<Error> refusal) {
   if (!refusal) {
     cluster_.coverage.Listed(kind, ns, model::Extent::kProven);
   } else {
-    cluster_.coverage.Failed(kind, ns, GapReason(*refusal).value_or("failed"));
+    const std::optional<std::string> reason = GapReason(*refusal);
+    cluster_.coverage.Failed(kind, ns, reason.value_or("failed"), reason ? "" : refusal->cause);
   }
   const bool turned = !source.heard_from || refusal.has_value() != source.refusal.has_value();
   source.heard_from = true;

@@ -83,6 +83,7 @@ struct Finding {
   std::vector<Affected> affects;
   std::optional<Cause> cause;
   std::string advice;
+  bool forbids_nudge = false;  // Its rule has one, but this kind does not.
   bool outlasts_check =
       false;  // It is suspect, and waiting as long as a check does would not tell.
 };

@@ -25,6 +25,7 @@ void ReadCronJob(const Value& object, CronJob& cron) {
   }
   cron.suspend = spec["suspend"].Flag();
   cron.forbids_overlap = spec["concurrencyPolicy"].Text() == "Forbid";
+  cron.replaces = spec["concurrencyPolicy"].Text() == "Replace";
   cron.beta = object["apiVersion"].Text() == "batch/v1beta1";
   cron.active = status["active"].Map(decode::ReadReference);
   cron.last_successful = status["lastSuccessfulTime"].When();

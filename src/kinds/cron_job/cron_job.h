@@ -24,6 +24,7 @@ struct CronJob {
   std::optional<Seconds> starting_deadline;
   bool suspend = false;
   bool forbids_overlap = false;
+  bool replaces = false;
   bool beta = false;  // Before batch/v1 there may be no lastSuccessfulTime.
   std::vector<model::Reference> active;
   model::Stamp last_scheduled;

@@ -108,7 +108,9 @@ void CheckOverdue(const CronJob& cron, Inquiry& inquiry) {
                    .advice = "Any write to it, such as an annotation, has its controller look "
                              "again. That starts the "
                              "overdue Job at once, so `truestatus repair` leaves it to you."},
-                  dating},
+                  dating,
+                  true,
+                  cron.replaces && !cron.active.empty()},
                  inquiry);
 }
 

@@ -173,6 +173,7 @@ void CheckDerived(const CustomResource& resource, Inquiry& inquiry) {
             std::ranges::any_of(recount.members, [](const auto& group) { return !group.empty(); });
   }
   if (finding.fields.empty()) return;
+  finding.forbids_nudge = !definition.nudge;
   finding.advice = definition.nudge ? "Any annotation on it (a nudge, as `truestatus repair` "
                                       "makes) has its operator count again."
                                     : "Look in its operator's log. A restart of the operator has "

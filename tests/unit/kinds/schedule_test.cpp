@@ -113,6 +113,9 @@ TEST(OverdueTest, ARefusedJobIsNoFault) {
                          "count: 9, lastTimestamp: '{}'",
                          FormatTime(kNow - 10min)));
   EXPECT_EQ(Overdue("schedule: '*/5 * * * *'", 30min, {refusal}), "");
+  model::Object clearing_up = refusal;
+  clearing_up.As<model::Event>()->reason = Symbol("FailedDelete");
+  EXPECT_EQ(Overdue("schedule: '*/5 * * * *'", 30min, {clearing_up}), "wrong");
 }
 
 }  // namespace
