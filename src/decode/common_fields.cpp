@@ -38,6 +38,19 @@ void ReadManagedFields(const Value& entries, model::Meta& meta) {
   if (undated) meta.spec_written = {};
 }
 
+model::Labels ReadFinalizers(const Value& metadata) {
+  std::vector<model::Label> finalizers;
+  metadata["finalizers"].ForEach([&](const Value& name) {
+    model::Label& finalizer = finalizers.emplace_back(name.Text(), "");
+    const std::string field = "v:\"" + std::string(finalizer.first) + '"';
+    metadata["managedFields"].ForEach([&](const Value& entry) {
+      if (entry.Peek("fieldsV1").Peek("f:metadata").Peek("f:finalizers").Peek(field))
+        finalizer.second = entry["manager"].Text();
+    });
+  });
+  return model::Labels(std::span(finalizers));
+}
+
 model::Stamp DeletionAsked(const Value& metadata, model::Stamp created) {
   const model::Stamp deadline = metadata["deletionTimestamp"].When();
   if (!deadline) return {};
@@ -59,6 +72,7 @@ model::Meta ReadMeta(const Value& metadata) {
   meta.generation = metadata["generation"].Count();
   meta.touched = meta.created = metadata["creationTimestamp"].When();
   meta.deleted = DeletionAsked(metadata, meta.created);
+  if (meta.deleting()) meta.finalizers = ReadFinalizers(metadata);
   ReadAnnotations(metadata["annotations"], meta);
   metadata["ownerReferences"].ForEach([&](const Value& owner) {
     if (owner["controller"].Flag()) meta.owner = ReadReference(owner);

@@ -215,15 +215,22 @@ Reason WhyNotCreated(const model::Meta& owner, std::span<const model::Condition>
       status::FindCreateRefusal(owner, conditions, facts);
   if (found && found->outdated.empty()) {
     const std::string false_usage = status::FalseUsageBehind(found->refusal, owner.ns, facts);
+    const model::Stamp refused =
+        model::Earliest(found->when, model::FindCondition(conditions, "ReplicaFailure").since);
     if (!false_usage.empty()) {
       return {.why = Why::kQuota,
               .summary = "refused by a quota whose status.used is false",
-              .detail = false_usage + "; its controller should recount within five minutes"};
+              .detail = false_usage + "; its controller should recount within five minutes",
+              .refusal = found->refusal,
+              .refused = refused,
+              .false_usage = true};
     }
     return {.why = found->by_quota() ? Why::kQuota : Why::kCreateRefused,
             .summary = found->by_quota() ? "refused by quota" : "refused by the API server",
             .detail = WithoutPodName(Trim(found->message.view())),
-            .hopeless = true};
+            .hopeless = true,
+            .refusal = found->refusal,
+            .refused = refused};
   }
   if (const auto spent = status::ExhaustedQuotas(owner.ns, facts.cluster); !spent.empty()) {
     return {

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "model/refusal.h"
 #include "status/pod.h"
 
 namespace truestatus::explain {
@@ -48,6 +49,11 @@ struct Reason {
   std::string detail;  // What is particular to this pod at this moment; may be empty.
   // The trouble has been retried in vain, or cannot pass unless someone changes something.
   bool hopeless = false;
+  // For a pod that is refused: by what, since when at the latest, and whether that is a quota which
+  // has room but says otherwise.
+  model::Refusal refusal;
+  model::Stamp refused;
+  bool false_usage = false;
 
   std::string str() const { return detail.empty() ? summary : summary + ": " + detail; }
 };

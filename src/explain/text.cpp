@@ -202,13 +202,21 @@ std::string VerdictText(const Explanation& explanation) {
 // Sums up the reasons, so that a right status does not read as good health.
 std::string TroubleText(const TreeNode& root) {
   std::map<Why, size_t> pods;
+  std::string false_quota;
   Walk(root, [&](const TreeNode& branch) {
     if (branch.reason && branch.reason->why != Why::kCompleted) {
       pods[branch.reason->why] += branch.count;
+      if (branch.reason->false_usage) false_quota = branch.reason->refusal.name;
     }
   });
   std::vector<std::string> parts;
   for (const auto& [why, count] : pods) {
+    if (why == Why::kQuota && !false_quota.empty()) {
+      parts.push_back(fmt::format(
+          "refused by resourcequota/{}, which is not full: its status.used is false ({})",
+          false_quota, count));
+      continue;
+    }
     std::ranges::replace(parts.emplace_back(fmt::format("{} ({})", Name(why), count)), '-', ' ');
   }
   return parts.empty() ? "" : fmt::format("Pods that fall short: {}.", Join(parts, ", "));

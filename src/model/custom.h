@@ -29,6 +29,14 @@ struct OwnWord {
   Symbol message;
 };
 
+// A Service that an Ingress or an admission webhook sends requests to.
+struct ServiceUse {
+  Symbol ns;
+  Symbol service;
+  Symbol port;     // A name or a number.
+  Symbol webhook;  // Its name, if it is one.
+};
+
 // An object of any kind that has no struct of its own.
 struct CustomResource {
   static constexpr KindInfo kInfo{.custom = true};
@@ -43,6 +51,7 @@ struct CustomResource {
   std::vector<Condition> conditions;
   Labels fields;  // What its definition reads, by path.
   OwnWord own_word;
+  std::vector<ServiceUse> uses;
 };
 
 // What discovery, a CRD or an object shows of a kind.

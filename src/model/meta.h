@@ -58,6 +58,7 @@ struct Meta {
   Symbol uid;
   Labels labels;
   Labels annotations;  // Those in annotation::kKept.
+  Labels finalizers;   // Only while it is being deleted. Each with its field manager, if known.
   Reference owner;
   int32_t generation = 0;
   Stamp created;

@@ -85,6 +85,7 @@ struct ContainerStatus {
   Stamp since;     // startedAt if it runs; else finishedAt of the exit below.
   Symbol reason;   // Of `state`.
   Symbol message;  // Of a waiting state.
+  Symbol image;    // Only while it waits. No capture keeps it.
   // The latest exit: that of `state` if it is terminated, else that of `lastState`.
   std::optional<int32_t> exit_code;
   Symbol exit_reason;

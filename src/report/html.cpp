@@ -197,14 +197,18 @@ void WriteSection(std::ostream& out, const verify::Report& report,
 
 }  // namespace
 
-void WriteHtml(std::ostream& out, const verify::Report& report,
-               const std::optional<Origin>& origin) {
+void WritePageHead(std::ostream& out, std::string_view title) {
   out << "<!doctype html>\n<html lang=en>\n<meta charset=utf-8>\n"
          "<meta name=viewport content='width=device-width, initial-scale=1'>\n"
          "<meta http-equiv=Content-Security-Policy content=\"default-src 'none'; "
          "style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n"
-      << "<title>truestatus: " << Escaped(Headline(report)) << "</title>\n<style>\n"
+      << "<title>truestatus: " << Escaped(title) << "</title>\n<style>\n"
       << Embedded("page.css") << "</style>\n";
+}
+
+void WriteHtml(std::ostream& out, const verify::Report& report,
+               const std::optional<Origin>& origin) {
+  WritePageHead(out, Headline(report));
   WriteHeader(out, report, origin);
   out << "<main>\n";
   WriteRemarks(out, report);

@@ -1,10 +1,14 @@
 #pragma once
 
 #include <iosfwd>
+#include <string_view>
 
 #include "report/text.h"
 
 namespace truestatus::report {
+
+// All that comes before the body, the style included.
+void WritePageHead(std::ostream& out, std::string_view title);
 
 // One page that loads nothing, and that reads well where scripts are off: only its filter needs
 // one.

@@ -16,6 +16,7 @@ namespace {
 using verify::Verdict;
 
 std::string PluralOf(std::string_view kind) {
+  if (kind.ends_with("Class")) return std::string(kind) + "es";
   return std::string(kind) + (kind.find('.') != std::string_view::npos ? " objects"
                               : kind.ends_with('s')                    ? ""
                                                                        : "s");

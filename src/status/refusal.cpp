@@ -7,6 +7,7 @@
 
 #include "base/quantity.h"
 #include "base/text.h"
+#include "status/derivations.h"
 #include "status/quota.h"
 
 namespace truestatus::status {
@@ -97,7 +98,8 @@ std::string FalseUsageBehind(const model::Refusal& refusal, const model::Symbol&
       !facts.ListsAll(model::Pod::kKind, ns)) {
     return "";
   }
-  const PodUsage usage = CountPodUsage(*quota, facts);
+  const PodUsage usage = facts.derivations != nullptr ? Derived<CountPodUsage>(*quota, facts)
+                                                      : CountPodUsage(*quota, facts);
   model::ResourceList truth = quota->used;
   std::vector<std::string> said;
   std::vector<std::string> actual;

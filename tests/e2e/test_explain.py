@@ -123,9 +123,19 @@ def test_quota_and_termination(lab, namespace):
                                     "rs -l app=web",
                                     "endpointslices -l kubernetes.io/service-name=web"])
 def test_healthy_pods_fold_into_one_line(lab, space, target):
-    result = explain(lab, space, *target.split())
+    result = explain(lab, space, space.kubectl("get", *target.split(), "-o", "name").strip())
     assert result.returncode == 0, result
     assert result.stdout.count("3 pods") == 1 and "pod/" not in result.stdout, result
+
+
+def test_sums_up_a_namespace_by_cause(lab, space):
+    def causes():
+        result = explain(lab, space, "--grace", "1s", "-o", "json")
+        return {cause["code"]: cause for cause in result.json()["causes"]}
+
+    wait_until(lambda: {"unschedulable", "crash-loop", "image-pull"} <= set(causes()), interval=1)
+    assert {"no-image", "daemonset", "statefulset", "replicationcontroller", "job"} == {
+        thing["object"]["name"] for thing in causes()["image-pull"]["holdsUp"]}
 
 
 def test_goes_down_to_containers_and_nodes(lab, space):
@@ -151,8 +161,7 @@ def test_a_dump_gives_the_same_tree(lab, space, truestatus):
 
 
 @pytest.mark.parametrize("args, words", [("deploy/wbe", "did you mean 'web'?"),
-                                         ("deploymnet/web", "did you mean 'deployment'?"),
-                                         ("deploy", "takes one object"), ("", "needs an object")])
+                                         ("deploymnet/web", "did you mean 'deployment'?")])
 def test_bad_targets(lab, space, args, words):
     result = explain(lab, space, *args.split())
     assert result.returncode == 2 and words in result.stderr and not result.stdout, result

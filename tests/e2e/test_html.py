@@ -37,8 +37,8 @@ def browser(tmp_path_factory):
 
 @pytest.fixture
 def show(browser, truestatus, tmp_path):
-    def load(*arguments, stdin=None):
-        result = truestatus("check", "-o", "html", *arguments, stdin=stdin)
+    def load(*arguments, stdin=None, verb="check"):
+        result = truestatus(verb, "-o", "html", *arguments, stdin=stdin)
         (tmp_path / "report.html").write_text(result.stdout)
         browser.get((tmp_path / "report.html").as_uri())
     yield load
@@ -134,3 +134,16 @@ def test_a_name_stays_text(browser, show):
     assert texts(browser, ".fault b") == [f"pod/{MARKUP}-0000"]
     assert browser.find_elements(By.TAG_NAME, "img") == []
     assert browser.title == "truestatus: 1 status is wrong"
+
+
+def test_the_summary_draws_each_chain(browser, show):
+    show("--from", ROOT / "tests/cases/unwell/cluster.json.gz", "--grace", "2s", verb="explain")
+    assert len(texts(browser, ".chain .fault")) == 13
+    [chain] = [text for text in texts(browser, ".chain") if "gp3-typo" in text]
+    assert re.search(r"pod\s+db-0\s+persistentvolumeclaim\s+data", chain, re.I)
+
+
+def test_the_summary_shows_markup_as_text(browser, show):
+    dump = ended_but_ready(1, MARKUP)
+    show("--from", "-", "--now", "2030-01-01T00:00:00Z", stdin=dump, verb="explain")
+    assert MARKUP in texts(browser, "main")[0] and not browser.find_elements(By.TAG_NAME, "img")

@@ -25,6 +25,10 @@ rules:
 - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, list, watch]}
 - {apiGroups: [storage.k8s.io], resources: [volumeattachments, storageclasses], verbs: [get, list, watch]}
 - {apiGroups: [apiregistration.k8s.io], resources: [apiservices], verbs: [get, list, watch]}
+- {apiGroups: [networking.k8s.io], resources: [ingresses], verbs: [list]}
+- apiGroups: [admissionregistration.k8s.io]
+  resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
+  verbs: [list]
 {{- include "truestatus.kindRules" (list . "read" "get, list, watch") }}
 ---
 {{ include "truestatus.binding" (list . "read" "monitor") }}

@@ -1,13 +1,17 @@
 #include <fmt/core.h>
 
 #include <iostream>
+#include <unordered_set>
 
+#include "base/text.h"
 #include "cli/examine_flags.h"
 #include "cli/terminal.h"
 #include "report/html.h"
 #include "report/json.h"
 #include "report/junit.h"
 #include "report/outcome.h"
+#include "report/words.h"
+#include "triage/summary.h"
 
 namespace truestatus::cli {
 namespace {
@@ -18,13 +22,44 @@ struct CheckFlags {
   bool strict = false;
 };
 
-void PrintReport(const Examined& examined, const CheckFlags& flags) {
-  const verify::Report& result = examined.examination.report;
+// So that "No status is wrong" does not read as "all is well". Empty if it is.
+std::string UnwellLine(const Examined& examined, const ExamineFlags& flags) {
+  constexpr size_t kEnough = 100;  // To trace thousands would double the memory of a check.
+  const triage::Summary summary = triage::Summarize(examined.examination, examined.scope, kEnough);
+  std::unordered_set<model::ObjectKey> unwell(summary.unwell.begin(), summary.unwell.end());
+  for (const verify::Finding& finding : examined.examination.report.findings) {
+    unwell.erase(finding.object.key);
+    for (const verify::Affected& affected : finding.affects) unwell.erase(affected.object.key);
+  }
+  if (unwell.empty()) return "";
+  std::string command = (examined.origin ? examined.origin->program : ProgramName()) + " explain";
+  if (examined.origin && !examined.origin->flags.empty()) command += " " + examined.origin->flags;
+  if (!examined.scope.ns.empty()) command += " -n " + ShellWord(examined.scope.ns);
+  if (examined.scope.ns.empty() && flags.from.empty()) command += " -A";
+  for (const std::string& path : flags.from) command += " --from " + ShellWord(path);
+  if (flags.now) command += " --now " + FormatTime(*flags.now);
+  return fmt::format(
+      "{} unwell under a status that is not wrong. To see why: {}",
+      unwell.size() == 1
+          ? report::Subject(*unwell.begin()) + " is"
+          : fmt::format("{}{} things are", summary.unwell.size() < kEnough ? "" : "At least ",
+                        unwell.size()),
+      command);
+}
+
+void PrintReport(Examined& examined, const CheckFlags& flags) {
+  verify::Report& result = examined.examination.report;
   if (flags.format == "json") return report::WriteJson(std::cout, result);
   if (flags.format == "yaml") return report::WriteYaml(std::cout, result);
   if (flags.format == "junit") return report::WriteJunit(std::cout, result, flags.strict);
-  if (flags.format == "html") return report::WriteHtml(std::cout, result, examined.origin);
-  report::WriteText(std::cout, result, StdoutOptions(examined.origin));
+  const std::string unwell = UnwellLine(examined, flags.examine);
+  if (flags.format == "html") {
+    if (!unwell.empty()) result.notes.push_back(unwell);
+    return report::WriteHtml(std::cout, result, examined.origin);
+  }
+  const report::TextOptions options = StdoutOptions(examined.origin);
+  report::WriteText(std::cout, result, options);
+  if (!unwell.empty()) std::cout << options.style(report::Tone::kCaution, unwell) << '\n';
 }
 
 Result<ExitCode> RunCheck(const CheckFlags& flags) {

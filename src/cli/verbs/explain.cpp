@@ -1,13 +1,18 @@
 #include <fmt/core.h>
 
 #include <iostream>
+#include <optional>
 
 #include "base/json.h"
 #include "base/text.h"
 #include "cli/examine_flags.h"
 #include "cli/terminal.h"
 #include "explain/output.h"
+#include "kube/log.h"
+#include "report/outcome.h"
 #include "report/words.h"
+#include "triage/gather.h"
+#include "triage/output.h"
 
 namespace truestatus::cli {
 namespace {
@@ -17,21 +22,62 @@ struct ExplainFlags {
   std::string format;
   bool expand = false;
   bool strict = false;
+  bool logs = true;
 };
 
-Result<model::ObjectKey> TheOnePicked(const Examined& examined) {
+// Empty unless the arguments name one object, and only one has that name.
+std::optional<model::ObjectKey> TheOneNamed(const ScopeFlags& flags, const Examined& examined) {
+  const std::vector<verify::Target>& targets = examined.scope.targets;
+  if (flags.arguments.empty() || targets.size() != 1 || targets.front().name.empty()) return {};
   const std::vector<model::ObjectKey> picked =
       verify::Picked(examined.examination.cluster, examined.scope);
-  if (picked.size() == 1) return picked.front();
-  if (picked.empty()) {
-    return Fail({ErrorCode::kNotFound, "there is nothing to explain", "no object matches",
-                 "check the type, -n and -l"});
+  return picked.size() == 1 ? std::optional(picked.front()) : std::nullopt;
+}
+
+// A log can hold secrets, so it goes only to standard error.
+void ShowCrashLogs(const kube::Client& client, const triage::Summary& summary) {
+  constexpr int kMostShown = 3;
+  constexpr int kLines = 5;
+  int shown = 0;
+  for (const triage::Cause& cause : summary.causes) {
+    const std::optional<explain::Crash>& crash = cause.crash;
+    if (!crash || ++shown > kMostShown) continue;
+    const auto lines =
+        kube::LastLogLines(client, crash->pod, crash->container, crash->previous, kLines);
+    std::cerr << Printable(fmt::format("The log of container {} of {}", crash->container.view(),
+                                       report::Subject(crash->pod)));
+    if (!lines) {
+      std::cerr << " cannot be read: " << Printable(lines.error().cause) << '\n';
+      continue;
+    }
+    std::cerr << (lines->empty() ? " is empty.\n" : " ends:\n");
+    for (const std::string& line : *lines) std::cerr << "  | " << line << '\n';
   }
-  std::vector<std::string> names;
-  for (const model::ObjectKey& key : picked) names.push_back(report::Subject(key));
-  return Misuse(fmt::format("'explain' takes one object, but {} match", picked.size()),
-                "they are " + NameSome(names, 5),
-                "name one as TYPE/NAME, and its namespace with -n");
+}
+
+Result<ExitCode> ExplainMany(const ExplainFlags& flags, Examined& examined) {
+  const triage::Summary summary =
+      examined.client
+          ? triage::SummarizeLive(*examined.client, examined.examination, examined.scope)
+          : triage::Summarize(examined.examination, examined.scope);
+  const triage::View view{summary, examined.examination.report, examined.origin};
+  const report::Outcome outcome = report::OutcomeOf(view.report);
+  if (outcome == report::Outcome::kNothingJudged && summary.causes.empty() && summary.well == 0 &&
+      summary.under_way.empty()) {
+    return Fail(NothingJudged(examined));
+  }
+  if (flags.format == "text") {
+    triage::WriteText(std::cout, view, StdoutOptions(examined.origin), flags.expand);
+  } else if (flags.format == "html") {
+    triage::WriteHtml(std::cout, view);
+  } else {
+    PrintDocument(triage::ToJson(view), flags.format);
+  }
+  std::cout.flush();
+  if (flags.logs && examined.client) ShowCrashLogs(*examined.client, summary);
+  if (outcome == report::Outcome::kWrong) return ExitCode::kWrong;
+  const bool unsure = outcome != report::Outcome::kClean || !summary.unknown.empty();
+  return flags.strict && unsure ? ExitCode::kUnsure : ExitCode::kOk;
 }
 
 ExitCode ExitCodeOf(const explain::Explanation& explanation, bool strict) {
@@ -44,13 +90,10 @@ ExitCode ExitCodeOf(const explain::Explanation& explanation, bool strict) {
 }
 
 Result<ExitCode> RunExplain(const ExplainFlags& flags) {
-  if (flags.examine.scope.arguments.empty() && flags.examine.scope.manifests.empty()) {
-    return Misuse("'explain' needs an object", "", "name one as TYPE/NAME, such as deploy/web");
-  }
-  const Result<Examined> examined = Examine(flags.examine);
+  Result<Examined> examined = Examine(flags.examine);
   RETURN_IF_ERROR(examined);
-  const Result<model::ObjectKey> object = TheOnePicked(*examined);
-  RETURN_IF_ERROR(object);
+  const std::optional<model::ObjectKey> object = TheOneNamed(flags.examine.scope, *examined);
+  if (!object || flags.format == "html") return ExplainMany(flags, *examined);
   const auto& [cluster, options, sightings, report] = examined->examination;
   const explain::Explanation explanation =
       explain::Explain({cluster, options, sightings}, *object, !flags.expand);
@@ -65,15 +108,19 @@ Result<ExitCode> RunExplain(const ExplainFlags& flags) {
 Command DefineExplain(ExplainFlags& flags) {
   Command command{
       .name = "explain",
-      .summary = "Show the chain under one object, and why each pod is not counted.",
+      .summary = "Say what is unwell and why, or show the chain under one object.",
       .details =
-          "Exits 0 if no status in the tree is wrong, however unhealthy the pods are; 1 if "
+          "With TYPE/NAME it shows the tree under that object. Otherwise it lists what is not "
+          "done, by root cause.\n\n"
+          "Exits 0 if no status is wrong, however unhealthy the pods are; 1 if "
           "one is; 2 if nothing could be judged; and with --strict, 3 if something is "
           "suspect or unknown.",
-      .examples = {"explain deploy/web", "explain svc/web -n shop -o json",
+      .examples = {"explain -A", "explain deploy/web", "explain svc/web -n shop -o json",
                    "explain sts/db -n shop --from cluster.json"}};
-  AddOutputFlag(command, flags.format);
-  command.Switch("--expand", flags.expand, "Show every pod, and fold none that are alike.");
+  AddOutputFlag(command, flags.format).choices.emplace_back("html");
+  command.Switch("--expand", flags.expand, "Show every pod and every cause, and fold none.");
+  command.Switch("--logs", flags.logs,
+                 "Show the end of a crashed container's log. On unless =false.");
   command.Switch("--strict", flags.strict, kStrictHelp);
   flags.examine.AddTo(command);
   return command;

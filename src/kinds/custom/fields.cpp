@@ -6,6 +6,7 @@
 #include "kinds/custom/conventions.h"
 #include "kinds/custom/custom.h"
 #include "kinds/describe.h"
+#include "kinds/service/uses.h"
 
 namespace truestatus::kinds {
 namespace {
@@ -88,6 +89,7 @@ void ReadCustom(const Value& object, model::CustomResource& resource) {
   }
   const bool keeps_up = definition.observed_generation == Definition().observed_generation;
   resource.own_word = ReadConventions(object, keeps_up ? resource.meta.generation : 0);
+  resource.uses = ReadServiceUses(object, resource);
   std::vector<std::string> texts;
   texts.reserve(definition.paths.size());
   std::vector<model::Label> fields;

@@ -124,6 +124,7 @@ model::ContainerStatus ReadContainerStatus(const Value& container) {
   } else {
     status.reason = state["waiting"]["reason"].Name();
     status.message = state["waiting"]["message"].Message();
+    status.image = container["image"].Name();
   }
   return status;
 }

@@ -12,6 +12,7 @@ IpFamily ReadFamily(const Value& family) {
 
 ServicePort ReadServicePort(const Value& port) {
   ServicePort result{port["name"].Name(), decode::ReadProtocol(port["protocol"])};
+  result.number = port["port"].Count();
   const Value target = port["targetPort"];
   if (target.is_text()) {
     result.target_name = target.Name();
@@ -19,7 +20,7 @@ ServicePort ReadServicePort(const Value& port) {
     result.target_number = target.Count();
   }
   if (result.target_name.empty() && result.target_number == 0) {
-    result.target_number = port["port"].Count();
+    result.target_number = result.number;
   }
   return result;
 }

@@ -18,6 +18,7 @@ struct ServicePort {
   model::Symbol protocol;     // "TCP" where the object leaves it out.
   model::Symbol target_name;  // If targetPort is a name.
   int32_t target_number = 0;  // Else targetPort, or `port` where that is absent.
+  int32_t number = 0;
 };
 
 struct Service {

@@ -76,7 +76,9 @@ Standing StandingOfBackends(const Service& service, const status::Facts& facts) 
   });
   Standing standing{State::kWaiting, "no-backends", "it has no ready backend", "", knows_pods};
   if (serving > 0) return {State::kDone, "has-backends", Count(serving, "backend"), "", knows_pods};
-  const std::optional<bool> wants = WantsBackends(service, facts);
+  const bool has_pods = std::ranges::any_of(
+      recount.pods, [](const status::Share& share) { return share.pod->active(); });
+  const std::optional<bool> wants = has_pods ? true : WantsBackends(service, facts);
   if (wants == false) return {State::kDone, "scaled-to-zero", "its workload wants no pods"};
   if (!fit.empty()) {
     standing.detail = "its pods are ready, but it does not list them";

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <string>
 
 #include "explain/warnings.h"
@@ -152,14 +153,24 @@ void SettlePhase(TreeBuilder& builder, TreeNode& branch, const T& object) {
   TreeBuilder::Settle(branch, std::string(phase.empty() ? object.phase.view() : phase));
 }
 
+// A summary explains many volumes, and must not search all attachments for each.
+std::multimap<uint32_t, model::ObjectKey> AttachmentsByVolume(const model::Cluster& cluster,
+                                                              const status::Facts& /*facts*/) {
+  std::vector<const model::VolumeAttachment*> all = cluster.All<model::VolumeAttachment>();
+  std::ranges::sort(all, {}, [](const auto* one) { return one->meta.name.view(); });
+  std::multimap<uint32_t, model::ObjectKey> by_volume;
+  for (const auto* one : all) by_volume.emplace(one->volume.id(), model::KeyOf(*one));
+  return by_volume;
+}
+
 TreeNode ExplainVolume(TreeBuilder& builder, const Volume& volume) {
   TreeNode branch = builder.Start(model::KeyOf(volume));
   if (volume.claim)
     branch.remark = fmt::format("for {}/{}", volume.claim_ns.view(), volume.claim.name.view());
-  for (const model::VolumeAttachment* attachment :
-       AttachmentsOf(volume.meta.name, builder.cluster())) {
-    branch.children.push_back(explain::BuildTree(builder, model::KeyOf(*attachment)));
-  }
+  const auto [first, last] = Derived<AttachmentsByVolume>(builder.cluster(), builder.facts())
+                                 .equal_range(volume.meta.name.id());
+  for (auto at = first; at != last; ++at)
+    branch.children.push_back(explain::BuildTree(builder, at->second));
   SettlePhase<BindingOfVolume>(builder, branch, volume);
   return branch;
 }

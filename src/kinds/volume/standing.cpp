@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <unordered_set>
 
 #include "base/text.h"
 #include "explain/warnings.h"
@@ -25,10 +26,15 @@ Standing WithoutClass(const model::PersistentVolumeClaim& claim, const status::F
           names.empty() ? "" : "the cluster has " + NameSome(names, 5)};
 }
 
-bool HasConsumer(const model::PersistentVolumeClaim& claim, const model::Cluster& cluster) {
-  return std::ranges::any_of(cluster.In<model::Pod>(claim.meta.ns), [&](const model::Pod* pod) {
-    return pod->active() && std::ranges::count(pod->claims, claim.meta.name) > 0;
-  });
+std::unordered_set<model::ObjectKey> ClaimsInUse(const model::Cluster& cluster,
+                                                 const status::Facts& /*facts*/) {
+  std::unordered_set<model::ObjectKey> claims;
+  for (const model::Pod* pod : cluster.All<model::Pod>()) {
+    if (!pod->active()) continue;
+    for (const model::Symbol& name : pod->claims)
+      claims.insert({model::PersistentVolumeClaim::kKind, pod->meta.ns, name});
+  }
+  return claims;
 }
 
 }  // namespace
@@ -49,7 +55,7 @@ Standing StandingOfClaim(TreeBuilder& builder, const model::PersistentVolumeClai
                            ? its_class == nullptr
                            : warning.starts_with("storageclass") && warning.ends_with("not found");
   if (missing) return WithoutClass(claim, facts);
-  if (HasConsumer(claim, facts.cluster) ||
+  if (Derived<ClaimsInUse>(facts.cluster, facts).contains(model::KeyOf(claim)) ||
       (its_class != nullptr && !its_class->waits_for_consumer)) {
     return pending;
   }

@@ -8,6 +8,7 @@
 #include "base/json.h"
 #include "decode/yaml.h"
 #include "kinds/custom/definition.h"
+#include "kinds/service/uses.h"
 #include "model/custom.h"
 #include "model/descriptor.h"
 #include "status/derivations.h"
@@ -75,6 +76,9 @@ TEST(RegistryTest, TheShippedRoleReadsEveryKindAndNoOther) {
     for (const char* verb : {"get", "list", "watch"})
       needed.insert(RightOn(verb, kind->group(), kind->plural));
   }
+  kinds = WebhookKinds();
+  kinds.push_back(IngressKind());
+  for (const model::Kind kind : kinds) needed.insert(RightOn("list", kind->group(), kind->plural));
   EXPECT_EQ(RightsOfRole("deploy/base/monitor-rights.yaml", "truestatus-read"), needed);
 }
 

@@ -1,0 +1,1 @@
+truestatus_layer(triage USES explain live)
