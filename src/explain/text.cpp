@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <ostream>
+#include <set>
 
 #include "base/text.h"
 #include "explain/output.h"
@@ -203,9 +204,17 @@ std::string VerdictText(const Explanation& explanation) {
 std::string TroubleText(const TreeNode& root) {
   std::map<Why, size_t> pods;
   std::string false_quota;
+  std::set<model::ObjectKey> seen;  // A pod may stand under its owner and under a Service.
+  const auto is_new = [&](const model::ObjectKey& key) { return seen.insert(key).second; };
   Walk(root, [&](const TreeNode& branch) {
     if (branch.reason && branch.reason->why != Why::kCompleted) {
-      pods[branch.reason->why] += branch.count;
+      size_t count = branch.count;
+      if (!branch.members.empty()) {
+        count = static_cast<size_t>(std::ranges::count_if(branch.members, is_new, &Member::key));
+      } else if (branch.judgement && !is_new(branch.judgement->object.key)) {
+        count = 0;
+      }
+      if (count > 0) pods[branch.reason->why] += count;
       if (branch.reason->false_usage) false_quota = branch.reason->refusal.name;
     }
   });

@@ -39,7 +39,7 @@ std::vector<std::string> AtMost(std::vector<std::string> items, size_t most) {
 }
 
 bool CanBeRepaired(const Finding& finding) {
-  if (finding.verdict != Verdict::kWrong) return false;
+  if (finding.verdict != Verdict::kWrong || finding.forbids_nudge) return false;
   if (finding.cause && finding.cause->blocks_nudge()) return false;
   const model::Rule* rule = verify::FindRule(finding.rule);
   if (rule != nullptr && rule->nudge_helps) return true;

@@ -195,3 +195,14 @@ def test_check_points_here_only_for_true_statuses(truestatus):
 def test_a_scope_with_nothing_in_it_is_not_well(truestatus):
     result = truestatus("explain", "-l", "app=absent", *UNWELL)
     assert result.returncode == 2 and not result.stdout, result
+
+
+def test_a_tree_counts_a_pod_once_though_it_stands_in_two_places(truestatus):
+    owner = ("Widget", "w")
+    objects = [node(), item("Widget", "w", {}, {"phase": "Busy"}),
+               item("Service", "web", service()["spec"], owner=owner),
+               pod(waiting="ErrImagePull", owner=owner)]
+    result = truestatus("explain", "widget/w", "--from", "-",
+                        stdin=json.dumps({"kind": "List", "items": objects}))
+    assert result.stdout.count("pod/web") == 2, result
+    assert "Pods that fall short: image pull (1)." in result.stdout, result

@@ -71,6 +71,9 @@ TEST(TextTest, SuggestsACommandOnlyWhereOneCanHelp) {
   finding.cause = {verify::CauseKind::kStaleCache};
   EXPECT_EQ(NextCommand(finding, Prod()), "");
   finding.cause.reset();
+  finding.forbids_nudge = true;
+  EXPECT_EQ(NextCommand(finding, Prod()), "");
+  finding.forbids_nudge = false;
   finding.verdict = Verdict::kSuspect;
   EXPECT_EQ(NextCommand(finding, Prod()), "");
   finding.verdict = Verdict::kWrong;
