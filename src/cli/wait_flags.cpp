@@ -65,7 +65,9 @@ std::optional<model::Kind> NeverReadKind(const std::string& type) {
 std::string NearestKind(const NamedObject& object) {
   std::vector<std::string> names{"ConfigMap", "Secret", "ServiceAccount", "Ingress"};
   for (const model::Kind kind : model::AllKinds()) {
-    if (!kind->custom) names.emplace_back(kind->name);
+    if (kind->custom) continue;
+    names.emplace_back(kind->name);
+    if (object.where.empty() && kind->short_name.size() > 3) names.emplace_back(kind->short_name);
   }
   if (object.where.empty()) std::ranges::transform(names, names.begin(), Lowercase);
   const std::string_view word = Split(object.type, '.').front();

@@ -177,6 +177,7 @@ Standing StandingOfRollout(explain::TreeBuilder& builder, const model::Object& w
     standing.detail = "its status does not say so" + WrongFields(builder, key);
   }
   standing.verified = assessment.pods.has_value();
+  if (!standing.verified) standing.summary += ", by its status alone, since its pods were not read";
   return standing;
 }
 

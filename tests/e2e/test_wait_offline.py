@@ -80,6 +80,7 @@ def test_a_definition_outweighs_the_conventions(truestatus, tmp_path, mood, stat
     ("deploy/web --for=jsonpath={.a[}", None, "not closed"),
     ("deploy/web --for=delete --for=create", None, "another --for"),
     ("deploy/web --hold=5m", None, "raise --timeout"),
+    (f"dploy/web --from {ROOT}/examples/stuck-not-ready.json", None, "did you mean 'deploy'?"),
     ("-k .", None, "kustomize"),
 ])
 def test_refuses_bad_input(truestatus, tmp_path, args, manifest, words):
