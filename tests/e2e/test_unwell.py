@@ -156,7 +156,7 @@ def test_names_each_root_cause_once_and_no_healthy_workload(lab):
         assert "deployment/fine" not in text.stdout and "job/fine" not in text.stdout, text
         assert "| cannot reach the database" in text.stderr and "database" not in text.stdout, text
         assert not explain("-A", "--logs=false").stderr
-        assert "explain -A" in lab.truestatus("check", "-A").stdout.splitlines()[-1]
+        assert lab.truestatus("check", "-A").stdout.endswith("explain --context lab -A\n")
 
         # Each of these must list more than its scope, to come to the end of the trail.
         for args, code in ((["-n", guarded.name], "no-backends"),
