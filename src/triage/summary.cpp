@@ -67,8 +67,8 @@ class Sorter {
     }
     // Owners come first, since one may know better than its pod what holds that.
     std::sort(things.begin(), things.end());
-    std::ranges::stable_partition(things,
-                                  [](const Key& key) { return key.kind != model::Pod::kKind; });
+    std::stable_partition(things.begin(), things.end(),
+                          [](const Key& key) { return key.kind != model::Pod::kKind; });
     std::sort(strays.begin(), strays.end());
     for (const Key& key : things) {
       if (summary_.unwell.size() == enough) return Finish(report);
@@ -159,8 +159,8 @@ class Sorter {
       }
     }
     std::ranges::sort(summary_.gaps);
-    const auto repeated = std::ranges::unique(summary_.gaps);
-    summary_.gaps.erase(repeated.begin(), repeated.end());
+    summary_.gaps.erase(std::unique(summary_.gaps.begin(), summary_.gaps.end()),
+                        summary_.gaps.end());
     return std::move(summary_);
   }
 
