@@ -151,6 +151,7 @@ def controllers_behind_haproxy(lab, folder, running):
         lab.restart("controller-manager")
 
 
+@pytest.mark.slow
 def test_haproxy_ends_stale_watch_unaided(lab, tmp_path):
     require_own_lab()
     with monitor(lab, "-A", QUIET) as running, \

@@ -29,6 +29,7 @@ def test_agreement_and_detection(binary, host, lab, tmp_path):
     assert int(re.search(r"(\d+) planted faults", output)[1]) >= 60
 
 
+@pytest.mark.slow
 def test_silence(binary, host, lab, tmp_path):
     output = prove(host, lab, tmp_path, "--part", "silence", "--minutes", "0.75")
     assert int(re.search(r"(\d+) checks", output)[1]) >= 8

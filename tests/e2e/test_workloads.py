@@ -1,5 +1,7 @@
 """Workload rules against the real controllers."""
 
+import pytest
+
 from k8slab.namespace import pod_template
 from monitoring import monitor
 from rig import wait_until
@@ -32,6 +34,7 @@ def test_a_drain_taint_raises_no_finding(lab, namespace):
         taint(None)
 
 
+@pytest.mark.slow
 def test_a_namespace_may_limit_a_daemon_sets_nodes(lab, namespace):
     """The lab's controller is not OpenShift's, so it is kept blind while we write its status."""
     def annotate(annotations):
