@@ -5,6 +5,7 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "cli/crash_log.h"
 #include "cli/examine_flags.h"
 #include "cli/terminal.h"
 #include "explain/output.h"
@@ -34,7 +35,6 @@ std::optional<model::ObjectKey> TheOneNamed(const ScopeFlags& flags, const Exami
   return picked.size() == 1 ? std::optional(picked.front()) : std::nullopt;
 }
 
-// A log can hold secrets, so it goes only to standard error.
 void ShowCrashLogs(const kube::Client& client, const triage::Summary& summary) {
   constexpr int kMostShown = 3;
   constexpr int kLines = 5;
@@ -42,16 +42,8 @@ void ShowCrashLogs(const kube::Client& client, const triage::Summary& summary) {
   for (const triage::Cause& cause : summary.causes) {
     const std::optional<explain::Crash>& crash = cause.crash;
     if (!crash || ++shown > kMostShown) continue;
-    const auto lines =
-        kube::LastLogLines(client, crash->pod, crash->container, crash->previous, kLines);
-    std::cerr << Printable(fmt::format("The log of container {} of {}", crash->container.view(),
-                                       report::Subject(crash->pod)));
-    if (!lines) {
-      std::cerr << " cannot be read: " << Printable(lines.error().cause) << '\n';
-      continue;
-    }
-    std::cerr << (lines->empty() ? " is empty.\n" : " ends:\n");
-    for (const std::string& line : *lines) std::cerr << "  | " << line << '\n';
+    ShowCrashLog(crash->container.view(), report::Subject(crash->pod),
+                 kube::LastLogLines(client, crash->pod, crash->container, crash->previous, kLines));
   }
 }
 

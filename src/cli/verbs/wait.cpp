@@ -5,6 +5,7 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "cli/crash_log.h"
 #include "cli/kinds_flag.h"
 #include "cli/terminal.h"
 #include "cli/wait_flags.h"
@@ -19,7 +20,6 @@ using explain::State;
 
 constexpr size_t kMostLogs = 3;
 
-// A log can hold secrets, so it goes to standard error alone, and into no document.
 void ShowLogs(const kube::Client& client, const wait::Outcome& outcome) {
   std::set<model::ObjectKey> shown;
   for (const State state : {State::kFailed, State::kWaiting}) {
@@ -28,15 +28,8 @@ void ShowLogs(const kube::Client& client, const wait::Outcome& outcome) {
       if (row.standing.state != state || !crash || shown.size() == kMostLogs ||
           !shown.insert(crash->pod).second)
         continue;
-      const auto lines = kube::LastLogLines(client, crash->pod, crash->container, crash->previous);
-      const std::string whose = Printable(
-          fmt::format("The log of container {} of {}", crash->container.view(), crash->pod.str()));
-      if (!lines) {
-        std::cerr << whose << " cannot be read: " << Printable(lines.error().cause) << '\n';
-        continue;
-      }
-      std::cerr << whose << (lines->empty() ? " is empty.\n" : " ends:\n");
-      for (const std::string& line : *lines) std::cerr << "  | " << line << '\n';
+      ShowCrashLog(crash->container.view(), crash->pod.str(),
+                   kube::LastLogLines(client, crash->pod, crash->container, crash->previous));
     }
   }
 }
