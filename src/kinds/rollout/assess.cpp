@@ -23,37 +23,31 @@ Reading Visit(const model::Object& workload, const auto& visit) {
   return visit(*workload.As<Deployment>());
 }
 
+template <typename Workload>
+Workload WithCounts(Workload workload, const auto& recount) {
+  workload.status = recount.status;
+  workload.status.ready = CountServing(recount.pods, status::kReady);
+  workload.status.available = CountServing(recount.pods, status::kAvailable);
+  return workload;
+}
+
 }  // namespace
 
 Deployment AsDerived(const Deployment& workload, const status::Facts& facts) {
   if (!facts.Lists(model::Pod::kKind, workload.meta.ns)) return workload;
-  const auto& recount = status::Derived<RecountDeployment>(workload, facts);
-  Deployment deployment = workload;
-  deployment.status = recount.status;
-  deployment.status.available = CountServing(recount.pods, status::kAvailable);
-  deployment.status.ready = CountServing(recount.pods, status::kReady);
+  Deployment deployment = WithCounts(workload, status::Derived<RecountDeployment>(workload, facts));
   deployment.conditions.clear();
   return deployment;
 }
 
 DaemonSet AsDerived(const DaemonSet& workload, const status::Facts& facts) {
   if (!facts.Lists(model::Pod::kKind, workload.meta.ns)) return workload;
-  const auto& recount = status::Derived<RecountDaemonSet>(workload, facts);
-  DaemonSet set = workload;
-  set.status = recount.status;
-  set.status.ready = CountServing(recount.pods, status::kReady);
-  set.status.available = CountServing(recount.pods, status::kAvailable);
-  return set;
+  return WithCounts(workload, status::Derived<RecountDaemonSet>(workload, facts));
 }
 
 StatefulSet AsDerived(const StatefulSet& workload, const status::Facts& facts) {
   if (!facts.Lists(model::Pod::kKind, workload.meta.ns)) return workload;
-  const auto& recount = status::Derived<RecountStatefulSet>(workload, facts);
-  StatefulSet set = workload;
-  set.status = recount.status;
-  set.status.ready = CountServing(recount.pods, status::kReady);
-  set.status.available = CountServing(recount.pods, status::kAvailable);
-  return set;
+  return WithCounts(workload, status::Derived<RecountStatefulSet>(workload, facts));
 }
 
 bool HasRollout(model::Kind kind) {
