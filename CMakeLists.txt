@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(truestatus VERSION 0.1.0 LANGUAGES CXX)
+project(truestatus VERSION 0.2.0 LANGUAGES CXX)
 
 option(TRUESTATUS_TESTS "Build the unit tests" OFF)
 option(TRUESTATUS_WERROR "Treat warnings as errors" OFF)

@@ -54,7 +54,7 @@ spec:
             app.kubernetes.io/component: monitor
       containers:
       - name: monitor
-        image: localhost/truestatus:0.1.0
+        image: localhost/truestatus:0.2.0
         imagePullPolicy: IfNotPresent
         securityContext:
           allowPrivilegeEscalation: false

@@ -35,7 +35,7 @@ spec:
       - operator: Exists
       containers:
       - name: node
-        image: localhost/truestatus:0.1.0
+        image: localhost/truestatus:0.2.0
         imagePullPolicy: IfNotPresent
         securityContext:
           allowPrivilegeEscalation: false
