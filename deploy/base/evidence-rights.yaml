@@ -4,7 +4,7 @@ apiVersion: v1
 kind: ServiceAccount
 metadata:
   name: truestatus-evidence
-  namespace: truestatus
+  namespace: "truestatus"
 automountServiceAccountToken: false
 ---
 # Only the agents know this subresource, so it opens nothing in the API server or a kubelet.
@@ -21,14 +21,14 @@ metadata:
   name: truestatus-evidence
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: truestatus-evidence}
 subjects:
-- {kind: ServiceAccount, name: truestatus-evidence, namespace: truestatus}
+- {kind: ServiceAccount, name: truestatus-evidence, namespace: "truestatus"}
 ---
 # Bind this to those who run `check --nodes`.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:
   name: truestatus-ask-agents
-  namespace: truestatus
+  namespace: "truestatus"
 rules:
 - {apiGroups: [""], resources: [pods/proxy], verbs: [get]}
 - apiGroups: [""]

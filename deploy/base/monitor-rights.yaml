@@ -3,7 +3,7 @@ apiVersion: v1
 kind: ServiceAccount
 metadata:
   name: truestatus-monitor
-  namespace: truestatus
+  namespace: "truestatus"
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -51,7 +51,7 @@ metadata:
   name: truestatus-read
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: truestatus-read}
 subjects:
-- {kind: ServiceAccount, name: truestatus-monitor, namespace: truestatus}
+- {kind: ServiceAccount, name: truestatus-monitor, namespace: "truestatus"}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -59,13 +59,13 @@ metadata:
   name: truestatus-events
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: truestatus-events}
 subjects:
-- {kind: ServiceAccount, name: truestatus-monitor, namespace: truestatus}
+- {kind: ServiceAccount, name: truestatus-monitor, namespace: "truestatus"}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:
   name: truestatus-election
-  namespace: truestatus
+  namespace: "truestatus"
 rules:
 - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create]}
 - apiGroups: [coordination.k8s.io]
@@ -77,7 +77,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
 metadata:
   name: truestatus-election
-  namespace: truestatus
+  namespace: "truestatus"
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: truestatus-election}
 subjects:
-- {kind: ServiceAccount, name: truestatus-monitor, namespace: truestatus}
+- {kind: ServiceAccount, name: truestatus-monitor, namespace: "truestatus"}

@@ -3,15 +3,15 @@ apiVersion: v1
 kind: Service
 metadata:
   name: truestatus-monitor
-  namespace: truestatus
+  namespace: "truestatus"
   labels:
     app.kubernetes.io/name: truestatus
-    app.kubernetes.io/instance: truestatus
+    app.kubernetes.io/instance: "truestatus"
     app.kubernetes.io/component: monitor
 spec:
   selector:
     app.kubernetes.io/name: truestatus
-    app.kubernetes.io/instance: truestatus
+    app.kubernetes.io/instance: "truestatus"
     app.kubernetes.io/component: monitor
   ports:
   - {name: http, port: 9770, targetPort: http}
@@ -20,27 +20,28 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   name: truestatus-monitor
-  namespace: truestatus
+  namespace: "truestatus"
   labels:
     app.kubernetes.io/name: truestatus
-    app.kubernetes.io/instance: truestatus
+    app.kubernetes.io/instance: "truestatus"
     app.kubernetes.io/component: monitor
 spec:
   replicas: 2
   selector:
     matchLabels:
       app.kubernetes.io/name: truestatus
-      app.kubernetes.io/instance: truestatus
+      app.kubernetes.io/instance: "truestatus"
       app.kubernetes.io/component: monitor
   template:
     metadata:
       labels:
         app.kubernetes.io/name: truestatus
-        app.kubernetes.io/instance: truestatus
+        app.kubernetes.io/instance: "truestatus"
         app.kubernetes.io/component: monitor
     spec:
       serviceAccountName: truestatus-monitor
-      securityContext: {runAsNonRoot: true, runAsUser: 65532, runAsGroup: 65532}
+      securityContext:
+        runAsNonRoot: true
       nodeSelector:
         kubernetes.io/os: linux
       topologySpreadConstraints:
@@ -50,7 +51,7 @@ spec:
         labelSelector:
           matchLabels:
             app.kubernetes.io/name: truestatus
-            app.kubernetes.io/instance: truestatus
+            app.kubernetes.io/instance: "truestatus"
             app.kubernetes.io/component: monitor
       containers:
       - name: monitor

@@ -3,7 +3,7 @@ apiVersion: v1
 kind: ServiceAccount
 metadata:
   name: truestatus-node
-  namespace: truestatus
+  namespace: "truestatus"
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -21,4 +21,4 @@ metadata:
   name: truestatus-node
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: truestatus-node}
 subjects:
-- {kind: ServiceAccount, name: truestatus-node, namespace: truestatus}
+- {kind: ServiceAccount, name: truestatus-node, namespace: "truestatus"}

@@ -3,22 +3,22 @@ apiVersion: apps/v1
 kind: DaemonSet
 metadata:
   name: truestatus-node
-  namespace: truestatus
+  namespace: "truestatus"
   labels:
     app.kubernetes.io/name: truestatus
-    app.kubernetes.io/instance: truestatus
+    app.kubernetes.io/instance: "truestatus"
     app.kubernetes.io/component: node
 spec:
   selector:
     matchLabels:
       app.kubernetes.io/name: truestatus
-      app.kubernetes.io/instance: truestatus
+      app.kubernetes.io/instance: "truestatus"
       app.kubernetes.io/component: node
   template:
     metadata:
       labels:
         app.kubernetes.io/name: truestatus
-        app.kubernetes.io/instance: truestatus
+        app.kubernetes.io/instance: "truestatus"
         app.kubernetes.io/component: node
       annotations:
         truestatus/evidence-account: truestatus-evidence

@@ -19,6 +19,10 @@ monitor:
   # Serves /report, with the names of objects in every namespace, to any pod that can reach the
   # monitor. Without it, only `kubectl port-forward` does.
   publicReport: false
+  # Unset, the user is the image's 65532, or on OpenShift one of the namespace's. The runtime picks
+  # the group, which may be 0.
+  runAsUser: null
+  runAsGroup: null
   extraArgs: []
   resources:
     requests: {cpu: 20m, memory: 64Mi}
@@ -46,12 +50,16 @@ kinds:
   own: {}
 
 node:
-  enabled: true
+  # true, false or auto. The agent needs the host's network and the runtime's socket, so auto leaves
+  # it out on OpenShift, whose restricted-v2 allows neither.
+  enabled: auto
   # For CRI-O: /run/crio/crio.sock
   runtimeSocket: /run/containerd/containerd.sock
   # The runtime's socket is usually root's alone. If a group may open it, run in that group.
   runAsUser: 0
   runAsGroup: 0
+  # Where SELinux keeps containers from the runtime's socket: spc_t.
+  seLinuxType: ""
   # For kubelets whose serving certificate is self-signed, as kubeadm's are by default.
   kubeletInsecureTLS: false
   # A kubelet older than 1.33 lists its pods only to a caller with `get` on nodes/proxy. That right
@@ -64,3 +72,21 @@ node:
   nodeSelector: {}
   tolerations:
   - operator: Exists
+
+# Confines the monitor. The agent is on the host's network, where no NetworkPolicy applies.
+networkPolicy:
+  enabled: false
+  # The peers that may reach port 9770. Unset, they are the namespaces monitoring and
+  # openshift-user-workload-monitoring. With [], no pod may. `kubectl port-forward` always works.
+  from: null
+  # Rules that let it reach every API server. Unset, any address on 443, 6443, 8443 and 53.
+  egress: null
+
+# These two need the Prometheus operator. Give them the labels that your Prometheus selects.
+serviceMonitor:
+  enabled: false
+  labels: {}
+  interval: ""  # Prometheus's own.
+prometheusRule:  # The alerts of alerts.yaml.
+  enabled: false
+  labels: {}

@@ -17,4 +17,4 @@ metadata:
   name: truestatus-repair
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: truestatus-repair}
 subjects:
-- {kind: ServiceAccount, name: truestatus-monitor, namespace: truestatus}
+- {kind: ServiceAccount, name: truestatus-monitor, namespace: "truestatus"}

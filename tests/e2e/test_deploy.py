@@ -143,7 +143,7 @@ def test_every_container_is_confined_and_probed(host, helm):
     assert len(pods) == 2
     for pod in pods:
         (container,) = pod["containers"]
-        assert pod["securityContext"]["runAsUser"] > 0
+        assert pod["securityContext"].get("runAsNonRoot") or pod["securityContext"]["runAsUser"] > 0
         assert container["securityContext"]["readOnlyRootFilesystem"]
         assert container["securityContext"]["capabilities"] == {"drop": ["ALL"]}
         assert container["resources"]["requests"].keys() == {"cpu", "memory"}
@@ -176,10 +176,10 @@ def running(lab, namespace):
         raise
 
 
-def wrong_objects(lab, namespace):
+def wrong_objects(lab, namespace, release="truestatus"):
     """Asks for the report as the chart's notes say to."""
     port = free_port()
-    with lab.spawn("kubectl", "-n", namespace, "port-forward", "service/truestatus-monitor",
+    with lab.spawn("kubectl", "-n", namespace, "port-forward", f"service/{release}-monitor",
                    f"{port}:9770") as forwarding:
         forwarding.wait_for_output("Forwarding")
         _, body = lab.http_get(port, "/report")
@@ -198,7 +198,8 @@ def assert_a_pod_with_no_rights_learns_no_name(lab, ours, victim):
     with lab.namespace("tenant") as tenant:
         tenant.workload("Pod", "curious", service=False, pod=on_node(node))
         tenant.until("Pod", "curious", phase="Running")
-        network = network_of(lab, tenant.get("Pod", "curious"))
+        # For curl: the pod's own busybox speaks no TLS that we take.
+        network = proc_of(lab, tenant.get("Pod", "curious")) + "/ns/net"
         token = tenant.kubectl("create", "token", "default").strip()
         for_agents = tenant.kubectl("create", "token", "default", "--audience=truestatus-node")
 
@@ -221,14 +222,14 @@ def assert_a_pod_with_no_rights_learns_no_name(lab, ours, victim):
         assert ask(agent, paths[:1], f"-HTruestatus-Token: {for_agents.strip()}") == [403]
 
 
-def network_of(lab, pod):
-    """Its network namespace, for curl: the pod's own busybox speaks no TLS that we take."""
+def proc_of(lab, pod):
+    """The folder of its first container in its node's /proc."""
     node, container = pod["spec"]["nodeName"], pod["status"]["containerStatuses"][0]["containerID"]
     tasks = lab.run("ctr", "--address", lab.dir / node / "containerd.sock", "--namespace=k8s.io",
                     "tasks", "list", node=node).stdout
     pid = next(line.split()[1] for line in tasks.splitlines()
                if line.startswith(container.removeprefix("containerd://")))
-    return f"/proc/{pid}/ns/net"
+    return f"/proc/{pid}"
 
 
 def spec_caches(lab, name):

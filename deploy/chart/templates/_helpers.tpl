@@ -1,7 +1,7 @@
 {{/* These two take a list: the root context, and the component. */}}
 {{- define "truestatus.labels" -}}
 app.kubernetes.io/name: truestatus
-app.kubernetes.io/instance: {{ (first .).Release.Name }}
+app.kubernetes.io/instance: {{ quote (first .).Release.Name }}
 app.kubernetes.io/component: {{ last . }}
 {{- end }}
 
@@ -14,7 +14,23 @@ metadata:
   name: {{ $release.Name }}-{{ index . 1 }}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: {{ $release.Name }}-{{ index . 1 }}}
 subjects:
-- {kind: ServiceAccount, name: {{ $release.Name }}-{{ last . }}, namespace: {{ $release.Namespace }}}
+- {kind: ServiceAccount, name: {{ $release.Name }}-{{ last . }}, namespace: {{ quote $release.Namespace }}}
+{{- end }}
+
+{{/* Gives "true" or nothing. */}}
+{{- define "truestatus.nodeEnabled" -}}
+{{- if eq (toString .Values.node.enabled) "auto" }}
+  {{- if not (.Capabilities.APIVersions.Has "security.openshift.io/v1") }}true{{ end }}
+{{- else if .Values.node.enabled }}true{{ end }}
+{{- end }}
+
+{{/* The metadata of what goes with the monitor. Takes a list: the root context, and more labels. */}}
+{{- define "truestatus.monitorMetadata" -}}
+name: {{ (first .).Release.Name }}-monitor
+namespace: {{ quote (first .).Release.Namespace }}
+{{- $labels := include "truestatus.labels" (list (first .) "monitor") | fromYaml }}
+{{- range $name, $value := last . }}{{ $_ := set $labels $name (toString $value) }}{{ end }}
+labels: {{- toYaml $labels | nindent 2 }}
 {{- end }}
 
 {{- define "truestatus.container" -}}

@@ -1,11 +1,11 @@
-{{- if .Values.node.enabled }}
+{{- if include "truestatus.nodeEnabled" . }}
 {{- $name := printf "%s-evidence" .Release.Name }}
 # No pod runs as this account. `check --nodes` shows the agents a short-lived token of it.
 apiVersion: v1
 kind: ServiceAccount
 metadata:
   name: {{ $name }}
-  namespace: {{ .Release.Namespace }}
+  namespace: {{ quote .Release.Namespace }}
 automountServiceAccountToken: false
 ---
 # Only the agents know this subresource, so it opens nothing in the API server or a kubelet.
@@ -23,7 +23,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:
   name: {{ .Release.Name }}-ask-agents
-  namespace: {{ .Release.Namespace }}
+  namespace: {{ quote .Release.Namespace }}
 rules:
 - {apiGroups: [""], resources: [pods/proxy], verbs: [get]}
 - apiGroups: [""]

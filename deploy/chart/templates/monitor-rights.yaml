@@ -4,7 +4,7 @@ apiVersion: v1
 kind: ServiceAccount
 metadata:
   name: {{ $name }}
-  namespace: {{ .Release.Namespace }}
+  namespace: {{ quote .Release.Namespace }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -49,7 +49,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:
   name: {{ .Release.Name }}-election
-  namespace: {{ .Release.Namespace }}
+  namespace: {{ quote .Release.Namespace }}
 rules:
 - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create]}
 - apiGroups: [coordination.k8s.io]
@@ -61,9 +61,9 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
 metadata:
   name: {{ .Release.Name }}-election
-  namespace: {{ .Release.Namespace }}
+  namespace: {{ quote .Release.Namespace }}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: {{ .Release.Name }}-election}
 subjects:
-- {kind: ServiceAccount, name: {{ $name }}, namespace: {{ .Release.Namespace }}}
+- {kind: ServiceAccount, name: {{ $name }}, namespace: {{ quote .Release.Namespace }}}
 {{- end }}
 {{- end }}

@@ -7,7 +7,7 @@ apiVersion: v1
 kind: ConfigMap
 metadata:
   name: {{ $.Release.Name }}-kinds
-  namespace: {{ $.Release.Namespace }}
+  namespace: {{ quote $.Release.Namespace }}
   labels: {{- $labels | nindent 4 }}
 data: {{- toYaml . | nindent 2 }}
 ---
@@ -16,7 +16,7 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   name: {{ $name }}
-  namespace: {{ .Release.Namespace }}
+  namespace: {{ quote .Release.Namespace }}
   labels: {{- $labels | nindent 4 }}
 spec:
   replicas: {{ .Values.monitor.replicas }}
@@ -32,7 +32,13 @@ spec:
       {{- end }}
     spec:
       serviceAccountName: {{ $name }}
-      securityContext: {runAsNonRoot: true, runAsUser: 65532, runAsGroup: 65532}
+      securityContext:
+        runAsNonRoot: true
+        {{- range $id, $value := pick .Values.monitor "runAsUser" "runAsGroup" }}
+        {{- if toString $value | regexMatch "^[0-9]" }}
+        {{ $id }}: {{ int64 $value }}
+        {{- end }}
+        {{- end }}
       {{- include "truestatus.placement" (list . .Values.monitor) | nindent 6 }}
       topologySpreadConstraints:
       - topologyKey: kubernetes.io/hostname
@@ -85,7 +91,7 @@ apiVersion: v1
 kind: Service
 metadata:
   name: {{ $name }}
-  namespace: {{ .Release.Namespace }}
+  namespace: {{ quote .Release.Namespace }}
   labels: {{- $labels | nindent 4 }}
 spec:
   selector: {{- $labels | nindent 4 }}

@@ -1,9 +1,9 @@
-{{- if .Values.node.enabled }}
+{{- if include "truestatus.nodeEnabled" . }}
 apiVersion: v1
 kind: ServiceAccount
 metadata:
   name: {{ .Release.Name }}-node
-  namespace: {{ .Release.Namespace }}
+  namespace: {{ quote .Release.Namespace }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole

@@ -1,10 +1,10 @@
-{{- if .Values.node.enabled }}
+{{- if include "truestatus.nodeEnabled" . }}
 {{- $labels := include "truestatus.labels" (list . "node") }}
 apiVersion: apps/v1
 kind: DaemonSet
 metadata:
   name: {{ .Release.Name }}-node
-  namespace: {{ .Release.Namespace }}
+  namespace: {{ quote .Release.Namespace }}
   labels: {{- $labels | nindent 4 }}
 spec:
   selector:
@@ -21,6 +21,9 @@ spec:
       securityContext:
         runAsUser: {{ .Values.node.runAsUser | int64 }}
         runAsGroup: {{ .Values.node.runAsGroup | int64 }}
+        {{- with .Values.node.seLinuxType }}
+        seLinuxOptions: {type: {{ quote . }}}
+        {{- end }}
       {{- include "truestatus.placement" (list . .Values.node) | nindent 6 }}
       containers:
       - name: node
