@@ -1,7 +1,7 @@
 """The commands that the documentation shows must work.
 
 Each is parsed. Those that need only files of the repository are run, and those that only read a
-cluster are run in the lab.
+cluster are run in the lab. Output that is shown must be real, and links must lead somewhere.
 """
 
 import contextlib
@@ -16,6 +16,7 @@ import pytest
 from rig import BINARY, ROOT, Namespace
 
 BLOCK = re.compile(r"^ *```(sh|bash|shell|console|text)\n(.*?)^ *```", re.MULTILINE | re.DOTALL)
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/**/*.md"))]
 SHIPPED = ("examples/", "tests/")
 READING = ("check", "explain", "caches", "capture", "rollout", "repair")
 # What the lab cannot give: another cluster, the reader's own files, other programs, a placeholder.
@@ -57,7 +58,7 @@ class Command:
 
 
 def shown_commands():
-    for page in [*ROOT.glob("README.md"), *sorted(ROOT.glob("docs/**/*.md"))]:
+    for page in PAGES:
         for language, block in BLOCK.findall(page.read_text()):
             for line in block.replace("\\\n", " ").splitlines():
                 if language not in ("console", "text") or line.lstrip().startswith("$ "):
@@ -82,6 +83,7 @@ def run_shown(runner, command, folder):
     result = runner.run(shutil.which("bash"), "-o", "pipefail", "-c", command.line, cwd=folder,
                         env={"PATH": path})
     assert result.returncode in (0, 1, 3) and "error:" not in result.stderr, result
+    return result
 
 
 def test_the_docs_show_commands_of_each_sort():
@@ -100,6 +102,48 @@ def test_its_verb_and_flags_exist(truestatus, command):
 @each([command for command in COMMANDS if command.needs_only_files])
 def test_it_runs_on_the_shipped_files(binary, host, command, tmp_path):
     run_shown(host, command, tmp_path)
+
+
+def transcripts():
+    for page in PAGES:
+        for language, block in BLOCK.findall(page.read_text()):
+            if language == "console":
+                for part in re.split(r"^\$ ", block, flags=re.MULTILINE)[1:]:
+                    line, _, output = part.partition("\n")
+                    if Command(line).needs_only_files:
+                        yield pytest.param(Command(line), output.rstrip(), id=line)
+
+
+@pytest.mark.parametrize("command, shown", list(transcripts()))
+def test_it_prints_what_is_shown(binary, host, command, shown, tmp_path):
+    """A last line of "…" stands for the rest."""
+    printed = run_shown(host, command, tmp_path).stdout.rstrip()
+    assert (printed[:len(shown) - 1] + "…" if shown.endswith("\n…") else printed) == shown
+
+
+def prose_of(page):
+    return re.sub(r"^ *```.*?^ *```", "", page.read_text(), flags=re.MULTILINE | re.DOTALL)
+
+
+def anchors_of(page):
+    return {re.sub(r"[^\w -]", "", title).lower().replace(" ", "-")
+            for title in re.findall(r"^#+ (.*)", prose_of(page), re.MULTILINE)}
+
+
+def test_every_link_leads_somewhere():
+    links = [(page, page.parent / (path or page.name), anchor) for page in PAGES
+             for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose_of(page))]
+    assert [(page.name, target.name, anchor) for page, target, anchor in links
+            if not target.exists() or anchor and anchor not in anchors_of(target)] == []
+    assert set(ROOT.glob("docs/**/*.md")) <= {target.resolve() for _, target, _ in links}
+
+
+def test_every_page_that_the_source_names_exists():
+    files = [file for folder in ("src", "deploy", "lab", "packaging", "prove", "bench")
+             for file in (ROOT / folder).rglob("*") if file.is_file() and file.suffix != ".pyc"]
+    assert [(file.name, page) for file in files
+            for page in re.findall(r"docs/[\w/-]+\.md", file.read_text(errors="replace"))
+            if not (ROOT / page).exists()] == []
 
 
 @pytest.fixture(scope="module")
