@@ -6,7 +6,7 @@
 
 #include "base/json_fwd.h"
 #include "live/probe.h"
-#include "report/style.h"
+#include "report/text.h"
 
 namespace truestatus::cli {
 
@@ -16,6 +16,7 @@ struct CacheSurvey {
   std::vector<live::CacheResult> results;  // By server, then by resource.
   std::string ns;                          // Empty for all namespaces.
   std::vector<std::string> left_out;       // Optional resources that were refused.
+  report::Origin origin;
 
   size_t count(live::CacheState state) const;
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <map>
 #include <memory>
@@ -17,11 +18,14 @@ enum class ExitCode {
   kOk = 0,
   kWrong = 1,
   kCannotRun = 2,
-  kUnsure = 3,  // From `wait`, or with --strict.
+  kUnsure = 3,  // From `wait`, for a fleet with a gap, or with --strict.
 };
 
 // Called once for each value that a flag is given.
 using Setter = std::function<Result<>(const std::string& value)>;
+
+// What completion offers from the kubeconfig or the cluster.
+enum class Lookup : uint8_t { kNone, kContexts, kClusters, kUsers, kNamespaces, kObjects };
 
 // A flag, or the positional arguments.
 struct Flag {
@@ -34,6 +38,7 @@ struct Flag {
   std::vector<std::string> suggestions;  // For completion, where other values are taken too.
   std::string group = "Options";
   bool* given = nullptr;  // If not null, it is set when the flag is.
+  Lookup lookup = Lookup::kNone;
 
   bool takes_value() const { return !value_name.empty(); }
 };

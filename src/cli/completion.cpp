@@ -5,6 +5,7 @@
 #include <map>
 
 #include "base/text.h"
+#include "cli/lookup.h"
 #include "cli/parser.h"
 
 namespace truestatus::cli {
@@ -15,8 +16,17 @@ struct Offers {
   bool files = false;
 };
 
-Offers ValuesOf(const Flag& flag) {
+// `arguments` are those after the verb.
+Offers ValuesOf(const Flag& flag, const CommandLine& line, std::span<const std::string> arguments,
+                std::string_view current) {
   Offers offers;
+  for (const std::string& name : LookUp(flag.lookup, line, arguments, current))
+    offers.descriptions[name];
+  // After a bare type come only names.
+  if (flag.lookup == Lookup::kObjects && !arguments.empty() &&
+      arguments.front().find('/') == std::string::npos) {
+    return offers;
+  }
   for (const std::string& choice : flag.choices) offers.descriptions[choice];
   for (const std::string& suggestion : flag.suggestions) offers.descriptions[suggestion];
   constexpr std::array kPathWords{"FILE", "PATH", "DIR", "SOCKET"};
@@ -26,11 +36,14 @@ Offers ValuesOf(const Flag& flag) {
   return offers;
 }
 
-Offers WithinVerb(const Command& command, std::string_view previous, std::string_view current) {
+Offers WithinVerb(const Command& command, const CommandLine& line,
+                  std::span<const std::string> arguments, std::string_view previous,
+                  std::string_view current) {
   if (const Flag* flag = command.Find(previous); flag != nullptr && flag->takes_value()) {
-    return ValuesOf(*flag);
+    return ValuesOf(*flag, line, arguments, current);
   }
-  if (!current.starts_with('-')) return command.arguments ? ValuesOf(*command.arguments) : Offers();
+  if (!current.starts_with('-'))
+    return command.arguments ? ValuesOf(*command.arguments, line, arguments, current) : Offers();
   Offers offers{.descriptions = {{"--help", "Show the verb's help."}}};
   for (const Flag& flag : command.flags) offers.descriptions[flag.names.back()] = flag.help;
   return offers;
@@ -42,10 +55,17 @@ Offers OffersAfter(std::span<const Command> commands, std::span<const std::strin
   if (current.starts_with('-')) verbs.descriptions = {{"--help", ""}, {"--version", ""}};
   for (const Command& command : commands) {
     const std::vector<std::string_view> verb = Split(command.name, ' ');
-    const std::vector<std::string> typed = ParseCommandLine(command, before).words;
+    const CommandLine line = ParseCommandLine(command, before);
+    const std::vector<std::string>& typed = line.words;
     const auto [untyped, extra] = std::ranges::mismatch(verb, typed);
-    if (untyped == verb.end()) return WithinVerb(command, before.back(), current);
+    if (untyped == verb.end())
+      return WithinVerb(command, line, {extra, typed.end()}, before.back(), current);
     if (extra == typed.end() && !command.hidden) {
+      // As in "truestatus --context ", before any verb.
+      if (const Flag* flag = before.empty() ? nullptr : command.Find(before.back());
+          flag != nullptr && flag->takes_value()) {
+        return ValuesOf(*flag, line, {}, current);
+      }
       verbs.descriptions[std::string(*untyped)] = command.summary;
     }
   }

@@ -1,5 +1,7 @@
 #include "cli/connection_flags.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <string>
 
@@ -21,9 +23,21 @@ void AddConnectionFlags(Command& command, kube::Overrides& to) {
   const size_t first = command.flags.size();
   command.Option("--kubeconfig", "FILE", to.kubeconfig, "The only kubeconfig file to read");
   command.Option("--kuberc", "FILE", to.kuberc, "The kuberc that says which plugins may run");
-  command.Option("--context", "NAME", to.context, "The kubeconfig context to use");
-  command.Option("--cluster", "NAME", to.cluster, "The kubeconfig cluster to use");
-  command.Option("--user", "NAME", to.user, "The kubeconfig user to use");
+  // Were the last to win, as in kubectl, the run would pass for one of both.
+  const auto set_context = [&to, verb = command.name](const std::string& name) -> Result<> {
+    if (!to.context.empty() && to.context != name) {
+      return Misuse(
+          fmt::format("'{}' takes one context, but got '{}' and '{}'", verb, to.context, name),
+          "only check and explain read several", "run it once for each");
+    }
+    to.context = name;
+    return {};
+  };
+  command.Add("--context", {{}, "NAME", "The kubeconfig context to use", set_context}).lookup =
+      Lookup::kContexts;
+  command.Option("--cluster", "NAME", to.cluster, "The kubeconfig cluster to use").lookup =
+      Lookup::kClusters;
+  command.Option("--user", "NAME", to.user, "The kubeconfig user to use").lookup = Lookup::kUsers;
   command.Option("-s,--server", "URL", to.server, "The address of the API server");
   command.Option("--token", "TOKEN", to.token, "A bearer token");
   command.Option("--username", "NAME", to.username, "A user for basic authentication");
@@ -58,10 +72,10 @@ Result<kube::Client> Connect(const kube::Overrides& flags) {
       [](kube::Config config) { return kube::Client::Create(std::move(config)); });
 }
 
-report::Origin OriginOf(const kube::Client& client) {
+report::Origin OriginOf(const kube::Config& config) {
   std::vector<std::string> words;
-  std::ranges::transform(client.config().carried_flags, std::back_inserter(words), ShellWord);
-  return {ProgramName(), Join(words, " ")};
+  std::ranges::transform(config.carried_flags, std::back_inserter(words), ShellWord);
+  return {ProgramName(), Join(words, " "), config.context, config.server.url};
 }
 
 }  // namespace truestatus::cli

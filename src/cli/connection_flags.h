@@ -14,7 +14,7 @@ void AddConnectionFlags(Command& command, kube::Overrides& to);
 // namespace.
 Result<kube::Client> Connect(const kube::Overrides& flags);
 
-// How a suggested command reaches the same cluster.
-report::Origin OriginOf(const kube::Client& client);
+// The cluster's name, and how a suggested command reaches it.
+report::Origin OriginOf(const kube::Config& config);
 
 }  // namespace truestatus::cli

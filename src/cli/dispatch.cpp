@@ -45,8 +45,10 @@ Result<> RefuseUnknownFlag(const Command& command, const std::string& argument) 
   const std::string name = argument.substr(0, argument.starts_with("--") ? argument.find('=') : 2);
   std::vector<std::string> known{"--help"};
   for (const Flag& flag : command.flags) known.push_back(flag.names.back());
-  return Misuse(fmt::format("'{}' has no flag {}", command.name, name), "",
-                DidYouMean(name, known));
+  const std::string what = fmt::format("'{}' has no flag {}", command.name, name);
+  if (name == "--all-contexts")
+    return Misuse(what, "only check and explain read several", "run it once for each --context");
+  return Misuse(what, "", DidYouMean(name, known));
 }
 
 Result<> SetFlag(const Flag& flag, const std::string& value) {
@@ -91,9 +93,12 @@ Result<ExitCode> RunVerb(const Invocation& invocation, std::ostream& out) {
   }
 }
 
-// Either word of "rollout status" stands for both.
+// The start of a verb stands for it, and so does either word of "rollout status".
 std::optional<std::string> NearestVerb(const std::string& word,
                                        std::span<const std::string> verbs) {
+  for (const std::string& verb : verbs) {
+    if (word.size() > 1 && verb.starts_with(Lowercase(word))) return verb;
+  }
   if (std::optional<std::string> nearest = Nearest(word, verbs)) return nearest;
   for (const std::string& verb : verbs) {
     const std::vector<std::string_view> parts = Split(verb, ' ');

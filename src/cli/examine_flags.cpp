@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <set>
 
 #include "capture/capture.h"
@@ -36,10 +37,36 @@ Result<> RefuseMixedSources(const ExamineFlags& flags) {
   return {};
 }
 
+std::string NotLookedAt(const Examined& examined) {
+  const bool early = examined.examination.cluster.early_capture;
+  std::vector<std::string> refused;
+  for (const model::Kind kind : model::AllKinds()) {
+    const model::Coverage& coverage = examined.examination.cluster.coverage;
+    const model::Gap gap = coverage.GapIn(kind, examined.scope.ns);
+    const bool predates = early && kind->optional && !kind->custom &&
+                          coverage.Of(kind, examined.scope.ns) == model::Extent::kAbsent;
+    if (model::IsOptional(gap) || predates)
+      refused.push_back(kind->custom ? model::KindAndGroup(kind->plural, kind->api_version)
+                                     : std::string(kind->plural));
+  }
+  const std::string note = "Not looked at: kinds with no rule or definition";
+  if (refused.empty()) return note + ".";
+  return fmt::format("{}; {}, which {}.", note, NameSome(refused, refused.size()),
+                     early ? "this capture does not hold" : "could not be listed");
+}
+
+Examined WithNotes(Examined examined) {
+  verify::Report& result = examined.examination.report;
+  if (result.now_source == verify::NowSource::kServer && examined.scope.targets.empty()) {
+    result.notes.push_back(NotLookedAt(examined));
+  }
+  return examined;
+}
+
 Result<Examined> ExamineLive(const ExamineFlags& flags, const Examiner& examine,
-                             const Progress& progress) {
+                             const Progress& progress,
+                             std::optional<Result<kube::Client>> connection = {}) {
   // A mistake on the command line is told before any in the kubeconfig.
-  std::optional<Result<kube::Client>> connection;
   const auto connect = [&]() -> const Result<kube::Client>& {
     if (!connection) connection = Connect(flags.connection);
     return *connection;
@@ -58,7 +85,9 @@ Result<Examined> ExamineLive(const ExamineFlags& flags, const Examiner& examine,
   if (flags.nodes) request.add_node_evidence = node::SurveyNodes(*client, progress);
   Result<verify::Examination> examination = examine(*client, request);
   RETURN_IF_ERROR(examination);
-  return Examined{*std::move(examination), *scope, *client, OriginOf(*client)};
+  const report::Origin origin = OriginOf(client->config());
+  AimAdvice(examination->report.findings, origin);
+  return Examined{*std::move(examination), *scope, *client, origin};
 }
 
 KindFinder KindsIn(const model::Cluster& cluster) {
@@ -130,24 +159,6 @@ Result<Examined> ExamineFiles(const ExamineFlags& flags, const Progress& progres
   return examined;
 }
 
-std::string NotLookedAt(const Examined& examined) {
-  const bool early = examined.examination.cluster.early_capture;
-  std::vector<std::string> refused;
-  for (const model::Kind kind : model::AllKinds()) {
-    const model::Coverage& coverage = examined.examination.cluster.coverage;
-    const model::Gap gap = coverage.GapIn(kind, examined.scope.ns);
-    const bool predates = early && kind->optional && !kind->custom &&
-                          coverage.Of(kind, examined.scope.ns) == model::Extent::kAbsent;
-    if (model::IsOptional(gap) || predates)
-      refused.push_back(kind->custom ? model::KindAndGroup(kind->plural, kind->api_version)
-                                     : std::string(kind->plural));
-  }
-  const std::string note = "Not looked at: kinds with no rule or definition";
-  if (refused.empty()) return note + ".";
-  return fmt::format("{}; {}, which {}.", note, NameSome(refused, refused.size()),
-                     early ? "this capture does not hold" : "could not be listed");
-}
-
 std::string WhereElseToLook(const model::Cluster& cluster, const std::string& ns) {
   if (ns.empty()) return "widen what is read or judged";
   std::set<std::string> namespaces;
@@ -206,15 +217,19 @@ Result<Examined> Examine(const ExamineFlags& flags, const Examiner& examine_live
   RETURN_IF_ERROR(RefuseMixedSources(flags));
   RETURN_IF_ERROR(LoadKinds(flags.kinds));
   ProgressLine progress;
-  Result<Examined> examined = flags.from.empty()
-                                  ? ExamineLive(flags, examine_live, progress.callback())
-                                  : ExamineFiles(flags, progress.callback());
-  RETURN_IF_ERROR(examined);
-  verify::Report& result = examined->examination.report;
-  if (result.now_source == verify::NowSource::kServer && examined->scope.targets.empty()) {
-    result.notes.push_back(NotLookedAt(*examined));
-  }
-  return examined;
+  return (flags.from.empty() ? ExamineLive(flags, examine_live, progress.callback())
+                             : ExamineFiles(flags, progress.callback()))
+      .map(WithNotes);
+}
+
+Result<Examined> ExamineThrough(const kube::Client& client, const ExamineFlags& flags) {
+  return ExamineLive(flags, live::Examine, NoProgress, Result<kube::Client>(client)).map(WithNotes);
+}
+
+void AimAdvice(std::span<verify::Finding> findings, const report::Origin& origin) {
+  if (origin.flags.empty()) return;
+  for (verify::Finding& finding : findings)
+    boost::replace_all(finding.advice, ": kubectl ", ": kubectl " + origin.flags + " ");
 }
 
 }  // namespace truestatus::cli

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -22,7 +23,11 @@ struct ExamineFlags {
   std::vector<std::string> kinds;
   std::vector<std::string> from;
   std::optional<Time> now;
-  bool nodes = false;  // Ask the nodes too. A verb that offers it binds it.
+  bool nodes = false;                 // Ask the nodes too. A verb that offers it binds it.
+  std::vector<std::string> contexts;  // These two are set only after AddFleetFlags.
+  bool all_contexts = false;
+
+  bool is_fleet() const { return all_contexts || contexts.size() > 1; }
 
   void AddLiveTo(Command& command);  // The scope, the connection, --grace, --ignore, --apiserver
   void AddTo(Command& command);      // Those, --from and --now
@@ -47,5 +52,11 @@ using Examiner =
 
 // Reads and judges, with a progress line. Fails if the scope names an object that is not there.
 Result<Examined> Examine(const ExamineFlags& flags, const Examiner& examine_live = live::Examine);
+
+// The same in silence, through that client, once the kinds are loaded.
+Result<Examined> ExamineThrough(const kube::Client& client, const ExamineFlags& flags);
+
+// Gives each kubectl command in their advice the flags that take it to the same cluster.
+void AimAdvice(std::span<verify::Finding> findings, const report::Origin& origin);
 
 }  // namespace truestatus::cli

@@ -24,7 +24,9 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 4> kExitCode
     {"0", "Nothing is wrong."},
     {"1", "Something is wrong, a cache is stale, or a finding was left unrepaired."},
     {"2", "It could not run, or could judge nothing."},
-    {"3", "With --strict: nothing is wrong, but something is suspect or was not checked."},
+    {"3",
+     "Nothing is known to be wrong, but one of several contexts was not checked; or with --strict, "
+     "something is suspect or was not checked."},
 }};
 
 std::string HelpRow(std::string_view label, std::string_view text, size_t column) {

@@ -113,14 +113,17 @@ Result<> AddManifestObjects(const ScopeFlags& flags, std::span<const NamedObject
 }  // namespace
 
 void ScopeFlags::AddNamespacesTo(Command& command) {
-  command.Option("-n,--namespace", "NAME", ns, "The namespace, if not the context's.").group =
-      kScopeGroup;
+  Flag& one = command.Option("-n,--namespace", "NAME", ns, "The namespace, if not the context's.");
+  one.group = kScopeGroup;
+  one.lookup = Lookup::kNamespaces;
   command.Switch("-A,--all-namespaces", all_namespaces, "Every namespace.").group = kScopeGroup;
 }
 
 void ScopeFlags::AddTo(Command& command) {
   const char* const forms = "As for kubectl: deploy/web, 'deploy web api', or deploy,sts.";
-  command.Arguments("[TYPE[/NAME]...]", arguments, forms).suggestions = JudgedPlurals();
+  Flag& objects = command.Arguments("[TYPE[/NAME]...]", arguments, forms);
+  objects.suggestions = JudgedPlurals();
+  objects.lookup = Lookup::kObjects;
   const size_t first = command.flags.size();
   AddNamespacesTo(command);
   command.Option("-l,--selector", "SELECTOR", selector,
@@ -165,6 +168,7 @@ Result<verify::Scope> ScopeFlags::ToScope(std::string_view default_ns,
 }
 
 Result<std::vector<NamedObject>> ScopeFlags::Named() const {
+  if (already_named) return *already_named;
   if (!kustomization.empty()) {
     if (manifests.empty() && !recursive) return ReadKustomization(kustomization);
     return Misuse("-k cannot be given with -f or -R", "", "leave out one of them");

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -23,6 +24,8 @@ struct ScopeFlags {
   std::vector<std::string> manifests;
   bool recursive = false;
   std::string kustomization;
+  std::optional<Result<std::vector<NamedObject>>>
+      already_named;  // If set, it is what Named() gives.
 
   void AddNamespacesTo(Command& command);  // -n, -A
   void AddTo(Command& command);            // Those, -l, -f, -R and the arguments.

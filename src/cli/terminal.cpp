@@ -9,6 +9,7 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "report/json.h"
 #include "report/wrap.h"
 #include "report/yaml.h"
 
@@ -47,7 +48,9 @@ Flag& AddOutputFlag(Command& command, std::string& format) {
   return flag;
 }
 
-void PrintDocument(const Json& document, std::string_view format) {
+void PrintDocument(Json document, std::string_view format,
+                   const std::optional<report::Origin>& origin) {
+  if (origin) document["cluster"] = report::ToJson(*origin);
   std::cout << (format == "yaml" ? report::ToYaml(document) : DumpJson(document, 2) + "\n");
 }
 

@@ -18,8 +18,9 @@ namespace truestatus::cli {
 // -o, --output. It offers "text", which it sets, "json" and "yaml".
 Flag& AddOutputFlag(Command& command, std::string& format);
 
-// To standard output, as "json" or "yaml".
-void PrintDocument(const Json& document, std::string_view format);
+// To standard output, as "json" or "yaml". An origin becomes its "cluster".
+void PrintDocument(Json document, std::string_view format,
+                   const std::optional<report::Origin>& origin = {});
 
 // Coloured on a terminal, unless NO_COLOR is set or TERM is "dumb".
 report::TextOptions StdoutOptions(std::optional<report::Origin> origin = {});

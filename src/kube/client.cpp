@@ -279,6 +279,11 @@ Client Client::For(Server server) const {
       .Cancellable(stop_);
 }
 
+Result<> Client::LogIn() const {
+  RETURN_IF_ERROR(shared_->CredentialToSend(stop_));
+  return {};
+}
+
 Result<Time> Client::Now() const {
   if (const std::optional<Time> now = shared_->ServerTime()) return *now;
   RETURN_IF_ERROR(Exchange({.path = "/version", .action = "read the server's time"}));

@@ -90,6 +90,9 @@ class Client {
   // A client with the same credentials for another server, such as a kubelet.
   Client For(Server server) const;
 
+  // Gets the credential now, which the first request would otherwise do. It does not connect.
+  Result<> LogIn() const;
+
   // The server's clock, from the Date of its latest reply. It asks only if there has been none.
   Result<Time> Now() const;
   Result<std::string> Version() const;  // "v1.34.3"

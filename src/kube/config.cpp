@@ -156,14 +156,19 @@ std::string Environment::Get(const std::string& name) const {
 Result<Config> LoadConfig(const Overrides& overrides, const Environment& environment) {
   const Result<Kubeconfig> files = ReadKubeconfig(overrides.kubeconfig, environment);
   RETURN_IF_ERROR(files);
-  Result<Choice> choice = Choose(*files, overrides);
+  return LoadConfig(*files, overrides, environment);
+}
+
+Result<Config> LoadConfig(const Kubeconfig& files, const Overrides& overrides,
+                          const Environment& environment) {
+  Result<Choice> choice = Choose(files, overrides);
   RETURN_IF_ERROR(choice);
 
   Config config{.ns = DefaultNamespace(choice->context, environment),
                 .request_timeout = overrides.request_timeout};
   if (overrides.server.empty() && choice->cluster.Text("server").empty()) {
     // Whoever names a context means that cluster, and not the one that the pod runs in.
-    if (!InPod(environment) || !overrides.context.empty()) return Fail(NoServer(*files, *choice));
+    if (!InPod(environment) || !overrides.context.empty()) return Fail(NoServer(files, *choice));
     choice = ServiceAccountChoice(environment);
     config.in_cluster = true;
   }

@@ -36,6 +36,10 @@ struct Kubeconfig {
 // `explicit_path` is that of --kubeconfig, or empty.
 Result<Kubeconfig> ReadKubeconfig(const std::string& explicit_path, const Environment& environment);
 
+// For one of several contexts, from files that were read once.
+Result<Config> LoadConfig(const Kubeconfig& files, const Overrides& overrides,
+                          const Environment& environment);
+
 // Fills in the server, the identity and the impersonation from those entries, with the flags laid
 // over them.
 Result<> ApplyEntries(const KubeconfigEntry& cluster, const KubeconfigEntry& user,

@@ -37,11 +37,11 @@ std::string CodeHtml(std::string_view text) {
   return text.empty() ? "" : "<code>" + Escaped(text) + "</code>";
 }
 
-std::string ListSection(std::string_view id, std::string_view title,
+std::string ListSection(std::string_view name, std::string_view title,
                         const std::vector<std::string>& items) {
   if (items.empty()) return "";
-  std::string html = fmt::format("<details id={} class=panel{}><summary><h2>{}</h2></summary><ul>",
-                                 id, OpenIf(items.size() <= kMostUnfolded), title);
+  std::string html = fmt::format("<details class='panel {}'{}><summary><h2>{}</h2></summary><ul>",
+                                 name, OpenIf(items.size() <= kMostUnfolded), title);
   for (const std::string& item : items) html += "<li>" + Escaped(Sentence(item));
   return html + "</ul></details>\n";
 }
@@ -115,7 +115,7 @@ std::vector<Group> SectionsOf(const verify::Report& report) {
 void WriteHeader(std::ostream& out, const verify::Report& report,
                  const std::optional<Origin>& origin) {
   constexpr std::array kClassByOutcome{"wrong", "unknown", "suspect", "ok"};
-  const std::string source = !origin ? "a dump" : "a live cluster " + CodeHtml(origin->flags);
+  const std::string source = !origin ? "a dump" : Escaped(origin->Name());
   out << fmt::format(
       "<header class={}><h1>{}</h1><p>Checked in {} as of <time>{}</time><ul class=tally>",
       kClassByOutcome.at(static_cast<size_t>(OutcomeOf(report))), Escaped(Headline(report)), source,
@@ -208,12 +208,16 @@ void WritePageHead(std::ostream& out, std::string_view title) {
 
 void WriteHtml(std::ostream& out, const verify::Report& report,
                const std::optional<Origin>& origin) {
-  WritePageHead(out, Headline(report));
-  WriteHeader(out, report, origin);
-  out << "<main>\n";
+  const bool whole = !origin || !origin->one_of_many;
+  if (whole) {
+    WritePageHead(out, Headline(report));
+    WriteHeader(out, report, origin);
+    out << "<main>\n";
+  }
   WriteRemarks(out, report);
-  WriteFilter(out, report);
+  if (whole) WriteFilter(out, report);
   for (const Group& section : SectionsOf(report)) WriteSection(out, report, origin, section);
+  if (!whole) return;
   std::vector<std::string> read;
   for (const auto& [kind, count] : report.read) {
     read.push_back(fmt::format("{} {}", kind->id(), count));

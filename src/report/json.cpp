@@ -19,8 +19,9 @@ Json JsonArray(const Items& items) {
   return array;
 }
 
-Json BeforeFindings(const verify::Report& report) {
+Json BeforeFindings(const verify::Report& report, const std::optional<Origin>& origin) {
   Json json = Document("Report");
+  if (origin) json["cluster"] = ToJson(*origin);
   json["now"] = FormatTime(report.now);
   json["nowSource"] = Name(report.now_source);
   json["read"] = Json::object();
@@ -126,8 +127,20 @@ Json ToJson(const model::StaleCache& cache) {
           {"summary", StaleCacheText(cache)}};
 }
 
-void WriteJson(std::ostream& out, const verify::Report& report) {
-  out << "{\n" << JsonMembers(BeforeFindings(report)) << ",\n  \"findings\": [";
+Json ToJson(const Origin& origin) {
+  return {{"context", origin.context}, {"server", origin.server}};
+}
+
+Json ToJson(const verify::Report& report) {
+  Json json = BeforeFindings(report, {});
+  json["findings"] = JsonArray(report.findings);
+  json.update(AfterFindings(report));
+  return json;
+}
+
+void WriteJson(std::ostream& out, const verify::Report& report,
+               const std::optional<Origin>& origin) {
+  out << "{\n" << JsonMembers(BeforeFindings(report, origin)) << ",\n  \"findings\": [";
   std::string_view separator;
   for (const verify::Finding& finding : report.findings) {
     out << std::exchange(separator, ",");
@@ -138,8 +151,9 @@ void WriteJson(std::ostream& out, const verify::Report& report) {
       << "\n}\n";
 }
 
-void WriteYaml(std::ostream& out, const verify::Report& report) {
-  out << ToYaml(BeforeFindings(report))
+void WriteYaml(std::ostream& out, const verify::Report& report,
+               const std::optional<Origin>& origin) {
+  out << ToYaml(BeforeFindings(report, origin))
       << (report.findings.empty() ? "findings: []\n" : "findings:\n");
   for (const verify::Finding& finding : report.findings) {
     out << ToYaml(Json::array({ToJson(finding)}));

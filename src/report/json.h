@@ -1,9 +1,11 @@
 #pragma once
 
 #include <iosfwd>
+#include <optional>
 #include <string_view>
 
 #include "base/json_fwd.h"
+#include "report/text.h"
 #include "verify/report.h"
 
 // The JSON of docs/report.md. A field may be added, but never changed or removed.
@@ -21,9 +23,13 @@ Json ToJson(const verify::Finding& finding);
 Json ToJson(const verify::Incident& incident);
 Json ToJson(const model::Gap& gap);
 Json ToJson(const model::StaleCache& cache);
+Json ToJson(const Origin& origin);  // A document's "cluster".
+Json ToJson(const verify::Report& report);
 
 // Each holds no more than one finding in memory at a time.
-void WriteJson(std::ostream& out, const verify::Report& report);
-void WriteYaml(std::ostream& out, const verify::Report& report);
+void WriteJson(std::ostream& out, const verify::Report& report,
+               const std::optional<Origin>& origin = {});
+void WriteYaml(std::ostream& out, const verify::Report& report,
+               const std::optional<Origin>& origin = {});
 
 }  // namespace truestatus::report

@@ -77,8 +77,8 @@ void ForEachCase(const verify::Report& report, bool strict,
          Headline(report)});
 }
 
-void WriteCase(std::ostream& out, const TestCase& test) {
-  out << fmt::format(R"(    <testcase classname="truestatus.{}" name="{}" time="0")",
+void WriteCase(std::ostream& out, const std::string& suite, const TestCase& test) {
+  out << fmt::format(R"(    <testcase classname="{}.{}" name="{}" time="0")", suite,
                      Escaped(test.group), Escaped(test.name));
   if (test.result == CaseResult::kPassed) {
     out << "/>\n";
@@ -92,7 +92,8 @@ void WriteCase(std::ostream& out, const TestCase& test) {
 
 }  // namespace
 
-void WriteJunit(std::ostream& out, const verify::Report& report, bool strict) {
+void WriteJunit(std::ostream& out, const verify::Report& report, bool strict,
+                const std::optional<Origin>& origin) {
   size_t tests = 0;
   size_t failures = 0;
   size_t skipped = 0;
@@ -101,15 +102,19 @@ void WriteJunit(std::ostream& out, const verify::Report& report, bool strict) {
     failures += test.result == CaseResult::kFailed ? 1 : 0;
     skipped += test.result == CaseResult::kSkipped ? 1 : 0;
   });
+  const bool whole = !origin || !origin->one_of_many;
+  // CI systems take cases of one class and name for one.
+  const std::string suite = whole ? "truestatus" : "truestatus." + Escaped(origin->context);
   const std::string totals =
-      fmt::format(R"(name="truestatus" tests="{}" failures="{}" errors="0")", tests, failures);
-  out << "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
-      << fmt::format("<testsuites {0}>\n  <testsuite {0} skipped=\"{1}\" timestamp=\"{2}\">\n",
-                     totals, skipped, FormatTime(report.now));
-  ForEachCase(report, strict, [&](const TestCase& test) { WriteCase(out, test); });
+      fmt::format(R"(name="{}" tests="{}" failures="{}" errors="0")", suite, tests, failures);
+  if (whole) out << "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites " << totals << ">\n";
+  out << fmt::format("  <testsuite {} skipped=\"{}\" timestamp=\"{}\"{}>\n", totals, skipped,
+                     FormatTime(report.now),
+                     origin ? " hostname=\"" + Escaped(origin->Name()) + "\"" : "");
+  ForEachCase(report, strict, [&](const TestCase& test) { WriteCase(out, suite, test); });
   out << "    <system-out>" << Escaped(Tally(report));
   for (const std::string& note : report.notes) out << '\n' << Escaped(note);
-  out << "</system-out>\n  </testsuite>\n</testsuites>\n";
+  out << "</system-out>\n  </testsuite>\n" << (whole ? "</testsuites>\n" : "");
 }
 
 }  // namespace truestatus::report

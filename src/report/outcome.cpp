@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+
 #include "base/text.h"
+#include "report/words.h"
 
 namespace truestatus::report {
 namespace {
@@ -55,6 +57,13 @@ std::string Headline(const verify::Report& report) {
   if (outcome == Outcome::kUnsure) return "No wrong status among those that could be checked";
   if (report.ignored > 0) return "No status is wrong, but for what is ignored";
   return report.count(Verdict::kSettling) > 0 ? "No status is wrong so far" : "No status is wrong";
+}
+
+std::string BottomLine(const verify::Report& report) {
+  const std::string tally = Tally(report);
+  if (tally.empty()) return Headline(report) + ".";
+  const bool tally_says_all = report.count(Verdict::kWrong) > 0 && report.stale_caches.empty();
+  return (tally_says_all ? "" : Headline(report) + ": ") + tally + ".";
 }
 
 }  // namespace truestatus::report

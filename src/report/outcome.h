@@ -23,4 +23,7 @@ bool IsFailedRead(const model::Gap& gap);
 // "2 statuses are wrong", "Nothing is wrong". It never calls healthy what was not checked.
 std::string Headline(const verify::Report& report);
 
+// "No status is wrong: 35 ok."
+std::string BottomLine(const verify::Report& report);
+
 }  // namespace truestatus::report

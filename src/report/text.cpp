@@ -90,13 +90,6 @@ std::string RulesText(Findings findings) {
   return fmt::format("[{}{}]", findings.front()->rule, more);
 }
 
-std::string BottomLine(const verify::Report& report) {
-  const std::string tally = Tally(report);
-  if (tally.empty()) return Headline(report) + ".";
-  const bool tally_says_all = report.count(Verdict::kWrong) > 0 && report.stale_caches.empty();
-  return (tally_says_all ? "" : Headline(report) + ": ") + tally + ".";
-}
-
 class TextWriter {
  public:
   TextWriter(std::ostream& out, Time now, const TextOptions& options)
@@ -226,6 +219,16 @@ class TextWriter {
 
 }  // namespace
 
+std::string Origin::Name() const {
+  return context.empty() ? server : fmt::format("context {} ({})", context, server);
+}
+
+void WriteOrigin(std::ostream& out, const TextOptions& options) {
+  const std::optional<Origin>& origin = options.origin;
+  if (!origin || origin->server.empty() || origin->one_of_many) return;
+  out << options.style(Tone::kQuiet, "Checked in " + origin->Name() + ".") << '\n';
+}
+
 std::string NextCommand(const Finding& finding, const Origin& origin) {
   return RepairCommand(std::array{&finding}, origin);
 }
@@ -241,6 +244,7 @@ void WriteText(std::ostream& out, const verify::Report& report, const TextOption
   if (model::FindAhead(report.stale_caches) == nullptr) writer.StaleCaches(report.stale_caches);
   writer.Groups(GroupByIncident(report));
   writer.Summary(report);
+  WriteOrigin(out, options);
 }
 
 }  // namespace truestatus::report

@@ -103,14 +103,17 @@ Json ToJson(const View& view) {
 }
 
 void WriteHtml(std::ostream& out, const View& view) {
-  report::WritePageHead(out, view.Headline());
-  out << fmt::format(
-      "<header class={}><h1>{}</h1><p>Read from {} as of <time>{}</time></header>\n<main>\n",
-      view.summary.causes.empty() ? "none" : "wrong", Escaped(view.Headline()),
-      view.origin ? "a live cluster" : "a dump", FormatTime(view.report.now));
+  const bool whole = !view.origin || !view.origin->one_of_many;
+  if (whole) {
+    report::WritePageHead(out, view.Headline());
+    out << fmt::format(
+        "<header class={}><h1>{}</h1><p>Read from {} as of <time>{}</time></header>\n<main>\n",
+        view.summary.causes.empty() ? "none" : "wrong", Escaped(view.Headline()),
+        view.origin ? Escaped(view.origin->Name()) : "a dump", FormatTime(view.report.now));
+  }
   for (const Cause& cause : view.summary.causes) WriteCard(out, view, cause);
   for (const std::string& line : view.Closing()) out << "<p>" << Escaped(line) << '\n';
-  out << "</main>\n<footer>truestatus " TRUESTATUS_VERSION "</footer>\n</html>\n";
+  if (whole) out << "</main>\n<footer>truestatus " TRUESTATUS_VERSION "</footer>\n</html>\n";
 }
 
 }  // namespace truestatus::triage

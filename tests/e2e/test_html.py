@@ -109,7 +109,7 @@ def test_shows_what_was_not_checked(browser, show):
     show("--from", next(ROOT.glob("tests/cases/look-alikes-dump/cluster*")))
     photograph(browser, "gaps")
     assert not texts(browser, "h1")[0].startswith("No status is wrong")
-    assert "EndpointSlices" in texts(browser, "#gaps")[0]
+    assert "EndpointSlices" in texts(browser, ".gaps")[0]
 
 
 def test_five_thousand_findings_are_grouped_and_can_be_filtered(browser, show):

@@ -161,7 +161,7 @@ def test_failed_creates_leave_a_quota_suspect_and_explain_a_refusal(lab, namespa
     assert (str(field["reported"]), str(field["actual"])) == ("3", "1")
     assert ("whose status.used is false: resourcequota/team says that it has used pods=3, but its "
             "pods add up to 1") in " ".join(explained.stdout.split()), explained
-    assert "which is not full" in explained.stdout.splitlines()[-1], explained
+    assert "which is not full" in explained.stdout.splitlines()[-2], explained
 
 
 @pytest.mark.slow

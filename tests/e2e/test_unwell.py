@@ -152,7 +152,7 @@ def test_names_each_root_cause_once_and_no_healthy_workload(lab):
                 Path(path).write_text(
                     lab.kubectl("get", DUMPED, "-A", "-o", "json", "--show-managed-fields"))
 
-        assert text.returncode == 0 and len(text.stdout.splitlines()) <= 6 * len(CAUSES) + 4, text
+        assert text.returncode == 0 and len(text.stdout.splitlines()) <= 6 * len(CAUSES) + 5, text
         assert "deployment/fine" not in text.stdout and "job/fine" not in text.stdout, text
         assert "| cannot reach the database" in text.stderr and "database" not in text.stdout, text
         assert not explain("-A", "--logs=false").stderr

@@ -60,7 +60,8 @@ Result<CacheSurvey> SurveyCaches(const CachesFlags& flags) {
                         {.ns = scope->ns,
                          .patience = std::chrono::ceil<Seconds>(flags.grace),
                          .progress = progress.callback()});
-  CacheSurvey survey{*std::move(servers), std::move(results), scope->ns};
+  CacheSurvey survey{
+      *std::move(servers), std::move(results), scope->ns, {}, OriginOf(client->config())};
   if (flags.resources.empty()) survey.left_out = live::DropOptional(survey.results);
   return survey;
 }
@@ -80,8 +81,9 @@ Result<ExitCode> RunCaches(const CachesFlags& flags) {
   RETURN_IF_ERROR(survey);
   if (flags.format == "text") {
     WriteText(std::cout, *survey, StdoutOptions().style);
+    report::WriteOrigin(std::cout, StdoutOptions(survey->origin));
   } else {
-    PrintDocument(ToJson(*survey), flags.format);
+    PrintDocument(ToJson(*survey), flags.format, survey->origin);
   }
   if (survey->count(live::CacheState::kStale) > 0) return ExitCode::kWrong;
   if (survey->count(live::CacheState::kNotObserved) == 0) return Fail(NoCacheProbed(*survey));

@@ -3,8 +3,10 @@
 #include <iostream>
 #include <unordered_set>
 
+#include "base/json.h"
 #include "base/text.h"
-#include "cli/examine_flags.h"
+#include "cli/fleet.h"
+#include "cli/names_output.h"
 #include "cli/terminal.h"
 #include "report/html.h"
 #include "report/json.h"
@@ -47,35 +49,43 @@ std::string UnwellLine(const Examined& examined, const ExamineFlags& flags) {
       command);
 }
 
-void PrintReport(Examined& examined, const CheckFlags& flags) {
+void PrintReport(Examined& examined, const CheckFlags& flags, const std::string& format) {
   verify::Report& result = examined.examination.report;
-  if (flags.format == "json") return report::WriteJson(std::cout, result);
-  if (flags.format == "yaml") return report::WriteYaml(std::cout, result);
-  if (flags.format == "junit") return report::WriteJunit(std::cout, result, flags.strict);
-  const std::string unwell = UnwellLine(examined, flags.examine);
-  if (flags.format == "html") {
-    if (!unwell.empty()) result.notes.push_back(unwell);
-    return report::WriteHtml(std::cout, result, examined.origin);
+  std::optional<report::Origin>& origin = examined.origin;
+  if (format == "name") return PrintNames(examined);
+  if (format == "json") return report::WriteJson(std::cout, result, origin);
+  if (format == "yaml") return report::WriteYaml(std::cout, result, origin);
+  if (format == "junit") return report::WriteJunit(std::cout, result, flags.strict, origin);
+  if (origin && flags.examine.grace_given) {
+    // Under another grace, a suggested command might not see what was found here.
+    origin->flags += fmt::format("{}--grace {}s", origin->flags.empty() ? "" : " ",
+                                 examined.examination.options.grace.count());
   }
-  const report::TextOptions options = StdoutOptions(examined.origin);
+  const std::string unwell = UnwellLine(examined, flags.examine);
+  if (format == "html") {
+    if (!unwell.empty()) result.notes.push_back(unwell);
+    return report::WriteHtml(std::cout, result, origin);
+  }
+  const report::TextOptions options = StdoutOptions(origin);
   report::WriteText(std::cout, result, options);
   if (!unwell.empty()) std::cout << options.style(report::Tone::kCaution, unwell) << '\n';
 }
 
 Result<ExitCode> RunCheck(const CheckFlags& flags) {
-  Result<Examined> examined = Examine(flags.examine);
-  RETURN_IF_ERROR(examined);
-  if (examined->origin && flags.examine.grace_given) {
-    // Under another grace, a suggested command might not see what was found here.
-    std::string& carried = examined->origin->flags;
-    carried += fmt::format("{}--grace {}s", carried.empty() ? "" : " ",
-                           examined->examination.options.grace.count());
-  }
-  PrintReport(*examined, flags);
-  const report::Outcome outcome = report::OutcomeOf(examined->examination.report);
-  if (outcome == report::Outcome::kNothingJudged) return Fail(NothingJudged(*examined));
-  if (outcome == report::Outcome::kWrong) return ExitCode::kWrong;
-  return outcome == report::Outcome::kUnsure && flags.strict ? ExitCode::kUnsure : ExitCode::kOk;
+  if (flags.format == "name") RETURN_IF_ERROR(RequireOneNamespace(flags.examine));
+  const auto conclude = [&](Examined& examined, const std::string& format) -> fleet::Answer {
+    PrintReport(examined, flags, format);
+    const verify::Report& result = examined.examination.report;
+    const report::Outcome outcome = report::OutcomeOf(result);
+    if (outcome == report::Outcome::kNothingJudged) return {.error = NothingJudged(examined)};
+    const bool doubt = outcome == report::Outcome::kUnsure;
+    return {outcome == report::Outcome::kWrong ? fleet::State::kWrong
+            : doubt                            ? fleet::State::kUnsure
+                                               : fleet::State::kOk,
+            report::BottomLine(result), doubt};
+  };
+  return ExamineAndReport(flags.examine, flags.format, flags.strict, conclude,
+                          [](const verify::Report& blank) { return report::ToJson(blank); });
 }
 
 Command DefineCheck(CheckFlags& flags) {
@@ -87,14 +97,16 @@ Command DefineCheck(CheckFlags& flags) {
           "statuses that are false. A dump is checked in all its namespaces unless -n is given.\n\n"
           "It exits 0 if nothing is wrong, 1 if a status is wrong, a cache is stale or no "
           "controller manager is at work, 2 if it "
-          "could not run or could judge nothing, and with --strict 3 if it cannot be sure.",
+          "could not run or could judge nothing, and with --strict 3 if it cannot be sure. Of "
+          "several contexts, one that could not be checked makes it 3 even without --strict.",
       .examples = {"check -A", "check -n shop deploy/web", "check --from must-gather.tar.gz",
-                   "check -A -o html > report.html"}};
-  AddOutputFlag(command, flags.format).choices = {"text", "json", "yaml", "junit", "html"};
+                   "check -A --all-contexts", "check -A -o html > report.html"}};
+  AddOutputFlag(command, flags.format).choices = {"text", "json", "yaml", "junit", "html", "name"};
   command.Switch("--strict", flags.strict, kStrictHelp);
   command.Switch("--nodes", flags.examine.nodes,
                  "Ask the nodes too: their truestatus agents, or else their kubelets.");
   flags.examine.AddTo(command);
+  AddFleetFlags(command, flags.examine);
   return command;
 }
 

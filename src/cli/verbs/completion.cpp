@@ -9,16 +9,20 @@ namespace {
 
 constexpr std::string_view kBashScript = R"sh(# bash completion for truestatus
 _truestatus() {
-  local line=${COMP_LINE:0:COMP_POINT} words answer
+  local line=${COMP_LINE:0:COMP_POINT} words answer kept
   # COMP_WORDS is cut at "=" and ":", which belong to our words.
   read -ra words <<<"$line"
   [[ $line == *' ' ]] && words+=('')
+  # Only $2 is replaced, which is what follows the last ":" of a context such as an ARN.
+  kept=${words[${#words[@]}-1]}
+  kept=${kept#-*=}
+  kept=${kept%"${2-$kept}"}
   COMPREPLY=()
   while IFS=$'\t' read -r answer _; do
     case $answer in
       :0) compopt -o default 2>/dev/null ;;
       :*) ;;
-      *) COMPREPLY+=("$answer") ;;
+      *) COMPREPLY+=("${answer#"$kept"}") ;;
     esac
   done < <("$1" __complete "${words[@]:1}" 2>/dev/null)
 }

@@ -6,7 +6,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "cli/crash_log.h"
-#include "cli/examine_flags.h"
+#include "cli/fleet.h"
 #include "cli/terminal.h"
 #include "explain/output.h"
 #include "kube/log.h"
@@ -47,7 +47,8 @@ void ShowCrashLogs(const kube::Client& client, const triage::Summary& summary) {
   }
 }
 
-Result<ExitCode> ExplainMany(const ExplainFlags& flags, Examined& examined) {
+fleet::Answer ExplainMany(const ExplainFlags& flags, Examined& examined,
+                          const std::string& format) {
   const triage::Summary summary =
       examined.client
           ? triage::SummarizeLive(*examined.client, examined.examination, examined.scope)
@@ -56,45 +57,60 @@ Result<ExitCode> ExplainMany(const ExplainFlags& flags, Examined& examined) {
   const report::Outcome outcome = report::OutcomeOf(view.report);
   if (outcome == report::Outcome::kNothingJudged && summary.causes.empty() && summary.well == 0 &&
       summary.under_way.empty()) {
-    return Fail(NothingJudged(examined));
+    return {.error = NothingJudged(examined)};
   }
-  if (flags.format == "text") {
+  if (format == "text") {
     triage::WriteText(std::cout, view, StdoutOptions(examined.origin), flags.expand);
-  } else if (flags.format == "html") {
+    report::WriteOrigin(std::cout, StdoutOptions(examined.origin));
+  } else if (format == "html") {
     triage::WriteHtml(std::cout, view);
   } else {
-    PrintDocument(triage::ToJson(view), flags.format);
+    PrintDocument(triage::ToJson(view), format, examined.origin);
   }
   std::cout.flush();
   if (flags.logs && examined.client) ShowCrashLogs(*examined.client, summary);
-  if (outcome == report::Outcome::kWrong) return ExitCode::kWrong;
-  const bool unsure = outcome != report::Outcome::kClean || !summary.unknown.empty();
-  return flags.strict && unsure ? ExitCode::kUnsure : ExitCode::kOk;
+  const bool doubt = outcome != report::Outcome::kClean || !summary.unknown.empty();
+  if (outcome == report::Outcome::kWrong)
+    return {fleet::State::kWrong, report::Headline(view.report) + ". " + view.Headline()};
+  const bool sure = !doubt && summary.under_way.empty() && summary.gaps.empty();
+  return {!summary.causes.empty() ? fleet::State::kUnwell
+          : sure                  ? fleet::State::kOk
+                                  : fleet::State::kUnsure,
+          view.Headline(), doubt};
 }
 
-ExitCode ExitCodeOf(const explain::Explanation& explanation, bool strict) {
+fleet::Answer ExplainOne(const ExplainFlags& flags, const Examined& examined,
+                         const model::ObjectKey& object) {
   using verify::Verdict;
-  if (explanation.verdict == Verdict::kWrong) return ExitCode::kWrong;
-  if (explanation.judged == 0 && !explanation.gaps.empty()) return ExitCode::kCannotRun;
-  const bool unsure =
+  const auto& [cluster, options, sightings, report] = examined.examination;
+  explain::Explanation explanation =
+      explain::Explain({cluster, options, sightings}, object, !flags.expand);
+  if (examined.origin) AimAdvice(explanation.findings, *examined.origin);
+  if (flags.format == "text") {
+    explain::WriteText(std::cout, explanation, StdoutOptions(examined.origin));
+    report::WriteOrigin(std::cout, StdoutOptions(examined.origin));
+  } else {
+    PrintDocument(explain::ToJson(explanation), flags.format, examined.origin);
+  }
+  if (explanation.verdict == Verdict::kWrong) return {fleet::State::kWrong};
+  if (explanation.judged == 0 && !explanation.gaps.empty()) return {fleet::State::kUnchecked};
+  const bool doubt =
       explanation.verdict == Verdict::kSuspect || explanation.verdict == Verdict::kUnknown;
-  return strict && unsure ? ExitCode::kUnsure : ExitCode::kOk;
+  return {.state = doubt ? fleet::State::kUnsure : fleet::State::kOk, .doubt = doubt};
 }
 
 Result<ExitCode> RunExplain(const ExplainFlags& flags) {
-  Result<Examined> examined = Examine(flags.examine);
-  RETURN_IF_ERROR(examined);
-  const std::optional<model::ObjectKey> object = TheOneNamed(flags.examine.scope, *examined);
-  if (!object || flags.format == "html") return ExplainMany(flags, *examined);
-  const auto& [cluster, options, sightings, report] = examined->examination;
-  const explain::Explanation explanation =
-      explain::Explain({cluster, options, sightings}, *object, !flags.expand);
-  if (flags.format == "text") {
-    explain::WriteText(std::cout, explanation, StdoutOptions(examined->origin));
-  } else {
-    PrintDocument(explain::ToJson(explanation), flags.format);
-  }
-  return ExitCodeOf(explanation, flags.strict);
+  const auto conclude = [&](Examined& examined, const std::string& format) {
+    const std::optional<model::ObjectKey> object = TheOneNamed(flags.examine.scope, examined);
+    return object && format != "html" && !flags.examine.is_fleet()
+               ? ExplainOne(flags, examined, *object)
+               : ExplainMany(flags, examined, format);
+  };
+  return ExamineAndReport(flags.examine, flags.format, flags.strict, conclude,
+                          [](const verify::Report& blank) {
+                            const triage::Summary nothing;
+                            return triage::ToJson(triage::View{nothing, blank});
+                          });
 }
 
 Command DefineExplain(ExplainFlags& flags) {
@@ -106,7 +122,8 @@ Command DefineExplain(ExplainFlags& flags) {
           "done, by root cause.\n\n"
           "Exits 0 if no status is wrong, however unhealthy the pods are; 1 if "
           "one is; 2 if nothing could be judged; and with --strict, 3 if something is "
-          "suspect or unknown.",
+          "suspect or unknown. Several contexts always get the list, and one that could not be "
+          "checked makes it 3 even without --strict.",
       .examples = {"explain -A", "explain deploy/web", "explain svc/web -n shop -o json",
                    "explain sts/db -n shop --from cluster.json"}};
   AddOutputFlag(command, flags.format).choices.emplace_back("html");
@@ -115,6 +132,7 @@ Command DefineExplain(ExplainFlags& flags) {
                  "Show the end of a crashed container's log. On unless =false.");
   command.Switch("--strict", flags.strict, kStrictHelp);
   flags.examine.AddTo(command);
+  AddFleetFlags(command, flags.examine);
   return command;
 }
 

@@ -65,8 +65,9 @@ Result<ExitCode> RunRepair(const RepairFlags& flags) {
                               : repair::Propose(examined->examination, flags.settings.write_ready);
   if (flags.format == "text") {
     repair::WriteText(std::cout, run, StdoutOptions(examined->origin));
+    report::WriteOrigin(std::cout, StdoutOptions(examined->origin));
   } else {
-    PrintDocument(repair::ToJson(run, examined->origin), flags.format);
+    PrintDocument(repair::ToJson(run, examined->origin), flags.format, examined->origin);
   }
   if (run.failure) return Fail(*run.failure);
   return run.LeavesNothingWrong() ? ExitCode::kOk : ExitCode::kWrong;

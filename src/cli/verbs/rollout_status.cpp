@@ -91,7 +91,7 @@ Result<ExitCode> RunRolloutStatus(const RolloutFlags& flags) {
   const ScopeFlags& scope = flags.scope;
   const auto targets = NamedRollouts(scope, scope.ns.empty() ? client->config().ns : scope.ns);
   RETURN_IF_ERROR(targets);
-  const rollout::Console console{std::cout, std::cerr, {StderrStyle(), OriginOf(*client)}};
+  const rollout::Console console{std::cout, std::cerr, {StderrStyle(), OriginOf(client->config())}};
   return rollout::FollowAll(*client, *targets, scope.selector, flags.policy, console)
              ? ExitCode::kOk
              : kRolloutFailed;

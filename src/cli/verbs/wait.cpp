@@ -58,14 +58,16 @@ void ShowHowToDeclare(const wait::Outcome& outcome) {
   }
 }
 
-ExitCode Conclude(const WaitFlags& flags, const wait::Outcome& outcome) {
+ExitCode Conclude(const WaitFlags& flags, const wait::Outcome& outcome,
+                  const std::optional<report::Origin>& origin = {}) {
   ShowHowToDeclare(outcome);
   if (flags.format == "junit") {
     wait::WriteJunit(std::cout, outcome);
   } else if (flags.format != "text") {
-    PrintDocument(wait::ToJson(outcome), flags.format);
+    PrintDocument(wait::ToJson(outcome), flags.format, origin);
   } else if (flags.goals.empty()) {
     wait::WriteText(std::cout, outcome, StdoutOptions().style, !flags.examine.from.empty());
+    report::WriteOrigin(std::cout, StdoutOptions(origin));
   } else {
     if (outcome.state() != State::kDone) wait::WriteText(std::cerr, outcome, StderrStyle(), false);
     wait::WriteAsKubectl(std::cout, std::cerr, outcome);
@@ -109,7 +111,7 @@ Result<ExitCode> RunWait(const WaitFlags& flags) {
        .on_note = [&](const std::string& text, Duration elapsed) { display.Note(text, elapsed); }});
   display.Clear();
   if (flags.logs) ShowLogs(*client, outcome);
-  return Conclude(flags, outcome);
+  return Conclude(flags, outcome, OriginOf(client->config()));
 }
 
 Command DefineWait(WaitFlags& flags) {

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "base/text.h"
+#include "cli/examine_flags.h"
 #include "cli/judging_flags.h"
 #include "cli/scope_flags.h"
 #include "kinds/deployment/deployment.h"
@@ -121,6 +122,14 @@ std::string IgnoresText(const std::string& value) {
     text += Join(std::vector{rule, kind, ns, name}, " ") + ";";
   }
   return text;
+}
+
+TEST(AimAdviceTest, ACommandInAdviceReachesTheSameCluster) {
+  std::vector<verify::Finding> findings{{.advice = "Then: kubectl delete pod -n shop web-0"},
+                                        {.advice = "Add `kubectl get nodes` to the input."}};
+  AimAdvice(findings, {"truestatus", "--context prod"});
+  EXPECT_EQ(findings[0].advice, "Then: kubectl --context prod delete pod -n shop web-0");
+  EXPECT_EQ(findings[1].advice, "Add `kubectl get nodes` to the input.");
 }
 
 TEST(JudgingFlagsTest, TakesOnlyIgnoresThatCanMatch) {

@@ -1,0 +1,1 @@
+truestatus_layer(fleet USES report)
