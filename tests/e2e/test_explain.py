@@ -153,7 +153,9 @@ def test_goes_down_to_containers_and_nodes(lab, space):
 def test_a_dump_gives_the_same_tree(lab, space, truestatus):
     dump = space.kubectl("get", "deploy,rs,pods,nodes", "-o", "json")
     result = truestatus("explain", "deploy/web", "--from", "-", stdin=dump)
-    assert result.returncode == 0 and result.stdout == explain(lab, space, "deploy/web").stdout
+    *tree, origin = explain(lab, space, "deploy/web").stdout.splitlines()
+    assert result.returncode == 0 and result.stdout.splitlines() == tree
+    assert origin.startswith("Checked in context lab (https://")
 
     alone = space.kubectl("get", "deploy", "-o", "json")
     result = truestatus("explain", "deploy/web", "--from", "-", stdin=alone)
