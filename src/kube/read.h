@@ -36,6 +36,7 @@ struct Collection {
   // The server is asked to end a watch after this long, so one that stays silent for longer is
   // dead.
   Seconds watch_length{55};
+  std::string name;  // If the field selector picks one name: no other is its to add or remove.
 
   ListOptions AsList() const { return {ns, label_selector, field_selector}; }
 };

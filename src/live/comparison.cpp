@@ -29,7 +29,7 @@ bool Trails(const Copy& held, const Copy& fresh) {
 // Adds what a list has otherwise than the store. False if the kind is a gap, or is becoming one.
 Result<bool> AddListed(const kube::Client& client, const Store& store, size_t source,
                        const kube::Collection& collection, Suspects& suspects) {
-  const auto held_before = store.KeysIn(collection.kind, collection.ns);
+  const auto held_before = store.KeysIn(collection);
   if (!held_before) return false;
   const auto compare = [&](const model::ObjectKey& key, const Copy& fresh) {
     if (const Copy held = store.CopyOf(key); held != fresh) {
@@ -64,7 +64,10 @@ Result<> AddSource(const kube::Client& client, const Store& store, size_t source
   std::set<std::string> namespaces;
   Suspects own;
   for (const model::ObjectKey& key : keys) {
-    if (key.kind != collection.kind || (!collection.ns.empty() && key.ns != collection.ns)) {
+    const bool another =
+        !collection.name.empty() && !key.name.empty() && key.name != collection.name;
+    if (key.kind != collection.kind || (!collection.ns.empty() && key.ns != collection.ns) ||
+        another) {
       continue;
     }
     namespaces.insert(key.ns.str());
@@ -121,8 +124,8 @@ Result<Comparison> Compare(const kube::Client& client, const Store& store,
   const Instant began = client.clock().Now();
   Suspects suspects;
   Suspects named;
-  for (size_t source = 0; const kube::Collection& collection : store.Collections()) {
-    RETURN_IF_ERROR(AddSource(client, store, source++, collection, keys, suspects, named));
+  for (const auto& [source, collection] : store.Collections()) {
+    RETURN_IF_ERROR(AddSource(client, store, source, collection, keys, suspects, named));
   }
   const Duration listing_took = client.clock().Since(began);
 

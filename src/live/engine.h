@@ -20,7 +20,7 @@ class Engine {
         verdicts_(informer_.cluster(), std::move(ns), std::move(judging),
                   std::move(on_contradiction)) {}
 
-  void Wait(Duration time) { informer_.Wait(time, verdicts_); }
+  void Wait(Duration time, bool eager = false) { informer_.Wait(time, verdicts_, eager); }
   // Call it only while the informer has synced. What is wrong but not yet confirmed is suspect.
   verify::Report Judge();
   // Whether its verdict, or the cause of that, is waiting for fresh reads.

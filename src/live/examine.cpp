@@ -70,14 +70,17 @@ class Examiner {
         result_(result),
         clock_(client.clock()),
         reader_(client, result.cluster, request.journal, request.progress),
+        // A capture may be asked other questions later, and a node tells of all its pods.
+        lister_(reader_, request.scope,
+                request.whole || request.journal != nullptr || request.add_node_evidence),
         early_probe_(clock_) {}
 
   Result<> Run() {
     request_.progress("listing");
-    RETURN_IF_ERROR(TakeFirstLook(reader_, request_.scope));
+    RETURN_IF_ERROR(lister_.TakeFirstLook());
     result_.cluster.stale_caches = FindRestore(reader_, request_.scope);
     if (request_.always_read_blockers) {
-      for (const std::string& ns : NamespacesOf(request_.scope)) ListBlockers(reader_, ns);
+      for (const std::string& ns : NamespacesOf(request_.scope)) lister_.ListBlockers(ns);
     }
     RETURN_IF_ERROR(Judge({}));
     if (const model::Lease* lease = verify::FindControllerManager(result_.cluster)) {
@@ -120,6 +123,7 @@ class Examiner {
 
   // Judges everything, since a fact that was read for one unit may bear on another.
   Result<> Judge(std::span<const ObjectKey> doubted) {
+    RETURN_IF_ERROR(lister_.Follow());
     if (request_.add_node_evidence) {
       RETURN_IF_ERROR(request_.add_node_evidence(result_.cluster, doubted));
     }
@@ -127,6 +131,9 @@ class Examiner {
     RETURN_IF_ERROR(HearLateLeases());
     JudgeAsRead();
     if (ReadWantedEvents()) JudgeAsRead();
+    const Result<bool> widened = lister_.WidenFor(result_.report);
+    RETURN_IF_ERROR(widened);
+    if (*widened) return Judge(doubted);
     if (request_.journal != nullptr) request_.journal->Looked(result_.options.now);
     return {};
   }
@@ -145,7 +152,7 @@ class Examiner {
   void ReadBlockers(const std::set<std::string>& namespaces) {
     const bool many = namespaces.size() > kMostBlockerNamespaces;
     for (const std::string& ns : many ? NamespacesOf(request_.scope) : namespaces)
-      ListBlockers(reader_, ns);
+      lister_.ListBlockers(ns);
   }
 
   // A Lease that is late by the clock is alive all the same if it advances.
@@ -351,6 +358,7 @@ class Examiner {
   verify::Examination& result_;
   Clock& clock_;
   Reader reader_;
+  Lister lister_;
   model::Stamp first_renewal_;  // Of the controller manager's Lease, at the first look.
   std::set<std::string> asked_for_events_;
   Confirmations confirmations_;

@@ -28,6 +28,8 @@ struct Request {
   bool one_look = false;
   // Reads warning Events and quotas even if nothing is wrong.
   bool always_read_blockers = false;
+  // Lists each kind in full, however few objects the scope picks.
+  bool whole = false;
   Journal* journal = nullptr;
 };
 

@@ -23,42 +23,13 @@ constexpr size_t kListsAtOnce = 4;
 constexpr size_t kSpotChecks = 96;
 constexpr int kFirstMinorToListFromCache = 31;
 
-struct Attempt {
-  verify::Listing listing;
-  std::optional<Error> refusal;
-};
-
-std::vector<Attempt> PlanLists(const verify::Scope& scope, Discovery& discovery) {
-  std::vector<Attempt> attempts;
-  for (const Kind kind : discovery.Served(verify::KindsNeeded(scope))) {
-    std::set<std::string> namespaces;
-    for (const std::string& ns : NamespacesOf(scope)) namespaces.insert(CollectionOf(kind, ns).ns);
-    for (const std::string& ns : namespaces) attempts.push_back({{kind, ns}});
-  }
-  // The longest list starts first, and the rest run beside it.
-  std::stable_partition(attempts.begin(), attempts.end(),
-                        [](const Attempt& one) { return one.listing.kind == model::Pod::kKind; });
-  return attempts;
-}
-
-Result<> RunLists(Reader& reader, std::vector<Attempt>& attempts) {
-  RETURN_IF_ERROR(InParallel(attempts.size(), kListsAtOnce, [&](size_t i) -> Result<> {
-    Result<> listed = reader.List(attempts[i].listing);
-    if (listed || !IsGap(attempts[i].listing.kind, listed.error())) return listed;
-    attempts[i].refusal = listed.error();
-    return {};
-  }));
-  model::Coverage& coverage = reader.cluster().coverage;
-  for (const auto& [listing, refusal] : attempts) {
-    if (refusal) {
-      const std::optional<std::string> reason = GapReason(*refusal);
-      coverage.Failed(listing.kind, listing.ns, reason.value_or("failed"),
-                      reason ? "" : refusal->cause);
-    } else {
-      coverage.Listed(listing.kind, listing.ns, model::Extent::kProven);
-    }
-  }
-  return {};
+// Whether it picks some objects, and all that is below them is known by its edges.
+bool IsNarrow(const verify::Scope& scope) {
+  return (scope.selector || !scope.targets.empty()) &&
+         std::ranges::all_of(scope.targets, [&](const verify::Target& target) {
+           return target.kind->namespaced && !target.kind->custom &&
+                  (scope.selector || !target.name.empty());
+         });
 }
 
 // The references to custom owners that have not been read, each with its child's namespace. There
@@ -83,83 +54,6 @@ std::vector<std::pair<model::Reference, std::string>> UnreadOwners(const model::
     if (!core && !owner.first.known_kind()) unread.push_back(std::move(owner));
   }
   return unread;
-}
-
-// Lists the kinds that own what was read, and then those that own them.
-Result<> ListOwners(Reader& reader, const verify::Scope& scope, Discovery& discovery) {
-  constexpr int kMostOwnersAbove = 4;
-  const model::Cluster& cluster = reader.cluster();
-  const bool everywhere = NamespacesOf(scope).contains("");
-  for (int height = 0; height < kMostOwnersAbove; ++height) {
-    std::set<std::pair<Kind, std::string>> wanted;
-    for (const auto& [owner, ns] : UnreadOwners(cluster, scope)) {
-      const Result<Kind> kind = discovery.KindNamed(owner.kind.view(), owner.api_version.view());
-      if (!kind) continue;
-      const std::string where = everywhere || !(*kind)->namespaced ? "" : ns;
-      if (!cluster.coverage.entries(*kind).contains(where)) wanted.emplace(*kind, where);
-    }
-    if (wanted.empty()) break;
-    std::vector<Attempt> attempts;
-    for (const auto& [kind, ns] : wanted) attempts.push_back({{kind, ns}});
-    RETURN_IF_ERROR(RunLists(reader, attempts));
-  }
-  return {};
-}
-
-// Fails if none of the kinds that were asked about could be listed.
-Result<> RequireSomeList(std::span<const Attempt> attempts, const verify::Scope& scope) {
-  std::optional<Error> refusal;
-  for (const Attempt& attempt : attempts) {
-    const model::KindInfo& info = *attempt.listing.kind;
-    const bool asked =
-        scope.targets.empty()
-            ? info.judged && info.namespaced
-            : std::ranges::count(scope.targets, attempt.listing.kind, &verify::Target::kind) > 0;
-    if (!asked) continue;
-    if (!attempt.refusal) return {};
-    if (!refusal) refusal = attempt.refusal;
-  }
-  if (!refusal) return {};
-  if (refusal->code == ErrorCode::kForbidden && scope.ns.empty()) {
-    refusal->next_step = "name a namespace that you may read with -n, or pick another --context";
-  }
-  return Fail(*refusal);
-}
-
-Result<> RequireObject(Reader& reader, const ObjectKey& key, std::span<const Attempt> attempts) {
-  if (reader.cluster().FindMeta(key) != nullptr) return {};
-  for (const auto& [listing, refusal] : attempts) {
-    if (refusal && listing.kind == key.kind && listing.Covers({.ns = key.ns})) {
-      if (key.kind->optional) return {};  // A manifest may name it beside what the role can read.
-      return Fail(*refusal);
-    }
-  }
-  RETURN_IF_ERROR(reader.Get({&key, 1}));
-  if (reader.cluster().FindMeta(key) != nullptr) return {};
-  std::vector<std::string> names;
-  reader.cluster().ForEachMeta(key.kind, [&](const model::Meta& meta) {
-    if (meta.ns == key.ns) names.push_back(meta.name.str());
-  });
-  const std::string where = key.ns.empty() ? "the cluster" : "namespace " + key.ns.str();
-  return Fail(NoSuch("cannot check " + key.str(), "it is not found in " + where, key.name.view(),
-                     names, "check the name, -n and --context"));
-}
-
-Result<> RequireTargets(Reader& reader, const verify::Scope& scope,
-                        std::span<const Attempt> attempts) {
-  const model::Cluster& cluster = reader.cluster();
-  for (const verify::Target& target : scope.targets) {
-    if (target.name.empty()) continue;
-    ObjectKey key{target.kind, {}, Symbol(target.name)};
-    if (key.kind->namespaced) key.ns = Symbol(target.ns.empty() ? scope.ns : target.ns);
-    if (key.ns.empty()) {  // Any namespace will do.
-      cluster.ForEachMeta(key.kind, [&](const model::Meta& meta) {
-        if (meta.name == key.name) key.ns = meta.ns;
-      });
-    }
-    RETURN_IF_ERROR(RequireObject(reader, key, attempts));
-  }
-  return {};
 }
 
 // The statuses that people read come first.
@@ -226,50 +120,226 @@ std::vector<ObjectKey> NamespacesBehind(const model::Cluster& cluster) {
   return {namespaces.begin(), namespaces.end()};
 }
 
-Result<> TakeFirstLook(Reader& reader, const verify::Scope& scope) {
-  const Result<std::string> version = reader.client().Version();
-  if (!version && version.error().code != ErrorCode::kForbidden) return Fail(version.error());
-  reader.cluster().server_version = version.value_or("");
-
-  Discovery discovery(reader.client());
-  std::vector<Attempt> attempts = PlanLists(scope, discovery);
-  RETURN_IF_ERROR(RunLists(reader, attempts));
-  RETURN_IF_ERROR(RequireSomeList(attempts, scope));
-  for (const std::string& ns : NamespacesOf(scope)) {
-    if (reader.cluster().In<model::Pod>(Symbol(ns)).empty()) {
-      RETURN_IF_ERROR(RequireNamespace(reader.client(), ns));
-    }
-  }
-  RETURN_IF_ERROR(RequireTargets(reader, scope, attempts));
-  RETURN_IF_ERROR(ListOwners(reader, scope, discovery));
-  // A rule that needs one says when it is missing, so a failure here is no gap. Whoever may not
-  // read the first of many will hardly get the rest.
-  const std::vector<ObjectKey> namespaces = NamespacesBehind(reader.cluster());
-  const size_t tried = std::min(namespaces.size(), kListsAtOnce);
-  const auto forbidden = reader.Get(std::span(namespaces).first(tried));
-  if (forbidden && forbidden->size() < tried)
-    std::ignore = reader.Get(std::span(namespaces).subspan(tried));
-  return SpotCheck(reader, scope);
+Lister::Lister(Reader& reader, const verify::Scope& scope, bool whole)
+    : reader_(reader),
+      scope_(scope),
+      discovery_(reader.client()),
+      focus_(scope, Focus::Reading::kLists) {
+  if (whole || !IsNarrow(scope)) focus_.Widen();
 }
 
-void ListBlockers(Reader& reader, const std::string& ns) {
-  model::Cluster& cluster = reader.cluster();
+Result<> Lister::TakeFirstLook() {
+  const Result<std::string> version = reader_.client().Version();
+  if (!version && version.error().code != ErrorCode::kForbidden) return Fail(version.error());
+  model::Cluster& cluster = reader_.cluster();
+  cluster.server_version = version.value_or("");
+
+  for (const Kind kind : discovery_.Served(verify::KindsNeeded(scope_))) {
+    std::set<std::string> namespaces;
+    for (const std::string& ns : NamespacesOf(scope_)) namespaces.insert(CollectionOf(kind, ns).ns);
+    for (const std::string& ns : namespaces) attempts_.push_back({{kind, ns}});
+  }
+  // The longest list starts first, and the rest run beside it.
+  std::stable_partition(attempts_.begin(), attempts_.end(),
+                        [](const Attempt& one) { return one.listing.kind == model::Pod::kKind; });
+  do {
+    RETURN_IF_ERROR(ListFocus());
+  } while (focus_.Advance(cluster));
+  RETURN_IF_ERROR(RequireSomeList());
+  for (const std::string& ns : NamespacesOf(scope_)) {
+    if (cluster.In<model::Pod>(Symbol(ns)).empty())
+      RETURN_IF_ERROR(RequireNamespace(reader_.client(), ns));
+  }
+  RETURN_IF_ERROR(RequireTargets());
+  RETURN_IF_ERROR(ListOwners());
+  RETURN_IF_ERROR(Follow());
+  ReadNamespaces();
+  return SpotCheck(reader_, scope_);
+}
+
+Result<> Lister::Follow() {
+  while (focus_.Advance(reader_.cluster())) RETURN_IF_ERROR(CatchUp());
+  return {};
+}
+
+Result<bool> Lister::WidenFor(const verify::Report& report) {
+  if (focus_.wide()) return false;
+  const bool lacks_events =
+      std::ranges::count(report.gaps, model::Event::kInfo.name, &model::Gap::kind) > 0;
+  if (lacks_events || !reader_.mislisted().empty()) focus_.Widen();
+  focus_.Heed(report, reader_.cluster());
+  if (focus_.wide()) RETURN_IF_ERROR(CatchUp());
+  return focus_.wide();
+}
+
+void Lister::ListBlockers(const std::string& ns) {
+  with_blockers_.insert(ns);
+  model::Cluster& cluster = reader_.cluster();
   const auto list = [&](Kind kind) {
     const std::string where = CollectionOf(kind, ns).ns;
     const bool held =
         kind != model::Event::kKind && cluster.coverage.Of(kind, where) == model::Extent::kProven;
-    if (!held && reader.List({kind, where}))
+    const auto parts = focus_.wide() ? focus_.ListsOf(kind, where) : TakeDue({kind, where});
+    if (held || parts.empty()) return;
+    if (InParallel(parts.size(), kListsAtOnce, [&](size_t i) { return reader_.List(parts[i]); }))
       cluster.coverage.Listed(kind, where, model::Extent::kProven);
   };
   list(model::ResourceQuota::kKind);
   list(model::Event::kKind);
-  if (std::ranges::any_of(cluster.In<model::Pod>(Symbol(ns)), [](const model::Pod* pod) {
+  if (focus_.wide() &&
+      std::ranges::any_of(cluster.In<model::Pod>(Symbol(ns)), [](const model::Pod* pod) {
         return pod->phase == model::Phase::kPending && !pod->claims.empty();
       })) {
     for (const Kind kind : {model::PersistentVolumeClaim::kKind, model::PersistentVolume::kKind,
                             model::VolumeAttachment::kKind})
       list(kind);
   }
+}
+
+std::vector<verify::Listing> Lister::TakeDue(const verify::Listing& whole) {
+  std::vector<verify::Listing> parts = focus_.ListsOf(whole.kind, whole.ns);
+  std::erase_if(parts, [&](const auto& part) { return std::ranges::count(done_, part) > 0; });
+  done_.insert(done_.end(), parts.begin(), parts.end());
+  return parts;
+}
+
+Result<> Lister::ListFocus() {
+  std::vector<std::vector<verify::Listing>> due;
+  std::set<Kind> narrowed;
+  for (const auto& [whole, refusal] : attempts_) {
+    if (focus_.ListsOf(whole.kind, whole.ns) != std::vector{whole}) narrowed.insert(whole.kind);
+    due.push_back(refusal ? std::vector<verify::Listing>() : TakeDue(whole));
+  }
+  model::Coverage& coverage = reader_.cluster().coverage;
+  for (const Kind kind : narrowed) coverage.Narrowed(kind);
+  RETURN_IF_ERROR(InParallel(attempts_.size(), kListsAtOnce, [&](size_t i) -> Result<> {
+    Result<> listed = Read(due[i]);
+    if (listed || !IsGap(attempts_[i].listing.kind, listed.error())) return listed;
+    attempts_[i].refusal = listed.error();
+    return {};
+  }));
+  for (const auto& [whole, refusal] : attempts_) {
+    if (!narrowed.contains(whole.kind)) coverage.Widened(whole.kind);
+    if (refusal) {
+      const std::optional<std::string> reason = GapReason(*refusal);
+      coverage.Failed(whole.kind, whole.ns, reason.value_or("failed"),
+                      reason ? "" : refusal->cause);
+    } else {
+      coverage.Listed(whole.kind, whole.ns, model::Extent::kProven);
+    }
+  }
+  return {};
+}
+
+// A list shows whether the kind may be listed at all, as its coverage is to say. After that a GET
+// is quicker, since a list waits for a cache.
+Result<> Lister::Read(std::span<const verify::Listing> parts) {
+  std::vector<ObjectKey> keys;
+  for (const verify::Listing& part : parts) {
+    if (&part == parts.data() || part.name.empty() || (part.kind->namespaced && part.ns.empty())) {
+      RETURN_IF_ERROR(reader_.List(part));
+    } else {
+      keys.push_back({part.kind, Symbol(part.ns), Symbol(part.name)});
+    }
+  }
+  const Result<std::vector<ObjectKey>> forbidden = reader_.Get(keys);
+  RETURN_IF_ERROR(forbidden);
+  return InParallel(forbidden->size(), kListsAtOnce, [&](size_t i) {
+    const ObjectKey& key = (*forbidden)[i];
+    return reader_.List({key.kind, key.ns.str(), std::nullopt, key.name.str()});
+  });
+}
+
+Result<> Lister::CatchUp() {
+  RETURN_IF_ERROR(ListFocus());
+  RETURN_IF_ERROR(ListOwners());
+  for (const std::string& ns : std::set(with_blockers_)) ListBlockers(ns);
+  return {};
+}
+
+// Lists the kinds that own what was read, and then those that own them.
+Result<> Lister::ListOwners() {
+  constexpr int kMostOwnersAbove = 4;
+  const model::Cluster& cluster = reader_.cluster();
+  const bool everywhere = NamespacesOf(scope_).contains("");
+  for (int height = 0; height < kMostOwnersAbove; ++height) {
+    std::set<std::pair<Kind, std::string>> wanted;
+    for (const auto& [owner, ns] : UnreadOwners(cluster, scope_)) {
+      const Result<Kind> kind = discovery_.KindNamed(owner.kind.view(), owner.api_version.view());
+      if (!kind) continue;
+      const std::string where = everywhere || !(*kind)->namespaced ? "" : ns;
+      if (!cluster.coverage.entries(*kind).contains(where)) wanted.emplace(*kind, where);
+    }
+    if (wanted.empty()) break;
+    for (const auto& [kind, ns] : wanted) attempts_.push_back({{kind, ns}});
+    RETURN_IF_ERROR(ListFocus());
+  }
+  return {};
+}
+
+// Fails if none of the kinds that were asked about could be listed.
+Result<> Lister::RequireSomeList() const {
+  std::optional<Error> refusal;
+  for (const Attempt& attempt : attempts_) {
+    const model::KindInfo& info = *attempt.listing.kind;
+    const bool asked =
+        scope_.targets.empty()
+            ? info.judged && info.namespaced
+            : std::ranges::count(scope_.targets, attempt.listing.kind, &verify::Target::kind) > 0;
+    if (!asked) continue;
+    if (!attempt.refusal) return {};
+    if (!refusal) refusal = attempt.refusal;
+  }
+  if (!refusal) return {};
+  if (refusal->code == ErrorCode::kForbidden && scope_.ns.empty()) {
+    refusal->next_step = "name a namespace that you may read with -n, or pick another --context";
+  }
+  return Fail(*refusal);
+}
+
+Result<> Lister::RequireObject(const ObjectKey& key) {
+  const model::Cluster& cluster = reader_.cluster();
+  if (cluster.FindMeta(key) != nullptr) return {};
+  for (const auto& [listing, refusal] : attempts_) {
+    if (refusal && listing.kind == key.kind && listing.Covers({.ns = key.ns})) {
+      if (key.kind->optional) return {};  // A manifest may name it beside what the role can read.
+      return Fail(*refusal);
+    }
+  }
+  RETURN_IF_ERROR(reader_.Get({&key, 1}));
+  if (cluster.FindMeta(key) != nullptr) return {};
+  std::vector<std::string> names;
+  cluster.ForEachMeta(key.kind, [&](const model::Meta& meta) {
+    if (meta.ns == key.ns) names.push_back(meta.name.str());
+  });
+  const std::string where = key.ns.empty() ? "the cluster" : "namespace " + key.ns.str();
+  return Fail(NoSuch("cannot check " + key.str(), "it is not found in " + where, key.name.view(),
+                     names, "check the name, -n and --context"));
+}
+
+Result<> Lister::RequireTargets() {
+  for (const verify::Target& target : scope_.targets) {
+    if (target.name.empty()) continue;
+    ObjectKey key{target.kind, {}, Symbol(target.name)};
+    if (key.kind->namespaced) key.ns = Symbol(target.ns.empty() ? scope_.ns : target.ns);
+    if (key.ns.empty()) {  // Any namespace will do.
+      reader_.cluster().ForEachMeta(key.kind, [&](const model::Meta& meta) {
+        if (meta.name == key.name) key.ns = meta.ns;
+      });
+    }
+    RETURN_IF_ERROR(RequireObject(key));
+  }
+  return {};
+}
+
+// A rule that needs one says when it is missing, so a failure here is no gap. Whoever may not read
+// the first of many will hardly get the rest.
+void Lister::ReadNamespaces() {
+  const std::vector<ObjectKey> namespaces = NamespacesBehind(reader_.cluster());
+  const size_t tried = std::min(namespaces.size(), kListsAtOnce);
+  const auto forbidden = reader_.Get(std::span(namespaces).first(tried));
+  if (forbidden && forbidden->size() < tried)
+    std::ignore = reader_.Get(std::span(namespaces).subspan(tried));
 }
 
 }  // namespace truestatus::live

@@ -46,28 +46,66 @@ Informer::Informer(const kube::Client& client, InformerOptions options)
               options_.pulse),
       regular_task_(clock_),
       order_task_(clock_) {
+  if (focus_) focus_->Advance(cluster());
   for (const kube::Collection& collection : options_.collections) Add(collection);
   regular_task_.Start([this](const std::stop_token& stop) { CompareRegularly(stop); });
 }
 
 void Informer::Add(const kube::Collection& collection) {
-  uplink_.Reflect(store_.Add(collection), collection);
+  const bool has_selector =
+      !collection.label_selector.empty() ||
+      collection.field_selector != CollectionOf(collection.kind, collection.ns).field_selector;
+  if (focus_ && !has_selector) {
+    Refocus(focused_.emplace_back(Focused{collection}));
+  } else {
+    Reflect(collection);
+  }
 }
 
-void Informer::Wait(Duration time, StoreObserver& observer) {
+bool Informer::WidenFor(const verify::Report& report) {
+  if (!focus_ || !focus_->Heed(report, cluster())) return false;
+  for (Focused& focused : focused_) Refocus(focused);
+  return true;
+}
+
+size_t Informer::Reflect(const kube::Collection& collection) {
+  const size_t source = store_.Add(collection);
+  uplink_.Reflect(source, collection);
+  return source;
+}
+
+void Informer::Refocus(Focused& focused) {
+  std::vector<verify::Listing> wanted = focus_->ListsOf(focused.whole.kind, focused.whole.ns);
+  // The old watch ends first, so that none of its events comes after the list that replaces it.
+  std::erase_if(focused.parts, [&](const auto& part) {
+    if (std::erase(wanted, part.second) > 0) return false;
+    uplink_.Drop(part.first);
+    store_.Retire(part.first);
+    return true;
+  });
+  for (const verify::Listing& part : wanted)
+    focused.parts.emplace(Reflect(PartOf(focused.whole, part)), part);
+}
+
+void Informer::Wait(Duration time, StoreObserver& observer, bool eager) {
   const Instant began = clock_.Now();
+  bool changed = false;
   do {
     queue_.Take(batch_, time - clock_.Since(began));
     for (const auto& [source, at, delta] : batch_.items) {
       if (delta.type == kube::Delta::kChanged) options_.on_change(*delta.object);
       if (!delta.json.empty()) options_.on_json(model::KeyOf(*delta.object), delta.json);
       // Only a fresh read can tell what such an event would have said.
-      if (delta.type == kube::Delta::kSkipped) {
-        Compare(std::array{WholeOf(store_.Collections()[source])});
-      }
+      if (delta.type != kube::Delta::kSkipped) continue;
+      if (const auto all = store_.Collections(); all.contains(source))
+        Compare(std::array{WholeOf(all.at(source))});
     }
+    changed = changed || !batch_.items.empty();
     store_.Apply(batch_, observer);
-  } while (clock_.Since(began) < time);
+  } while (clock_.Since(began) < time && !(eager && changed));
+  while (changed && focus_ && store_.all_heard() && focus_->Advance(cluster())) {
+    for (Focused& focused : focused_) Refocus(focused);
+  }
 }
 
 Time Informer::Now() {
@@ -89,7 +127,7 @@ void Informer::CompareRegularly(const std::stop_token& stop) {
     uplink_.FindServers(options_.apiservers, stop);
     if (!clock_.Sleep(rest, stop)) return;
     std::set<model::ObjectKey> all;
-    for (const kube::Collection& collection : store_.Collections()) all.insert(WholeOf(collection));
+    for (const auto& [source, collection] : store_.Collections()) all.insert(WholeOf(collection));
     rest = std::max(options_.compare_every, Audit(all, 0, stop) * kRestPerListing);
   }
 }

@@ -1,10 +1,13 @@
 #pragma once
 
+#include <map>
+#include <optional>
 #include <set>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "live/focus.h"
 #include "live/store.h"
 #include "live/uplink.h"
 
@@ -18,6 +21,8 @@ struct InformerOptions {
   // One for each kind and namespace. Its coverage is proven whatever its selectors are, so they
   // must leave in all that is judged from.
   std::vector<kube::Collection> collections;
+  // If there is one, only what is in it is read of the collections that have no selector yet.
+  std::optional<Focus> focus;
   // The URLs of the servers that it may move to. If none is named, it asks the cluster.
   std::vector<std::string> apiservers;
   // How often everything is compared with fresh reads. In a large cluster it is stretched, so that
@@ -41,8 +46,10 @@ class Informer {
 
   // It has not synced again until that has been listed too.
   void Add(const kube::Collection& collection);
-  // Applies what comes for that long.
-  void Wait(Duration time, StoreObserver& observer);
+  // Applies what comes for that long, or if it is `eager`, only until something has.
+  void Wait(Duration time, StoreObserver& observer, bool eager = false);
+  // As Focus::Heed. If it widens, it has not synced again until the rest has been listed.
+  bool WidenFor(const verify::Report& report);
   // The next Wait takes in this object, which the caller has read by itself.
   void Put(model::Object object) { queue_.Push(0, {kube::Delta::kChanged, std::move(object)}); }
 
@@ -63,6 +70,14 @@ class Informer {
   uint64_t compared() const { return HasSynced() ? store_.health().compared : 0; }
 
  private:
+  // A collection of which only what is in focus is read.
+  struct Focused {
+    kube::Collection whole;
+    std::map<size_t, verify::Listing> parts;  // By source.
+  };
+
+  size_t Reflect(const kube::Collection& collection);
+  void Refocus(Focused& focused);
   void CompareRegularly(const std::stop_token& stop);
   void ServeOrders(const std::stop_token& stop);
   // Tries until it succeeds, and returns how long the lists took.
@@ -74,6 +89,8 @@ class Informer {
   DeltaQueue queue_;
   Batch batch_;
   Store store_;
+  std::optional<Focus> focus_ = options_.focus;
+  std::vector<Focused> focused_;
 
   std::mutex mutex_;  // For the orders.
   std::condition_variable_any ordered_;

@@ -44,14 +44,23 @@ kube::Collection CollectionOf(model::Kind kind, const std::string& ns) {
   return {kind, kind->namespaced ? ns : ""};
 }
 
+kube::Collection PartOf(kube::Collection whole, const verify::Listing& listing) {
+  if (listing.selector) whole.label_selector = listing.selector->str();
+  whole.name = listing.name;
+  if (whole.name.empty()) return whole;
+  whole.field_selector += whole.kind == model::Event::kKind ? ",involvedObject.uid=" + whole.name
+                                                            : kube::NameSelector(whole.name);
+  return whole;
+}
+
 Result<> Reader::List(const verify::Listing& listing) {
   decode::Decoder decoder;
   std::vector<ObjectKey> listed;
-  const kube::ListOptions options{
-      .ns = listing.ns,
-      .label_selector = listing.selector ? listing.selector->str() : "",
-      .field_selector = CollectionOf(listing.kind, listing.ns).field_selector,
-      .start_over = [&] { listed.clear(); }};
+  const kube::Collection part = PartOf(CollectionOf(listing.kind, listing.ns), listing);
+  const kube::ListOptions options{.ns = listing.ns,
+                                  .label_selector = part.label_selector,
+                                  .field_selector = part.field_selector,
+                                  .start_over = [&] { listed.clear(); }};
   const auto take = [&](std::string_view json) -> Result<> {
     Result<model::Object> object = decoder.Object(json, listing.kind);
     RETURN_IF_ERROR(object);
@@ -144,7 +153,9 @@ Result<> Reader::GetOne(const ObjectKey& key) {
   if (held != nullptr && version != 0 && version == held->resource_version) return {};
 
   if (held != nullptr && version < held->resource_version) undone_[key] = held->resource_version;
-  if (was_listed && version != 0 && version <= FirstListedAt(key.kind)) mislisted_.push_back(key);
+  const bool was_asked_for = held != nullptr || !cluster_.coverage.IsNarrowed(key.kind);
+  if (was_listed && was_asked_for && version != 0 && version <= FirstListedAt(key.kind))
+    mislisted_.push_back(key);
   Put(*std::move(object), **json);
   return {};
 }

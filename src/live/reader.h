@@ -18,6 +18,8 @@ namespace truestatus::live {
 // What is read of a kind for a namespace, or for all. Leases are the nodes', whatever `ns` is.
 // Events are only the warnings.
 kube::Collection CollectionOf(model::Kind kind, const std::string& ns);
+// That part of it. `whole` has no selector but CollectionOf's.
+kube::Collection PartOf(kube::Collection whole, const verify::Listing& listing);
 
 // A refusal that leaves a gap, and does not end a check: "forbidden" or "not-served".
 std::optional<std::string> GapReason(const Error& error);

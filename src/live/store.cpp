@@ -18,14 +18,32 @@ Error StillListing(model::Kind kind) {
   return {ErrorCode::kCancelled, "still listing " + std::string(kind->plural)};
 }
 
+bool IsPartial(const kube::Collection& collection) {
+  return !collection.label_selector.empty() || !collection.field_selector.empty();
+}
+
+// Whatever its labels: of one kind in one namespace, only collections of one name are several.
+bool Keeps(const kube::Collection& collection, const model::Meta& meta) {
+  return verify::Listing{collection.kind, collection.ns, {}, collection.name}.Covers(meta);
+}
+
 }  // namespace
 
 size_t Store::Add(kube::Collection collection) {
   const std::scoped_lock lock(mutex_);
-  if (!collection.label_selector.empty() || !collection.field_selector.empty())
-    cluster_.coverage.Narrowed(collection.kind);
+  if (IsPartial(collection)) cluster_.coverage.Narrowed(collection.kind);
   sources_.push_back({.collection = collection, .trouble = StillListing(collection.kind)});
   return sources_.size() - 1;
+}
+
+void Store::Retire(size_t source) {
+  const std::scoped_lock lock(mutex_);
+  sources_.at(source).retired = true;
+}
+
+bool Store::all_heard() const {
+  return std::ranges::all_of(sources_,
+                             [](const Source& one) { return one.heard_from || one.retired; });
 }
 
 void Store::Apply(Batch& batch, StoreObserver& observer) {
@@ -38,7 +56,7 @@ void Store::Apply(Batch& batch, StoreObserver& observer) {
     Apply(delta, sources_.at(source));
   }
   const std::optional<Time> date = health_.dates.At(at_);
-  if (listed_ || !date || !std::ranges::all_of(sources_, &Source::heard_from)) return;
+  if (listed_ || !date || !all_heard()) return;
   listed_ = true;
   for (const model::Lease* lease : cluster_.All<model::Lease>()) {
     cluster_.heartbeats.Hear(*lease, *date);
@@ -51,6 +69,7 @@ Result<> Store::HasSynced(Instant now) const {
   std::optional<Error> refusal;
   bool sees_some = false;
   for (const Source& source : sources_) {
+    if (source.retired) continue;
     if (!refusal) refusal = source.refusal;
     if (source.collection.only_explains || source.refusal) continue;
     sees_some = sees_some || source.collection.kind->judged;
@@ -58,17 +77,19 @@ Result<> Store::HasSynced(Instant now) const {
     if (source.trouble->code != ErrorCode::kCancelled) return Fail(*source.trouble);
     listing = source.trouble;
   }
-  if (listing || !listed_) {
+  if (listing || !listed_ || !all_heard()) {
     return Fail(listing.value_or(Error{ErrorCode::kCancelled, "still listing"}));
   }
   if (!sees_some && refusal) return Fail(*refusal);
   return health_.comparison;
 }
 
-std::vector<kube::Collection> Store::Collections() const {
+std::map<size_t, kube::Collection> Store::Collections() const {
   const std::scoped_lock lock(mutex_);
-  std::vector<kube::Collection> collections;
-  for (const Source& source : sources_) collections.push_back(source.collection);
+  std::map<size_t, kube::Collection> collections;
+  for (size_t at = 0; at < sources_.size(); ++at) {
+    if (!sources_[at].retired) collections.emplace(at, sources_[at].collection);
+  }
   return collections;
 }
 
@@ -78,13 +99,14 @@ Copy Store::CopyOf(const model::ObjectKey& key) const {
   return meta == nullptr ? Copy() : RevisionOf(*meta);
 }
 
-std::optional<std::vector<model::ObjectKey>> Store::KeysIn(model::Kind kind,
-                                                           std::string_view ns) const {
+std::optional<std::vector<model::ObjectKey>> Store::KeysIn(
+    const kube::Collection& collection) const {
+  const model::Kind kind = collection.kind;
   const std::scoped_lock lock(mutex_);
-  if (cluster_.coverage.Of(kind, ns) != model::Extent::kProven) return std::nullopt;
+  if (cluster_.coverage.Of(kind, collection.ns) != model::Extent::kProven) return std::nullopt;
   std::vector<model::ObjectKey> keys;
   cluster_.ForEachMeta(kind, [&](const model::Meta& meta) {
-    if (ns.empty() || meta.ns == ns) keys.push_back({kind, meta.ns, meta.name});
+    if (Keeps(collection, meta)) keys.push_back({kind, meta.ns, meta.name});
   });
   return keys;
 }
@@ -141,7 +163,7 @@ void Store::SwapIn(Source& source, std::optional<Error> refusal) {
   std::ranges::sort(ids);
   std::vector<model::ObjectKey> gone;
   cluster_.ForEachMeta(kind, [&](const model::Meta& meta) {
-    if (!ns.empty() && meta.ns != ns) return;
+    if (!Keeps(source.collection, meta)) return;
     if (std::ranges::binary_search(ids, model::PairId(meta.ns, meta.name))) return;
     gone.push_back({kind, meta.ns, meta.name});
   });
@@ -157,6 +179,11 @@ void Store::SwapIn(Source& source, std::optional<Error> refusal) {
   source.heard_from = true;
   source.trouble.reset();
   source.refusal = std::move(refusal);
+  const bool partial = std::ranges::any_of(sources_, [&](const Source& one) {
+    return one.collection.kind == kind && !one.retired &&
+           (IsPartial(one.collection) || !one.heard_from);
+  });
+  if (!partial && !source.retired) cluster_.coverage.Widened(kind);
   if (turned && listed_) observer_->CoverageChanged(kind);
 }
 

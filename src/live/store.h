@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <map>
 #include <mutex>
 #include <optional>
 #include <vector>
@@ -30,25 +31,30 @@ class Store {
  public:
   // Returns the position by which its deltas are known.
   size_t Add(kube::Collection collection);
+  // Its objects stay until the list of a collection that takes its place.
+  void Retire(size_t source);
   void Apply(Batch& batch, StoreObserver& observer);
 
   // A kind that is forbidden or not served is a gap in its coverage.
   model::Cluster& cluster() { return cluster_; }
   // Whether every collection has been listed once, or found to be a gap.
   bool listed() const { return listed_; }
+  // Likewise, with those that were added since.
+  bool all_heard() const;
   // Fails if the cluster must not be judged now: with kCancelled while lists are merely under way.
   Result<> HasSynced(Instant now) const;
   const Health& health() const { return health_; }
 
   // Other threads may call these.
-  std::vector<kube::Collection> Collections() const;
+  std::map<size_t, kube::Collection> Collections() const;  // By position.
   Copy CopyOf(const model::ObjectKey& key) const;
-  // The objects of the kind in a namespace, or in all. Empty if the kind is a gap there.
-  std::optional<std::vector<model::ObjectKey>> KeysIn(model::Kind kind, std::string_view ns) const;
+  // The objects that are its to keep up. Empty if the kind is a gap there.
+  std::optional<std::vector<model::ObjectKey>> KeysIn(const kube::Collection& collection) const;
 
  private:
   struct Source {
     kube::Collection collection;
+    bool retired = false;
     bool heard_from = false;  // It has been listed or refused at least once.
     std::optional<Error> trouble;
     std::optional<Instant> trouble_ends;

@@ -59,14 +59,19 @@ Uplink::Uplink(const kube::Client& client, std::string pulse_ns, DeltaQueue& que
 
 Uplink::~Uplink() {
   pulse_.Cancel();
-  for (Reflector& reflector : reflectors_) reflector.RequestStop();
+  for (auto& [source, reflector] : reflectors_) reflector.RequestStop();
 }
 
 void Uplink::Reflect(size_t source, kube::Collection collection) {
   WithReflectors([&] {
-    reflectors_.emplace_back(client().clock(), source, std::move(collection), queue_, on_error_)
-        .Start(client());
+    reflectors_
+        .try_emplace(source, client().clock(), source, std::move(collection), queue_, on_error_)
+        .first->second.Start(client());
   });
+}
+
+void Uplink::Drop(size_t source) {
+  WithReflectors([&] { reflectors_.erase(source); });
 }
 
 kube::Client Uplink::client() const {
@@ -162,16 +167,16 @@ void Uplink::Restart(const Server& server, const Error& why, std::span<const Mis
       on_error_(WatchError::kMoved, std::nullopt,
                 {why.code, "moved to the API server " + server.address, why.what});
     }
-    for (size_t source = 0; source < reflectors_.size(); ++source) {
+    for (auto& [source, reflector] : reflectors_) {
       std::vector<model::ObjectKey> witnesses;
       for (const Missed& one : missed) {
         if (one.source == source && one.readable) witnesses.push_back(one.key);
       }
       const bool behind = std::ranges::count(missed, source, &Missed::source) > 0;
       if (!moves && !missed.empty() && !behind) continue;
-      kube::Watch& watch = reflectors_[source].Stop(why);
+      kube::Watch& watch = reflector.Stop(why);
       if (behind) watch.Relist(std::move(witnesses));
-      reflectors_[source].Start(server.client);
+      reflector.Start(server.client);
     }
   });
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <atomic>
-#include <deque>
+#include <map>
 #include <span>
 #include <string>
 #include <vector>
@@ -28,6 +28,8 @@ class Uplink {
   ~Uplink();
 
   void Reflect(size_t source, kube::Collection collection);
+  // When it returns, that reflector has queued its last delta.
+  void Drop(size_t source);
   // Of the server in use. It is stopped when the reflectors are started anew.
   kube::Client client() const;
 
@@ -66,7 +68,7 @@ class Uplink {
   std::condition_variable_any freed_;
   bool busy_ = false;
 
-  std::deque<Reflector> reflectors_;
+  std::map<size_t, Reflector> reflectors_;  // By source.
   Task<> pulse_;
 };
 

@@ -56,8 +56,9 @@ class Coverage {
   void Listed(Kind kind, std::string_view ns, Extent extent);
   // The list was tried and failed, so the kind is absent there, whatever was known before.
   void Failed(Kind kind, std::string_view ns, std::string reason, std::string detail = "");
-  // Only what a selector matches is listed. That proves an owner's children, but no total.
+  // Only what a question needs is listed. That proves an owner's children, but no total.
   void Narrowed(Kind kind) { narrowed_.insert(&*kind); }
+  void Widened(Kind kind) { narrowed_.erase(&*kind); }
   // A gap that belongs to no kind of ours.
   void Note(Gap gap) { notes_.push_back(std::move(gap)); }
 

@@ -156,7 +156,8 @@ struct Executor {
   };
 
   // After an error, some entries are left as kPlanned.
-  Result<> WorkInRounds(const live::Request& request) {
+  Result<> WorkInRounds(live::Request request) {
+    request.whole = true;  // What it has begun on may have left the focus.
     for (int round = 0; round < kMostRounds; ++round) {
       bool any_ended = false;
       for (const auto& [hop, entries] : WorkByHop(run)) {

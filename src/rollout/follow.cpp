@@ -19,33 +19,34 @@ model::Cluster ClusterOf(std::span<const model::Object> workloads) {
   return cluster;
 }
 
-std::vector<kube::Collection> WhatToWatch(const model::Object& workload) {
-  const model::ObjectKey key = model::KeyOf(workload);
-  std::vector<model::Kind> kinds = verify::KindsNeeded({.targets = {{key.kind}}});
-  std::erase(kinds, model::Lease::kKind);  // The Vigil adds them.
-  kinds.insert(kinds.end(), {model::Event::kKind, model::ResourceQuota::kKind});
-  const auto listings = verify::ListingsBehind(ClusterOf({&workload, 1}), key);
-  std::vector<kube::Collection> wanted = live::CollectionsOf(kinds, key.ns.str());
-  for (kube::Collection& collection : wanted) {
-    if (collection.kind == model::ResourceQuota::kKind) collection.only_explains = true;
-    if (collection.kind == key.kind) collection.field_selector = "metadata.name=" + key.name.str();
-    for (const auto& [kind, ns, selector] : listings) {
-      if (kind == collection.kind && selector) collection.label_selector = selector->str();
-    }
+live::Focus FocusOn(std::span<const model::Object> workloads) {
+  verify::Scope scope;
+  for (const model::Object& workload : workloads) {
+    const model::ObjectKey key = model::KeyOf(workload);
+    scope.targets.push_back({key.kind, key.name.str(), key.ns.str()});
   }
-  return wanted;
+  live::Focus focus(std::move(scope), live::Focus::Reading::kWatches);
+  focus.Advance(ClusterOf(workloads));  // So that the first lists have their pods.
+  return focus;
 }
 
-// Workloads share the watch of a kind in a namespace. It keeps the selectors that they all have.
-std::vector<kube::Collection> WhatAllWatch(std::span<const model::Object> workloads) {
+// Workloads share the watch of a kind in a namespace.
+std::vector<kube::Collection> WhatToWatch(std::span<const model::Object> workloads) {
   std::vector<kube::Collection> all;
   for (const model::Object& workload : workloads) {
-    for (const kube::Collection& wanted : WhatToWatch(workload)) {
-      auto shared = std::ranges::find_if(
-          all, [&](const auto& one) { return one.kind == wanted.kind && one.ns == wanted.ns; });
-      if (shared == all.end()) shared = all.insert(all.end(), wanted);
-      if (shared->label_selector != wanted.label_selector) shared->label_selector.clear();
-      if (shared->field_selector != wanted.field_selector) shared->field_selector.clear();
+    const model::ObjectKey key = model::KeyOf(workload);
+    std::vector<model::Kind> kinds = verify::KindsNeeded({.targets = {{key.kind}}});
+    std::erase(kinds, model::Lease::kKind);  // The Vigil adds them.
+    kinds.insert(kinds.end(), {model::Event::kKind, model::ResourceQuota::kKind});
+    for (kube::Collection& wanted : live::CollectionsOf(kinds, key.ns.str())) {
+      if (wanted.kind == model::ResourceQuota::kKind) wanted.only_explains = true;
+      // A role may allow only that name.
+      if (wanted.kind == key.kind && workloads.size() == 1)
+        wanted.field_selector = kube::NameSelector(key.name.view());
+      const auto same = [&](const auto& one) {
+        return one.kind == wanted.kind && one.ns == wanted.ns;
+      };
+      if (std::ranges::none_of(all, same)) all.push_back(wanted);
     }
   }
   return all;
@@ -66,8 +67,10 @@ std::vector<Result<>> Follow(const kube::Client& client, std::span<const model::
   const auto see = [&](const model::Object& next) {
     for (Rollout& rollout : rollouts) rollout.See(next);
   };
-  wait::Vigil vigil(client, {.collections = WhatAllWatch(workloads), .on_change = see},
-                    CommonNamespace(workloads), policy.grace);
+  wait::Vigil vigil(
+      client,
+      {.collections = WhatToWatch(workloads), .focus = FocusOn(workloads), .on_change = see},
+      CommonNamespace(workloads), policy.grace);
   live::Engine& engine = vigil.engine();
   for (const model::Object& one : workloads) rollouts.emplace_back(engine, one, policy, console);
   for (const model::ObjectKey& key : live::NamespacesBehind(ClusterOf(workloads))) {

@@ -190,7 +190,8 @@ std::vector<ObjectKey> ObjectsAbove(const model::Cluster& cluster, const ObjectK
 }
 
 bool Listing::Covers(const model::Meta& meta) const {
-  return (ns.empty() || meta.ns == ns) && (!selector || selector->Matches(meta.labels));
+  return (ns.empty() || meta.ns == ns) && (name.empty() || meta.name == name) &&
+         (!selector || selector->Matches(meta.labels));
 }
 
 std::vector<Listing> ListingsBehind(const model::Cluster& cluster, const ObjectKey& unit) {

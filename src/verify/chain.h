@@ -47,8 +47,10 @@ struct Listing {
   model::Kind kind;
   std::string ns;  // Empty for all namespaces.
   std::optional<model::Selector> selector;
+  std::string name;  // Only that one. Of Events, only those about the object with that UID.
 
   bool Covers(const model::Meta& meta) const;
+  bool operator==(const Listing&) const = default;
 };
 
 // The lists in which a new object that the unit rests on would show.

@@ -45,6 +45,7 @@ class Gate {
         board_(request),
         vigil_(client,
                {.collections = WhatToWatch(request),
+                .focus = FocusOf(request),
                 .compare_every = Clock::kForEver,
                 .on_change = [this](const model::Object& object) { board_.See(object); },
                 .on_json = [this](const auto& key, auto json) { board_.See(key, json); },
@@ -180,8 +181,11 @@ class Gate {
 
   bool Ends() {
     const State verdict = Verdict();
-    if (std::exchange(verdict_, verdict) != verdict) {
-      ticket_ = 0;
+    if (std::exchange(verdict_, verdict) != verdict) ticket_ = 0;
+    // It runs while the statuses catch up with the last pod.
+    if (verdict == State::kDone || (AllDone() && request_.hold == Duration{0})) {
+      BeginRestoreCheck();
+    } else {
       restore_check_.Cancel();
       restore_checked_ = false;
     }
@@ -206,19 +210,21 @@ class Gate {
       if (request_.hold > Duration{0}) CompareRows(State::kDone, kMostSpotChecks);
       ticket_ = informer_.Compare(doubted);
     }
-    return CheckForRestore() && (!rereads || Compared(ticket_));
+    return RestoreCheckIsOver() && (!rereads || Compared(ticket_));
   }
 
-  // The caches keep what a restore of etcd has undone. Returns whether the check is over.
-  bool CheckForRestore() {
+  // The caches keep what a restore of etcd has undone.
+  void BeginRestoreCheck() {
     const auto read =
         std::ranges::find_if(request_.targets, [](const auto& key) { return key.kind != kSecret; });
-    if (restore_checked_ || read == request_.targets.end()) return true;
-    if (!restore_check_.started()) {
-      restore_check_.Start([key = *read, client = informer_.client()](const std::stop_token& stop) {
-        return live::CacheView(client.Cancellable(stop), key).FindRestore();
-      });
-    }
+    if (read == request_.targets.end() || restore_checked_ || restore_check_.started()) return;
+    restore_check_.Start([key = *read, client = informer_.client()](const std::stop_token& stop) {
+      return live::CacheView(client.Cancellable(stop), key).FindRestore();
+    });
+  }
+
+  bool RestoreCheckIsOver() {
+    if (!restore_check_.started()) return true;
     auto found = restore_check_.Take(kUsualLag);
     restore_checked_ = found.has_value();
     if (found) restore_ = *std::move(found);

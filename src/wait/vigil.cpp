@@ -51,9 +51,11 @@ void Vigil::Tick(bool wants_verdicts) {
       engine_.informer().Add(leases);
     }
   }
-  engine_.Wait(kTick);
+  // Any change may be the last that is waited for, until Leases bring them without end.
+  engine_.Wait(kTick, /*eager=*/!judging_);
   scrutiny_.report.reset();
   if (judging_ && engine_.informer().HasSynced()) scrutiny_.report = engine_.Judge();
+  if (scrutiny_.report && engine_.informer().WidenFor(*scrutiny_.report)) scrutiny_.report.reset();
 }
 
 void Vigil::Probe(const live::Leads& leads) {

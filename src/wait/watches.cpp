@@ -23,6 +23,10 @@ constexpr Seconds kWatchLength{300};
 
 bool OnlyExists(model::Kind kind) { return !model::DescriptorOf(kind).standing; }
 
+bool NeedsFacts(const Request& request) {
+  return request.goals.empty() || std::ranges::any_of(request.goals, &Goal::needs_health);
+}
+
 }  // namespace
 
 std::set<model::Kind> KindsBehind(model::Kind kind) {
@@ -51,8 +55,6 @@ std::set<model::Kind> KindsBehind(model::Kind kind) {
 
 std::vector<kube::Collection> WhatToWatch(const Request& request) {
   const bool reads_json = std::ranges::any_of(request.goals, &Goal::reads_json);
-  const bool needs_facts =
-      request.goals.empty() || std::ranges::any_of(request.goals, &Goal::needs_health);
   std::map<std::pair<model::Kind, std::string>, kube::Collection> all;
   // Two that share a watch keep the selectors that they both have.
   const auto add = [&](const kube::Collection& wanted) {
@@ -73,7 +75,7 @@ std::vector<kube::Collection> WhatToWatch(const Request& request) {
       if (request.selector) own.label_selector = request.selector->str();
     }
     add(own);
-    if (!needs_facts) continue;
+    if (!NeedsFacts(request)) continue;
     for (const model::Kind kind : KindsBehind(target.kind)) {
       kube::Collection facts = live::CollectionOf(kind, target.ns.str());
       facts.only_explains = facts.only_explains || kind == model::ResourceQuota::kKind;
@@ -86,6 +88,16 @@ std::vector<kube::Collection> WhatToWatch(const Request& request) {
     if (one.ns.empty() || !all.contains({one.kind, ""})) collections.push_back(one);
   }
   return collections;
+}
+
+std::optional<live::Focus> FocusOf(const Request& request) {
+  if (!NeedsFacts(request)) return std::nullopt;
+  verify::Scope scope{.selector = request.selector};
+  for (const model::ObjectKey& target : request.targets) {
+    if (target.kind != kSecret)
+      scope.targets.push_back({target.kind, target.name.str(), target.ns.str()});
+  }
+  return live::Focus(std::move(scope), live::Focus::Reading::kWatches);
 }
 
 }  // namespace truestatus::wait

@@ -78,6 +78,16 @@ TEST_F(FollowTest, FollowsManyUnderOneDeadlineAndOneWatchOfPods) {
               testing::AllOf(HasSubstr("statefulset/slow "), HasSubstr("statefulset/slower")));
 }
 
+TEST_F(FollowTest, ExplainsAFailureWithNothingOfOtherWorkloads) {
+  Put("db", false, false);
+  plane_.Put(
+      WarningManifest(PodManifest(Set("db")), "Unhealthy", "Readiness probe failed: no disk"));
+  plane_.AddCrowd(30);
+  EXPECT_THAT(Ends({.timeout = 2s}), ElementsAre(kTimedOut));
+  EXPECT_THAT(err_.str(), testing::AllOf(HasSubstr("no disk"), HasSubstr("node/node-1")));
+  EXPECT_LT(plane_.objects_sent, 30);
+}
+
 TEST_F(FollowTest, OverrulesAStuckCountOnlyAfterTheGraceAndReadingThePod) {
   Put("db", false, true);
   EXPECT_THAT(Ends({.grace = 10s}), ElementsAre("done"));

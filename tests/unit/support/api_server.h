@@ -10,6 +10,7 @@
 #include "base/task.h"
 #include "base/text.h"
 #include "kube/connection.h"
+#include "model/selector_syntax.h"
 #include "support/fake_clock.h"
 #include "support/manifests.h"
 
@@ -111,6 +112,25 @@ class ControlPlane {
     });
   }
 
+  // Healthy workloads in the namespace shop that nobody asks about, each on its own node.
+  void AddCrowd(int count) {
+    for (int n = 0; n < count; ++n) {
+      const std::string name = "crowd-" + std::to_string(n);
+      Json lease = NodeLeaseManifest(name);
+      lease["spec"]["renewTime"] = FormatTime(Now());
+      Put(lease);
+      Put(NodeManifest(name));
+      for (const std::string kind : {"ReplicaSet", "StatefulSet"}) {
+        const Json workload = WorkloadManifest(kind, name + "-" + Lowercase(kind));
+        Json pod = PodManifest(workload);
+        pod["spec"]["nodeName"] = name;
+        Put(workload);
+        Put(pod);
+        Put(WarningManifest(pod, "Unhealthy", "Readiness probe failed"));
+      }
+    }
+  }
+
   uint64_t revision() const { return revision_; }
   size_t Asked(std::string_view request) const { return std::ranges::count(requests, request); }
 
@@ -119,6 +139,7 @@ class ControlPlane {
   std::set<std::string> forbidden;    // "list pods", "watch pods", "patch replicasets"
   std::set<std::string> silent;       // Leases.
   std::vector<std::string> requests;  // "list pods", "get pods/web-1", "create events"
+  size_t objects_sent = 0;            // By lists and watches.
   std::function<void()> before_patch = [] {};
   std::function<void()> after_patch = [] {};
 
@@ -137,7 +158,8 @@ class ControlPlane {
   };
 
   static std::string ResourceOf(const Json& object) {
-    return Lowercase(StringAt(object, {"kind"})) + "s";
+    const std::string kind = Lowercase(StringAt(object, {"kind"}));
+    return kind == "endpoints" ? kind : kind + "s";
   }
 
   static std::string IdOf(const Json& object) {
@@ -162,15 +184,22 @@ class ControlPlane {
     return call;
   }
 
-  // It knows selectors of one `key=value`.
   static bool Picks(Call& call, const Json& object) {
     const Json& meta = object["metadata"];
-    const std::string& field = call.query["fieldSelector"];
-    const std::vector<std::string_view> label = Split(call.query["labelSelector"], '=');
-    return (call.ns.empty() || StringAt(meta, {"namespace"}) == call.ns) &&
-           (!field.starts_with("metadata.name=") ||
-            field == "metadata.name=" + StringAt(meta, {"name"})) &&
-           (label.size() != 2 || StringAt(meta, {"labels", label[0]}) == label[1]);
+    for (const std::string_view term : Split(call.query["fieldSelector"], ',')) {
+      const std::vector<std::string_view> field = Split(term, '=');
+      if (field.size() != 2) continue;
+      if ((field[0] == "metadata.name" && field[1] != StringAt(meta, {"name"})) ||
+          (field[0] == "involvedObject.uid" &&
+           field[1] != StringAt(object, {"involvedObject", "uid"}))) {
+        return false;
+      }
+    }
+    if (!call.ns.empty() && StringAt(meta, {"namespace"}) != call.ns) return false;
+    if (call.query["labelSelector"].empty()) return true;
+    const auto texts = meta.value("labels", std::map<std::string, std::string>());
+    std::vector<model::Label> labels(texts.begin(), texts.end());
+    return model::ParseSelector(call.query["labelSelector"]).value().Matches(model::Labels(labels));
   }
 
   static kube::Response Status(int code, const std::string& message) {
@@ -232,6 +261,7 @@ class ControlPlane {
     for (const auto& [id, object] : cached ? cache.objects : etcd_[call.resource]) {
       if (Picks(call, object)) items.push_back(object);
     }
+    objects_sent += items.size();
     const Json meta = {{"resourceVersion", std::to_string(cached ? cache.version : revision_)}};
     return {200, DumpJson({{"metadata", meta}, {"items", items}})};
   }
@@ -252,6 +282,7 @@ class ControlPlane {
       if (down.contains(call.server)) return {.mishap = kube::Mishap::kBroken};
       if (!woken) return {.response = {200}};
       if (events[sent].first <= after || !Picks(call, events[sent].second["object"])) continue;
+      ++objects_sent;
       const std::string line = DumpJson(events[sent].second) + "\n";
       lock.unlock();
       if (kube::Outcome outcome = Deliver(sink, line); !outcome.delivered) return outcome;

@@ -60,6 +60,15 @@ inline Json WorkloadManifest(const std::string& kind, const std::string& name, i
   return workload;
 }
 
+inline Json WarningManifest(const Json& about, const std::string& reason,
+                            const std::string& message) {
+  Json event = Manifest("Event", StringAt(about, {"metadata", "name"}) + "." + reason);
+  event["metadata"]["creationTimestamp"] = FormatTime(kNow);
+  event["involvedObject"]["uid"] = about["metadata"]["uid"];
+  event.update({{"type", "Warning"}, {"reason", reason}, {"message", message}});
+  return event;
+}
+
 // The pod of that workload.
 inline Json PodManifest(const Json& owner, bool ready = true, Time since = kLongAgo) {
   const std::string app = owner["metadata"]["name"];

@@ -95,6 +95,62 @@ TEST_F(GateTest, AsksByKindAndHardlyByTime) {
   EXPECT_EQ(asked(100, 2s), few);
 }
 
+TEST_F(GateTest, ReadsNothingOfOtherWorkloads) {
+  const auto sent = [&] {
+    Put("db", false, false);
+    Put("cache", true, true);
+    plane_.After(2s, [&] { Put("db", true, true); });
+    plane_.objects_sent = 0;
+    EXPECT_THAT(Ends({"sts/db", "sts/cache"}), ElementsAre("done rolled-out", "done rolled-out"));
+    return plane_.objects_sent;
+  };
+  const size_t alone = sent();
+  plane_.AddCrowd(10);
+  EXPECT_EQ(sent(), alone);
+}
+
+TEST_F(GateTest, FollowsAPodToANodeThatThenDies) {
+  Put("db", false, false);
+  Json node = NodeManifest("node-2");
+  plane_.Put(node);
+  plane_.After(1s, [&] {
+    Json pod = PodManifest(Set("db"));
+    pod["spec"]["nodeName"] = "node-2";
+    plane_.Put(pod);
+    plane_.Put(Set("db"));
+  });
+  node["status"]["conditions"][0] = ConditionManifest("Ready", false, kNow + 2s);
+  plane_.After(2s, [&] { plane_.Put(node); });
+  Ends({"sts/db"}, {.timeout = 6s, .hold = 3s});
+  EXPECT_EQ(outcome_.state(), State::kWaiting);
+  EXPECT_THAT(outcome_.rows[0].standing.message(), HasSubstr("node-2"));
+}
+
+TEST_F(GateTest, FollowsAWorkloadThatComesBackWithAnotherSelector) {
+  Put("db", false, false);
+  plane_.After(1s, [&] {
+    plane_.Delete(PodManifest(Set("db")));
+    plane_.Delete(Set("db"));
+    Json set = Set("db");
+    Json pod = PodManifest(set);
+    set["spec"]["selector"]["matchLabels"]["app"] = pod["metadata"]["labels"]["app"] = "next";
+    plane_.Put(pod);
+    plane_.Put(set);
+  });
+  EXPECT_THAT(Ends({"sts/db"}, {.timeout = 3s}), ElementsAre("done rolled-out"));
+  EXPECT_TRUE(outcome_.rows[0].standing.verified);
+}
+
+TEST_F(GateTest, FindsTheWorkloadOfAServiceThatHasNoPods) {
+  Json service = Manifest("Service", "db");
+  service["spec"] = {{"selector", {{"app", "db"}}}, {"clusterIP", "None"}};
+  Json set = Set("db");
+  set["spec"]["replicas"] = 0;
+  plane_.Put(service);
+  plane_.Put(set);
+  EXPECT_THAT(Ends({"svc/db"}, {.timeout = 2s}), ElementsAre("done scaled-to-zero"));
+}
+
 TEST_F(GateTest, EndsAtTheFirstFailureUnlessToldNotTo) {
   Put("db", false, false);
   plane_.Put(Job("Failed"));
