@@ -14,6 +14,10 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  # So that bytes compare, and numbers round, as they do on amd64.
+  add_compile_options(-fsigned-char -ffp-contract=off)
+endif()
 if(TRUESTATUS_WERROR)
   add_compile_options(-Werror)
 endif()

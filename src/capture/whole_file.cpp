@@ -79,7 +79,7 @@ bool WholeFile::CopyTo(int descriptor) const {
   for (off_t at = 0;;) {
     const ssize_t got = pread(descriptor_, buffer.data(), buffer.size(), at);
     if (got <= 0) return got == 0;
-    const ssize_t written = TEMP_FAILURE_RETRY(write(descriptor, buffer.data(), got));
+    const ssize_t written = write(descriptor, buffer.data(), got);
     if (written < 0) return false;
     at += written;
   }

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <utility>
 
+#include "base/platform.h"
 #include "base/text.h"
 
 namespace truestatus::cli {
@@ -100,7 +100,7 @@ std::string DidYouMean(std::string_view word, const std::vector<std::string>& ca
 }
 
 std::string ProgramName() {
-  const bool plugin = std::string_view(program_invocation_short_name).starts_with("kubectl-");
+  const bool plugin = InvokedAs().starts_with("kubectl-");
   return plugin ? "kubectl truestatus" : "truestatus";
 }
 

@@ -2,14 +2,16 @@
 
 #include <bit>
 
-#if defined(__x86_64__)
+// The linker for macOS lacks what __builtin_cpu_supports reads.
+#if defined(__x86_64__) && !defined(__APPLE__)
+#define TRUESTATUS_AVX2
 #include <immintrin.h>
 #endif
 
 namespace truestatus::decode {
 namespace {
 
-#if defined(__x86_64__)
+#if defined(TRUESTATUS_AVX2)
 
 constexpr size_t kBlock = 64;
 
@@ -81,7 +83,7 @@ inline uint64_t EscapedBytes(uint64_t backslashes, bool& carry) {
 }  // namespace
 
 size_t SkipNested(std::string_view bytes, Nesting& nesting) {
-#if defined(__x86_64__)
+#if defined(TRUESTATUS_AVX2)
   static const bool kHasAvx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("pclmul") &&
                                __builtin_cpu_supports("popcnt") && __builtin_cpu_supports("bmi");
   if (kHasAvx2) return SkipNestedAvx2(bytes, nesting);

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/footprint.h"
+#include "base/platform.h"
 #include "dump/lines.h"
 #include "dump/phantoms.h"
 #include "kinds/controller_revision.h"

@@ -106,7 +106,7 @@ class Walk {
 
   Result<> ReadOpened(const FileName& name, int descriptor) {
     return Naming(name.shown, reader_.Read(name, [&](std::span<char> buffer) -> Result<size_t> {
-      const ssize_t bytes = TEMP_FAILURE_RETRY(read(descriptor, buffer.data(), buffer.size()));
+      const ssize_t bytes = read(descriptor, buffer.data(), buffer.size());
       if (bytes < 0) return SystemFailure();
       const uint64_t before = std::exchange(bytes_, bytes_ + bytes) / kMegabyte;
       if (const uint64_t now = bytes_ / kMegabyte; now != before) {

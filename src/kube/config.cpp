@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include "base/platform.h"
 #include "base/text.h"
 #include "kube/kubeconfig.h"
 #include "kube/secrets.h"
@@ -139,7 +140,7 @@ std::vector<std::string> FlagsToCarry(const Overrides& overrides, const std::str
 
 Environment Environment::OfProcess() {
   Environment environment;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
+  for (char** entry = EnvironmentVariables(); *entry != nullptr; ++entry) {
     const std::string_view text = *entry;
     if (const size_t equals = text.find('='); equals != std::string_view::npos) {
       environment.variables.emplace(text.substr(0, equals), text.substr(equals + 1));

@@ -4,6 +4,7 @@
 #include <array>
 #include <map>
 
+#include "base/platform.h"
 #include "base/text.h"
 #include "kube/libcurl.h"
 
@@ -90,6 +91,8 @@ void SetTls(CURL* easy, const Transfer& transfer) {
     // Else the system's roots would be trusted beside the cluster's.
     curl_easy_setopt(easy, CURLOPT_CAINFO, nullptr);
     curl_easy_setopt(easy, CURLOPT_CAPATH, nullptr);
+  } else if (const char* authorities = SystemAuthorities()) {
+    curl_easy_setopt(easy, CURLOPT_CAINFO, authorities);
   }
   if (!transfer.ca_pem.empty()) SetBlob(easy, CURLOPT_CAINFO_BLOB, transfer.ca_pem);
   if (!credential.certificate_pem.empty()) {

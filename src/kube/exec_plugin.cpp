@@ -12,6 +12,7 @@
 #include <system_error>
 
 #include "base/json.h"
+#include "base/platform.h"
 #include "base/text.h"
 #include "kube/credentials.h"
 
@@ -61,7 +62,7 @@ class PluginProcess {
   // Returns 0, or an errno.
   int Start(const ExecPlugin& plugin, bool interactive) {
     std::array<int, 2> ends{};
-    if (pipe2(ends.data(), O_CLOEXEC) != 0) return errno;
+    if (const int failure = OpenPipe(ends); failure != 0) return failure;
     output_ = ends[0];
     posix_spawn_file_actions_t files;
     posix_spawn_file_actions_init(&files);

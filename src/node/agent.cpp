@@ -4,8 +4,8 @@
 
 #include <filesystem>
 
-#include "base/footprint.h"
 #include "base/json.h"
+#include "base/platform.h"
 #include "base/text.h"
 #include "node/endpoints.h"
 #include "node/observer.h"

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <climits>
 #include <map>
 #include <thread>
 
@@ -24,8 +23,8 @@ std::string GuessNodeName(const PodList& pods) {
   for (const auto& pod : pods) {
     if (!pod->claimed.node.empty()) return pod->claimed.node.str();
   }
-  std::array<char, HOST_NAME_MAX + 1> name{};
-  gethostname(name.data(), HOST_NAME_MAX);
+  std::array<char, 256> name{};
+  gethostname(name.data(), name.size() - 1);
   return Lowercase(name.data());
 }
 

@@ -1,13 +1,15 @@
 #include "serve/shutdown.h"
 
-#include <semaphore.h>
-
+#include <atomic>
+#include <chrono>
 #include <csignal>
+#include <thread>
 
 namespace truestatus::serve {
 namespace {
 
-sem_t end_requests;  // A signal handler may post to a semaphore, and do little else.
+// A signal handler may set this, and do little else. macOS has no unnamed semaphores to post to.
+std::atomic<bool> end_requested;
 
 void HandleEndSignals(void (*handler)(int)) {
   struct sigaction action {};
@@ -19,21 +21,18 @@ void HandleEndSignals(void (*handler)(int)) {
 }  // namespace
 
 Shutdown::Shutdown() {
-  sem_init(&end_requests, 0, 0);
-  HandleEndSignals([](int) { sem_post(&end_requests); });
+  end_requested = false;
+  HandleEndSignals([](int) { end_requested = true; });
 }
 
 Shutdown::~Shutdown() { HandleEndSignals(SIG_DFL); }
 
 void Shutdown::Wait() const {
-  while (sem_wait(&end_requests) != 0) continue;  // A signal has interrupted it.
+  while (!end_requested) std::this_thread::sleep_for(std::chrono::milliseconds(100));
 }
 
-bool Shutdown::requested() const {
-  int requests = 0;
-  return sem_getvalue(&end_requests, &requests) == 0 && requests > 0;
-}
+bool Shutdown::requested() const { return end_requested; }
 
-void Shutdown::Request() const { sem_post(&end_requests); }
+void Shutdown::Request() const { end_requested = true; }
 
 }  // namespace truestatus::serve

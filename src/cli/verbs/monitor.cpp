@@ -1,6 +1,6 @@
 #include "monitor/monitor.h"
 
-#include "base/footprint.h"
+#include "base/platform.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/connection_flags.h"
