@@ -8,7 +8,7 @@
 #include "dump/dump.h"
 #include "live/examine.h"
 
-// The file that `truestatus capture` writes. docs/capture-format.md describes it.
+// The file that `truestatus capture` writes. docs/dumps.md describes it.
 namespace truestatus::capture {
 
 struct Capture {

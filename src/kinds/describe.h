@@ -18,7 +18,7 @@
 #include "verify/inquiry.h"
 #include "verify/nudge.h"
 
-// How a kind is described. See docs/adding-a-kind.md.
+// How a kind is described. See docs/architecture.md.
 namespace truestatus::kinds {
 
 using decode::Value;

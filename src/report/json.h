@@ -8,7 +8,7 @@
 #include "report/text.h"
 #include "verify/report.h"
 
-// The JSON of docs/report.md. A field may be added, but never changed or removed.
+// The JSON of docs/check.md. A field may be added, but never changed or removed.
 namespace truestatus::report {
 
 // {"apiVersion": "truestatus/v1", "kind": kind}: how each verb's document starts.
