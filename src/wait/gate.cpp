@@ -88,7 +88,13 @@ class Gate {
     if (!look_timer_.Due(clock_.Now()) && changes == changes_) return;
     changes_ = changes;
     board_.Look(vigil_.engine(), vigil_.scrutiny(), elapsed());
-    listener_.on_look(board_.rows(), elapsed());
+    std::vector<Row> shown;
+    for (const Board::Entry& entry : board_.entries()) {
+      explain::Standing& standing = shown.emplace_back(entry.row).standing;
+      // Every status trails its last pod for a moment, which is no news.
+      if (standing.status_behind && elapsed() - entry.since < kHonestLag) standing.detail.clear();
+    }
+    listener_.on_look(shown, elapsed());
     if (request_.hold > Duration{0}) KeepHold();
     if (first_ticket_ == 0) first_ticket_ = CompareRows(State::kDone, kMostSpotChecks);
     if (std::exchange(last_change_, board_.last_change()) != board_.last_change()) {

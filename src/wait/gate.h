@@ -16,7 +16,7 @@ struct Listener {
 };
 
 // Waits for every object at once, until all are done, waiting is useless, or the time runs out.
-// What it asks of the cluster follows the kinds and the namespaces.
+// What it asks of the cluster follows the kinds and what is below the objects.
 Outcome Await(const kube::Client& client, const Request& request, const Listener& listener = {});
 
 }  // namespace truestatus::wait

@@ -194,6 +194,17 @@ TEST_F(GateTest, GoesByThePodsInBothDirections) {
   EXPECT_THAT(Ends({"sts/hollow"}, {.timeout = 2s}), ElementsAre("waiting failing-probe"));
 }
 
+TEST_F(GateTest, EndsAsTheStatusFollowsTheLastPodAndSaysNothingOfThatLag) {
+  Put("db", false, false);
+  plane_.After(1010ms, [&] { Put("db", false, true); });
+  plane_.After(1090ms, [&] { plane_.Put(Set("db")); });
+  const auto on_look = [](std::span<const Row> rows, Duration) {
+    EXPECT_THAT(rows[0].standing.detail, testing::Not(HasSubstr("does not say so")));
+  };
+  const Request request{.targets = {{*model::KindSpelled("sts"), Shop(), Symbol("db")}}};
+  EXPECT_EQ(Await(plane_.Client(), request, {on_look}).took, 1090ms);
+}
+
 TEST_F(GateTest, IsNotFooledByACacheThatLostTheSpec) {
   Put("db", true, true);
   plane_.CacheOf(kServerA, "statefulsets").lossy = true;
