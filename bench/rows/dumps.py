@@ -4,58 +4,14 @@ from __future__ import annotations
 
 import shutil
 import subprocess
-from dataclasses import dataclass
-from pathlib import Path
 
 from k8slab import binaries
 from k8slab.cluster import Shape
-from scale.output import write_list, write_must_gather
-from scale.plan import NOW, SHAPES, rng
-from scale.render import FORMATS
 
-from .measuring import BINARY, ROOT, WORK, Cost, Failed, Table, measure
+from .measuring import BINARY, ROOT, WORK, Failed, Table, measure
+from .samples import Sample
 
 MOST_MEGABYTES = 128
-
-
-@dataclass(frozen=True)
-class Sample:
-    """An input, which is made once and kept."""
-
-    pods: int
-    format: str = "json"
-    shape: str = "typical"
-
-    @property
-    def path(self) -> Path:
-        return WORK / f"{self.shape}-{self.pods}.{self.format}"
-
-    def wrong(self) -> set[str]:
-        """Makes the input if need be, and names what is wrong in it."""
-        answer = self.path.with_name(self.path.name + ".wrong")
-        if not answer.exists():
-            answer.write_text("\n".join(self._generate()))
-        return set(answer.read_text().split())
-
-    def check(self, runs: int = 3) -> Cost:
-        wrong = self.wrong()
-        cost = measure([BINARY, "check", "--from", self.path, "--now", NOW, "-o", "json"], runs)
-        cost.require_findings(wrong, "Pod" if self.shape == "all-wrong" else "")
-        return cost
-
-    def _generate(self) -> list[str]:
-        rng.seed(1)
-        plan = SHAPES[self.shape](self.pods)
-        if self.shape == "all-wrong":
-            wrong = [f"Pod/{w.namespace}/{pod.name}" for w in plan.workloads for pod in w.pods]
-        else:
-            wrong = plan.plant(min(5, sum(w.kind == "Deployment" for w in plan.workloads)), 1)
-        if self.format == "must-gather":
-            write_must_gather(plan, self.path)
-        else:
-            with self.path.open("w") as out:
-                write_list(plan, FORMATS[self.format], out)
-        return wrong
 
 
 def json_dump(table: Table) -> None:
@@ -64,7 +20,8 @@ def json_dump(table: Table) -> None:
     jq = measure(["jq", "-r", "-f", ROOT / "bench" / "baseline.jq", sample.path], runs=1)
     if set(jq.output.read_text().split()) != sample.wrong():
         raise Failed("jq did not find the planted faults")
-    table.row("JSON, 150,000 pods", ours, table.at_least(jq.cpu / ours.cpu, 20, " times less CPU"),
+    table.row("JSON, 150,000 pods", ours,
+              table.at_least(jq.wall / ours.wall, 30, " times less wall time"),
               table.at_most(ours.megabytes, MOST_MEGABYTES, " MB"))
     table.row("  jq, recounting only ReplicaSets", jq)
 
@@ -82,19 +39,36 @@ def yaml_dump(table: Table) -> None:
     table.row("  libyaml's events alone", floor)
 
 
+def explain(table: Table) -> None:
+    sample = Sample(150_000, "json", "unwell")
+    ours, check = sample.explain(), sample.check()
+    table.row("explain -A, 150,000 pods, 5% unwell", ours,
+              table.at_most(ours.cpu / check.cpu, 1.5, " times the CPU"),
+              table.at_most(ours.wall / check.wall, 1.5, " times the wall time"))
+    table.row("  check", check)
+    tenth = Sample(1_000, "jsonl", "one-service").explain_service(10)
+    whole = Sample(10_000, "jsonl", "one-service").explain_service(10)
+    table.row("explain svc/web, 10,000 backends", whole,
+              table.at_most(whole.cpu / tenth.cpu, 15, " times the CPU"))
+    table.row("  1,000 backends", tenth)
+
+
 def growth(table: Table) -> None:
     """Ten times the work should cost about ten times as much. Quadratic code would take 100."""
-    for work, pods, form, shape in [
-        ("JSON, 150,000 pods", 150_000, "json", "typical"),
-        ("one namespace, 5,000 Services and PDBs", 150_000, "jsonl", "one-namespace"),
-        ("100 DaemonSets on 5,000 nodes", 500_000, "jsonl", "daemon-sets"),
-        ("one Service with 10,000 endpoints", 10_000, "jsonl", "one-service"),
-        ("150,000 pods and all their workloads wrong", 150_000, "jsonl", "all-wrong"),
-        ("must-gather of 50,000 files", 36_000, "must-gather", "typical"),
+    every = (Sample.check, Sample.explain, Sample.wait, Sample.repair)
+    for work, pods, form, shape, verbs in [
+        ("JSON, 150,000 pods", 150_000, "json", "typical", every),
+        ("one namespace, 5,000 Services", 150_000, "jsonl", "one-namespace", every),
+        ("100 DaemonSets on 5,000 nodes", 500_000, "jsonl", "daemon-sets", every),
+        ("one Service, 10,000 endpoints", 10_000, "jsonl", "one-service", every),
+        ("150,000 pods, everything wrong", 150_000, "jsonl", "all-wrong", every),
+        ("must-gather of 50,000 files", 34_000, "must-gather", "typical", (Sample.check,)),
     ]:
-        tenth, whole = Sample(pods // 10, form, shape).check(), Sample(pods, form, shape).check(2)
-        table.row(work, whole, table.at_most(whole.cpu / tenth.cpu, 15, " times a tenth's CPU"))
-        table.row("  a tenth of it", tenth)
+        for verb in verbs:
+            tenth = verb(Sample(pods // 10, form, shape), 3)
+            whole = verb(Sample(pods, form, shape), 1)
+            table.row(f"{verb.__name__}: {work}", whole,
+                      table.at_most(whole.cpu / tenth.cpu, 15, " times a tenth's CPU"))
 
 
 def start(table: Table) -> None:

@@ -23,6 +23,16 @@ class Failed(Exception):
     """A run that went wrong, so that its figures mean nothing."""
 
 
+def name_of(about: Mapping[str, str]) -> str:
+    return f"{about['kind']}/{about.get('namespace', '')}/{about['name']}"
+
+
+def require_same(found: set[str], wanted: set[str]) -> None:
+    if found != wanted:
+        raise Failed(f"missed {sorted(wanted - found)[:5]}, "
+                     f"false alarms {sorted(found - wanted)[:5]}")
+
+
 @dataclass
 class Cost:
     cpu: float
@@ -41,11 +51,9 @@ class Cost:
         for finding in json.loads(self.output.read_text())["findings"]:
             about = finding["object"]
             if finding["verdict"] in ("wrong", "suspect") and kind in ("", about["kind"]):
-                name = f"{about['kind']}/{about.get('namespace', '')}/{about['name']}"
+                name = name_of(about)
                 found.add(name if finding["verdict"] == "wrong" else f"{name} (suspect)")
-        if found != wanted:
-            raise Failed(f"missed {sorted(wanted - found)[:5]}, "
-                         f"false alarms {sorted(found - wanted)[:5]}")
+        require_same(found, wanted)
 
 
 def children_cpu() -> float:

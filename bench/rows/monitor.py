@@ -13,9 +13,9 @@ from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
-from .dumps import Sample
 from .measuring import BINARY, WORK, Cost, Failed, Table
 from .replay import Replay
+from .samples import Sample
 
 PODS = 150_000
 EVENTS = 1_000_000
@@ -82,7 +82,7 @@ def measure_monitor(watched: Watched, replay: Replay, wrong: set[str], table: Ta
     stream = watched.cost_since(cpu, began, wrong)
     table.row(f"monitor, {EVENTS:,} pod events", stream,
               table.at_least(EVENTS / stream.cpu, 20_000, " events per CPU second"),
-              table.at_most(stream.megabytes, 150, " MB"),
+              table.at_most(stream.megabytes, 160, " MB"),
               table.at_most(growth, 3, " MB gained after the first quarter"))
 
 

@@ -6,16 +6,30 @@ import json
 import mmap
 import re
 import threading
+import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from datetime import datetime
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import islice
 from pathlib import Path
 
-ROUTE = re.compile(r"/(?:api|apis/[^/]+)/v\d(?:/namespaces/([^/]+))?/([a-z]+)(?:/([^/]+))?")
+from scale.objects import API
+from scale.plan import NOW
+
+ROUTE = re.compile(r"/(?:api|apis/[^/]+)/v\w+(?:/namespaces/([^/]+))?/([a-z]+)(?:/([^/]+))?")
 HEAD = re.compile(rb'"kind":"(\w+)","metadata":\{"name":"([^"]+)","uid":"[^"]+",'
                   rb'"creationTimestamp":"[^"]+","resourceVersion":"\d+"'
                   rb'(?:,"namespace":"([^"]+)")?')
+CUSTOM = API["CloneSet"]
+DISCOVERY = {
+    "/version": {"gitVersion": "v1.34.3"},
+    "/apis": {"groups": [{"name": CUSTOM.split("/")[0], "versions": [{"groupVersion": CUSTOM}],
+                          "preferredVersion": {"groupVersion": CUSTOM}}]},
+    f"/apis/{CUSTOM}": {"resources": [
+        {"name": name, "kind": "CloneSet", "namespaced": True, "verbs": ["get", "list", "watch"]}
+        for name in ("clonesets", "clonesets/status")]},
+}
 PODS_AT_ONCE = 250
 STRIDE = 7919  # A prime, so that each event hits another workload and every pod has its turn.
 
@@ -26,6 +40,7 @@ class Replay(ThreadingHTTPServer):
     def __init__(self, lines: Path, events: int) -> None:
         super().__init__(("127.0.0.1", 0), Handler)
         self.events = events
+        self.clock_offset = datetime.fromisoformat(NOW).timestamp() - time.time()
         self.go, self.closing = threading.Event(), threading.Event()
         self.places: dict[str, dict[tuple[str, str], slice]] = defaultdict(dict)
         with lines.open("rb") as file:
@@ -61,9 +76,10 @@ class Handler(BaseHTTPRequestHandler):
     server: Replay
 
     def do_GET(self) -> None:
-        route = ROUTE.fullmatch(self.path.partition("?")[0])
+        path = self.path.partition("?")[0]
+        route = ROUTE.fullmatch(path)
         if not route:
-            return self._reply([json.dumps({"gitVersion": "v1.34.3"}).encode()])
+            return self._reply([json.dumps(DISCOVERY.get(path, {})).encode()])
         namespace, plural, name = route.groups("")
         places = self.server.places[plural]
         if "watch=true" in self.path:
@@ -74,6 +90,10 @@ class Handler(BaseHTTPRequestHandler):
             self._reply([self.server.text[place]])
         else:
             self._reply([b'{"kind":"Status","reason":"NotFound","code":404}'], 404)
+
+    def date_time_string(self, timestamp: float | None = None) -> str:
+        """By the real clock, every CronJob would be overdue."""
+        return super().date_time_string(time.time() + self.server.clock_offset)
 
     def log_message(self, format: str, *args: object) -> None:
         pass

@@ -15,7 +15,16 @@ API = {
     "Endpoints": "v1",
     "EndpointSlice": "discovery.k8s.io/v1",
     "PodDisruptionBudget": "policy/v1",
+    "Namespace": "v1",
+    "ResourceQuota": "v1",
+    "PersistentVolume": "v1",
+    "PersistentVolumeClaim": "v1",
+    "VolumeAttachment": "storage.k8s.io/v1",
+    "CronJob": "batch/v1",
+    "Job": "batch/v1",
+    "CloneSet": "apps.kruise.io/v1beta1",
 }
+DRIVER = "disk.csi.invalid"
 
 
 def resource(
@@ -98,6 +107,9 @@ def node_object(node: Node) -> Object:
         "nodeInfo": info,
         "daemonEndpoints": {"kubeletEndpoint": {"Port": 10250}},
     }
+    if volumes := [f"kubernetes.io/csi/{DRIVER}^{volume}" for volume in node.volumes]:
+        status |= {"volumesAttached": [{"devicePath": "", "name": name} for name in volumes],
+                   "volumesInUse": volumes}
     spec = {"podCIDR": f"{node.subnet}.0/24", "podCIDRs": [f"{node.subnet}.0/24"]}
     return resource(
         "Node",
@@ -106,6 +118,7 @@ def node_object(node: Node) -> Object:
         new_uid(),
         BORN,
         {"spec": spec, "status": status},
+        annotations={"volumes.kubernetes.io/controller-managed-attach-detach": "true"},
         labels={
             "kubernetes.io/arch": "amd64",
             "kubernetes.io/hostname": node.name,
@@ -128,7 +141,7 @@ def template(w: Workload, labels: Object, release: int = 2) -> Object:
             "name": name,
             "image": f"registry.invalid/{w.name}/{name}:v{release}",
             "imagePullPolicy": "IfNotPresent",
-            "resources": {},
+            "resources": {"requests": {"cpu": "50m", "memory": "64Mi"}},
             "terminationMessagePath": "/dev/termination-log",
             "terminationMessagePolicy": "File",
         }
@@ -146,7 +159,7 @@ def template(w: Workload, labels: Object, release: int = 2) -> Object:
         "spec": {
             "containers": containers,
             "dnsPolicy": "ClusterFirst",
-            "restartPolicy": "Always",
+            "restartPolicy": "Never" if w.kind == "CronJob" else "Always",
             "schedulerName": "default-scheduler",
             "securityContext": {},
             "terminationGracePeriodSeconds": 30,
@@ -200,6 +213,17 @@ def workload_object(w: Workload) -> Object:
                 "message": f'ReplicaSet "{w.revision}" has successfully progressed.',
             },
         ]
+    elif w.kind == "CloneSet":
+        spec |= {"replicas": size, "updateStrategy": {"type": "RollingUpdate"}}
+        status = {
+            "replicas": size,
+            "updatedReplicas": size,
+            "expectedUpdatedReplicas": size,
+            "readyReplicas": w.ready,
+            "availableReplicas": w.ready,
+            "currentRevision": w.revision,
+            "updateRevision": w.revision,
+        }
     elif w.kind == "DaemonSet":
         annotations = {"annotations": {"deprecated.daemonset.template.generation": "1"}}
         spec |= {

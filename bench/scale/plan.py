@@ -5,6 +5,7 @@ from __future__ import annotations
 import random
 import time
 import uuid
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -14,6 +15,8 @@ Object = dict[str, Any]
 BORN = 1764547200  # 2025-12-01T00:00:00Z. Everything happens in the three weeks that follow.
 DAY = 86400
 NOW = "2026-01-01T00:00:00Z"
+LAST_RUN = 1766200620  # 2025-12-20T03:17:00Z, when every CronJob was last due.
+TROUBLES = ("probe", "probe", "crash", "pull")
 REPLICAS = {1: 20, 2: 25, 3: 20, 5: 12, 10: 10, 25: 7, 60: 4, 150: 1.6, 450: 0.4}  # Size: weight.
 rng = random.Random()
 
@@ -25,6 +28,7 @@ class Node:
     subnet: str
     zone: str
     pods: int = 0
+    volumes: list[str] = field(default_factory=list)
 
 
 @dataclass(slots=True)
@@ -33,7 +37,17 @@ class Pod:
     uid: str
     node: Node
     ip: str
-    ready: bool
+    started: int
+    trouble: str  # One of TROUBLES, or none.
+
+    @property
+    def ready(self) -> bool:
+        return not self.trouble
+
+    @property
+    def volume(self) -> str:
+        """That of its claim, if it is a StatefulSet's."""
+        return f"pvc-{self.uid}"
 
 
 @dataclass
@@ -43,7 +57,7 @@ class Workload:
     name: str
     uid: str
     hash: str
-    revision_uid: str  # Of its current ReplicaSet or ControllerRevision.
+    revision_uid: str  # Of its current ReplicaSet or ControllerRevision, or its last Job.
     service_uid: str
     containers: int
     started: int
@@ -60,6 +74,11 @@ class Workload:
     def revision(self) -> str:
         return f"{self.name}-{self.hash}"
 
+    @property
+    def served(self) -> bool:
+        """Whether it has a Service."""
+        return self.kind not in ("DaemonSet", "CronJob")
+
 
 def new_uid() -> str:
     return str(uuid.UUID(int=rng.getrandbits(128), version=4))
@@ -74,9 +93,10 @@ def stamp(seconds: int) -> str:
 
 
 class Plan:
-    """What runs where. One pod in a hundred has failed its readiness probe since its rollout."""
+    """What runs where. A share of the pods fail their probe, crash, or cannot pull an image."""
 
-    def __init__(self, nodes: int) -> None:
+    def __init__(self, nodes: int, unwell: float = 0.01) -> None:
+        self.unwell = unwell
         self.nodes = [
             Node(
                 f"node-{i:05}",
@@ -100,15 +120,20 @@ class Plan:
             rng.choices([1, 2, 3], [75, 20, 5])[0],
             BORN + DAY + rng.randrange(19 * DAY),
         )
-        stem = w.revision if kind == "Deployment" else name
+        if kind == "CronJob":
+            w.hash, w.started = str(LAST_RUN // 60), LAST_RUN
+        stem = w.revision if kind in ("Deployment", "CronJob") else name
         names: set[str] = set()
         while len(names) < len(hosts):
             names.add(f"{stem}-{len(names) if kind == 'StatefulSet' else suffix()}")
-        for pod, node in zip(sorted(names), hosts):
+        for number, (pod_name, node) in enumerate(zip(sorted(names), hosts)):
             node.pods += 1
-            w.pods.append(
-                Pod(pod, new_uid(), node, f"{node.subnet}.{node.pods + 1}", rng.random() >= 0.01)
-            )
+            unwell = rng.random() < self.unwell and kind != "CronJob"
+            pod = Pod(pod_name, new_uid(), node, f"{node.subnet}.{node.pods + 1}",
+                      w.started + 3 * number, rng.choice(TROUBLES) if unwell else "")
+            w.pods.append(pod)
+            if kind == "StatefulSet":
+                node.volumes.append(pod.volume)
         w.ready = sum(pod.ready for pod in w.pods)
         self.workloads.append(w)
         return w
@@ -122,18 +147,20 @@ class Plan:
         return [f"ReplicaSet/{w.namespace}/{w.revision}" for w in chosen]
 
 
-def typical(pods: int) -> Plan:
-    """Three DaemonSets, some StatefulSets, and Deployments of 1 to 450 pods."""
-    plan = Plan(pods // 30)
+def typical(pods: int, unwell: float = 0.01) -> Plan:
+    """Three DaemonSets, and namespaces of 50 workloads, mostly Deployments of 1 to 450 pods."""
+    plan = Plan(pods // 30, unwell)
     for name in ("cni", "logs", "metrics"):
         pods -= len(plan.add("DaemonSet", "kube-system", name, plan.nodes).pods)
     while pods:
         number = len(plan.workloads)
-        if number % 50 == 4:
+        size = rng.choices(list(REPLICAS), list(REPLICAS.values()))[0]
+        if number % 25 == 4:
             kind, stem, size = "StatefulSet", "db", 3
+        elif number % 25 == 5:
+            kind, stem, size = "CronJob", "report", 1
         else:
-            kind, stem = "Deployment", "web"
-            size = rng.choices(list(REPLICAS), list(REPLICAS.values()))[0]
+            kind, stem = ("CloneSet", "clone") if number % 50 == 6 else ("Deployment", "web")
         hosts = rng.choices(plan.nodes, k=min(size, pods))
         pods -= len(plan.add(kind, f"team-{number // 50:03}", f"{stem}-{number:05}", hosts).pods)
     plan.workloads.sort(key=lambda w: (w.namespace, w.name))
@@ -166,16 +193,16 @@ def one_service(pods: int) -> Plan:
 
 def all_wrong(pods: int) -> Plan:
     """Every pod is stuck at Ready=False, and every workload counts more pods than it has."""
-    plan = typical(pods)
+    plan = typical(pods, unwell=0)
     for w in plan.workloads:
-        w.stuck, w.ready = True, len(w.pods) + 1
-        for pod in w.pods:
-            pod.ready = True
+        if w.kind != "CronJob":
+            w.stuck, w.ready = True, len(w.pods) + 1
     return plan
 
 
-SHAPES = {
+SHAPES: dict[str, Callable[[int], Plan]] = {
     "typical": typical,
+    "unwell": lambda pods: typical(pods, unwell=0.05),
     "one-namespace": one_namespace,
     "daemon-sets": daemon_sets,
     "one-service": one_service,

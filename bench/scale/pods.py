@@ -5,12 +5,35 @@ from __future__ import annotations
 import functools
 from collections.abc import Iterator
 
+from .batch import job_labels
 from .objects import owned_by, resource, template, version
 from .plan import Object, Workload, rng, stamp, suffix
 from .render import Blank, Render
 
 
-def pod_form(w: Workload, ready: bool) -> Object:
+# Each pod's own times, as seconds after it was made.
+TIMES = {"made": 0, "started": 2, "ready": 10, "ended": 40, "failed": 3600}
+
+
+def state_of_main(image: str, trouble: str) -> Object:
+    """How its first container's status differs from that of one that runs and is ready."""
+    down = {"ready": False, "started": False}
+    if trouble == "pull":
+        waiting = {"reason": "ImagePullBackOff", "message": f"Back-off pulling image {image}"}
+        return down | {"state": {"waiting": waiting}}
+    if trouble == "crash":
+        waiting = {"reason": "CrashLoopBackOff", "message": "back-off 5m0s restarting container"}
+        return down | {"state": {"waiting": waiting}, "restartCount": 9,
+                       "lastState": exited(1, "Error", "failed")}
+    return {"ready": False} if trouble else {}
+
+
+def exited(code: int, reason: str, when: str) -> Object:
+    return {"terminated": {"exitCode": code, "reason": reason, "startedAt": Blank("started"),
+                           "finishedAt": Blank(when)}}
+
+
+def pod_form(w: Workload, trouble: str) -> Object:
     name, node, token = Blank("name"), Blank("node"), Blank("token")
     spec = template(w, {})["spec"]
     owner = (w.kind, w.name, w.uid)
@@ -21,6 +44,10 @@ def pod_form(w: Workload, ready: bool) -> Object:
     ]
     if w.kind == "Deployment":
         owner, labels = ("ReplicaSet", w.revision, w.revision_uid), {"pod-template-hash": w.hash}
+    elif w.kind == "CronJob":
+        owner, labels = ("Job", w.revision, w.revision_uid), job_labels(w)
+    elif w.kind == "CloneSet":
+        labels = {"controller-revision-hash": w.revision, "pod-template-hash": w.hash}
     elif w.kind == "DaemonSet":
         labels = {"controller-revision-hash": w.hash, "pod-template-generation": "1"}
         tolerated += [
@@ -47,6 +74,8 @@ def pod_form(w: Workload, ready: bool) -> Object:
             "statefulset.kubernetes.io/pod-name": name,
         }
         spec |= {"hostname": name, "subdomain": w.name}
+        claim = {"claimName": Blank("claim")}
+        spec["volumes"].append({"name": "data", "persistentVolumeClaim": claim})
     spec |= {
         "enableServiceLinks": True,
         "nodeName": node,
@@ -101,56 +130,58 @@ def pod_form(w: Workload, ready: bool) -> Object:
                 "containerID": Blank(f"id{number}"),
                 "image": c["image"],
                 "imageID": f"sha256:{(w.uid + w.revision_uid).replace('-', '')[:63]}{number}",
-                "ready": ready or number > 0,
+                "ready": True,
                 "started": True,
                 "restartCount": 0,
                 "lastState": {},
-                "state": {"running": {"startedAt": stamp(w.started + 2)}},
+                "state": {"running": {"startedAt": Blank("started")}},
                 "resources": c["resources"],
                 "volumeMounts": [*mounts, mount | {"recursiveReadOnly": "Disabled"}],
             }
-            | ({"allocatedResources": c["resources"]["requests"]} if c["resources"] else {})
+            | {"allocatedResources": c["resources"]["requests"]}
         )
-    failing = (
-        {}
-        if ready
-        else {
-            "status": "False",
-            "lastTransitionTime": stamp(w.started + 3600),
-            "reason": "ContainersNotReady",
-            "message": "containers with unready status: [main]",
-        }
-    )
+    containers[0] |= state_of_main(containers[0]["image"], trouble)
+    phase, unready = "Pending" if trouble == "pull" else "Running", {}
+    if trouble:
+        unready = {"status": "False", "lastTransitionTime": Blank("failed"),
+                   "reason": "ContainersNotReady",
+                   "message": "containers with unready status: [main]"}
+    if w.kind == "CronJob":
+        phase = "Succeeded"
+        unready = {"status": "False", "lastTransitionTime": Blank("ended"),
+                   "reason": "PodCompleted"}
+        for c in containers:
+            c |= {"ready": False, "started": False, "state": exited(0, "Completed", "ended")}
     conditions = [
         {
             "type": kind,
             "status": "True",
             "lastProbeTime": None,
             "observedGeneration": 1,
-            "lastTransitionTime": stamp(w.started + delay),
+            "lastTransitionTime": Blank(when),
         }
-        | (failing if kind.endswith("Ready") else {})
-        for kind, delay in [
-            ("PodReadyToStartContainers", 2),
-            ("Initialized", 0),
-            ("Ready", 10),
-            ("ContainersReady", 10),
-            ("PodScheduled", 0),
+        | (unready if kind.endswith("Ready") else {})
+        for kind, when in [
+            ("PodReadyToStartContainers", "started"),
+            ("Initialized", "made"),
+            ("Ready", "ready"),
+            ("ContainersReady", "ready"),
+            ("PodScheduled", "made"),
         ]
     ]
     if w.stuck:
-        conditions[2] |= {"status": "False", "lastTransitionTime": stamp(w.started + 3600)}
+        conditions[2] |= {"status": "False", "lastTransitionTime": Blank("failed")}
     status = {
         "conditions": conditions,
         "containerStatuses": containers,
         "observedGeneration": 1,
-        "phase": "Running",
+        "phase": phase,
         "hostIP": Blank("host"),
         "hostIPs": [{"ip": Blank("host")}],
         "podIP": Blank("ip"),
         "podIPs": [{"ip": Blank("ip")}],
         "qosClass": "Burstable",
-        "startTime": stamp(w.started),
+        "startTime": Blank("made"),
     }
     return resource(
         "Pod",
@@ -159,6 +190,7 @@ def pod_form(w: Workload, ready: bool) -> Object:
         Blank("uid"),
         w.started,
         {"spec": spec, "status": status},
+        creationTimestamp=Blank("made"),
         generateName=f"{owner[1]}-",
         generation=1,
         labels=w.labels | labels,
@@ -169,7 +201,7 @@ def pod_form(w: Workload, ready: bool) -> Object:
 
 def rendered_pods(w: Workload, render: Render) -> Iterator[str]:
     """Rendering dominates the run time, so a workload's pods are one form, filled in."""
-    form = functools.cache(lambda ready: render(pod_form(w, ready)))
+    form = functools.cache(lambda trouble: render(pod_form(w, trouble)))
     for pod in w.pods:
         values = {
             "name": pod.name,
@@ -180,9 +212,11 @@ def rendered_pods(w: Workload, render: Render) -> Iterator[str]:
             "index": pod.name.rpartition("-")[2],
             "token": f"kube-api-access-{suffix()}",
             "version": version(),
+            "claim": f"data-{pod.name}",
+            **{when: stamp(pod.started + delay) for when, delay in TIMES.items()},
             **{
                 f"id{number}": f"containerd://{rng.getrandbits(256):064x}"
                 for number in range(w.containers)
             },
         }
-        yield form(pod.ready) % {key: render(value) for key, value in values.items()}
+        yield form(pod.trouble) % {key: render(value) for key, value in values.items()}

@@ -39,7 +39,7 @@ def to_yaml(value: Any, margin: str = "  ") -> str:
             f'"{value}"'
             if NOT_A_STRING.fullmatch(value)
             else f"'{value}'"
-            if ": " in value
+            if ": " in value or "*" in value
             else value
         )
     if not (isinstance(value, (dict, list)) and value):
