@@ -20,7 +20,25 @@ verify::Options KeepingDerivations(verify::Options options) {
   return options;
 }
 
+bool IsDisputed(const TreeNode& branch) {
+  return branch.judgement &&
+         (branch.verdict() > Verdict::kUnknown || branch.judgement->ignored > 0);
+}
+
 }  // namespace
+
+Doubt DoubtBelow(const TreeNode& branch) {
+  Doubt doubt;
+  Walk(branch, [&](const TreeNode& below) {
+    if (&below == &branch || !below.judgement) return;
+    // A node or a volume that cannot be judged takes nothing from a count of pods.
+    const model::Kind kind = below.judgement->object.key.kind;
+    const bool counted = kind != model::Node::kKind && !kind->optional;
+    doubt.disputed = doubt.disputed || IsDisputed(below);
+    doubt.unknown = doubt.unknown || (below.verdict() == Verdict::kUnknown && counted);
+  });
+  return doubt;
+}
 
 TreeBuilder::TreeBuilder(const Subject& subject, bool fold)
     : options_(KeepingDerivations(subject.options)),
@@ -50,21 +68,13 @@ TreeNode TreeBuilder::Start(const model::ObjectKey& key) {
   return branch;
 }
 
-void TreeBuilder::Settle(TreeNode& branch, std::string recounted) {
-  bool disputed = false;
-  bool unknown = false;
-  Walk(branch, [&](const TreeNode& below) {
-    if (!below.judgement) return;
-    // A node or a volume that cannot be judged takes nothing from a count of pods.
-    const model::Kind kind = below.judgement->object.key.kind;
-    const bool counted = &below == &branch || (kind != model::Node::kKind && !kind->optional);
-    disputed = disputed || below.verdict() > Verdict::kUnknown || below.judgement->ignored > 0;
-    unknown = unknown || (below.verdict() == Verdict::kUnknown && counted);
-  });
-  if (disputed && branch.verdict() != Verdict::kUnknown) {
+void TreeBuilder::Settle(TreeNode& branch, std::string recounted, Doubt doubt) {
+  const Doubt below = DoubtBelow(branch);
+  const bool unjudged = branch.judgement && branch.verdict() == Verdict::kUnknown;
+  if ((doubt.disputed || below.disputed || IsDisputed(branch)) && !unjudged) {
     branch.actual = std::move(recounted);
   } else {
-    branch.actual = unknown ? kCannotTell : branch.reported;
+    branch.actual = doubt.unknown || below.unknown || unjudged ? kCannotTell : branch.reported;
   }
 }
 

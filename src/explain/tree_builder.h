@@ -8,6 +8,14 @@
 
 namespace truestatus::explain {
 
+// What the Judge found in some branches.
+struct Doubt {
+  bool disputed = false;
+  bool unknown = false;
+};
+
+Doubt DoubtBelow(const TreeNode& branch);
+
 // Builds one tree. It asks the Judge once for each unit, and keeps
 // the findings of every object that it hands out, so that folding loses none.
 class TreeBuilder {
@@ -20,8 +28,8 @@ class TreeBuilder {
   const std::vector<verify::Judgement>& JudgementsOf(const model::ObjectKey& unit);
 
   // Fills `actual`, once the children are there. Where the Judge found nothing here or below, what
-  // is reported is true. Otherwise `recounted` is.
-  static void Settle(TreeNode& branch, std::string recounted);
+  // is reported is true. Otherwise `recounted` is. `doubt` is of children that are not attached.
+  static void Settle(TreeNode& branch, std::string recounted, Doubt doubt = {});
 
   const model::Cluster& cluster() const { return facts_.cluster; }
   const status::Facts& facts() const { return facts_; }  // As corrected.

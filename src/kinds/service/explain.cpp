@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
 #include <set>
+#include <unordered_map>
 
 #include "explain/tree_builder.h"
 #include "kinds/describe.h"
@@ -14,6 +14,26 @@ namespace {
 
 using model::Kind;
 
+enum class BackendState : uint8_t { kNoPort, kNotReady, kReady };
+
+struct BackendCounts {
+  void Add(BackendState state) {
+    ++all;
+    ready += state == BackendState::kReady ? 1 : 0;
+    portless += state == BackendState::kNoPort ? 1 : 0;
+  }
+
+  std::string str() const {
+    if (all == 0) return "no backends";
+    if (portless == all) return Count(portless, "backend") + " with no port";
+    return fmt::format("{}/{} backends ready", ready, all);
+  }
+
+  int64_t all = 0;
+  int64_t ready = 0;
+  int64_t portless = 0;
+};
+
 // Counts a pod once, however many ports and address families it is listed under.
 class BackendTally {
  public:
@@ -22,9 +42,9 @@ class BackendTally {
       : needs_port_(service != nullptr && !service->ports.empty()) {}
 
   void Add(const Backend& backend, std::span<const model::Port> ports) {
-    State& state = states_[(backend.pod_name.empty() ? backend.ip : backend.pod_name).str()];
+    BackendState& state = states_[backend.pod_name.empty() ? backend.ip : backend.pod_name];
     if (needs_port_ && ports.empty()) return;
-    state = std::max(state, backend.ready ? State::kReady : State::kNotReady);
+    state = std::max(state, backend.ready ? BackendState::kReady : BackendState::kNotReady);
   }
 
   void Add(const BackendGroup& group) {
@@ -41,43 +61,29 @@ class BackendTally {
     }
   }
 
-  bool Holds(const model::Symbol& pod) const { return states_.contains(pod.str()); }
+  bool Holds(const model::Symbol& pod) const { return states_.contains(pod); }
 
-  std::string str() const {
-    if (states_.empty()) return "no backends";
-    const auto count = [&](State state) {
-      return std::ranges::count(states_, state, [](const auto& entry) { return entry.second; });
-    };
-    const auto portless = count(State::kNoPort);
-    if (portless == std::ssize(states_)) return Count(portless, "backend") + " with no port";
-    return fmt::format("{}/{} backends ready", count(State::kReady), states_.size());
-  }
-
- private:
-  enum class State : uint8_t { kNoPort, kNotReady, kReady };
-
-  bool needs_port_;
-  std::map<std::string, State> states_;
-};
-
-// Which of a Service's pods concern one list: all but those that only its other slices hold.
-class Division {
- public:
-  // A key with no name stands for all the lists of its kind.
-  Division(const model::ObjectKey& key, const Service& service, const model::Cluster& cluster) {
-    if (key.kind != EndpointSlice::kKind || key.name.empty()) return;
-    for (const auto* slice : cluster.Naming<EndpointSlice>(service.meta.ns, service.meta.name)) {
-      (slice->meta.name == key.name ? here_ : elsewhere_).Add(slice->group);
+  BackendCounts Without(const BackendTally& other) const {
+    BackendCounts counts;
+    for (const auto& [name, state] : states_) {
+      if (!other.Holds(name)) counts.Add(state);
     }
+    return counts;
   }
 
-  bool Concerns(const model::Pod& pod) const {
-    return here_.Holds(pod.meta.name) || !elsewhere_.Holds(pod.meta.name);
+  // Adds those that `other` holds too, in time that follows the size of `other`.
+  BackendCounts Among(const BackendTally& other, BackendCounts counts) const {
+    for (const auto& [name, state] : other.states_) {
+      if (const auto own = states_.find(name); own != states_.end()) counts.Add(own->second);
+    }
+    return counts;
   }
+
+  std::string str() const { return Without(BackendTally()).str(); }
 
  private:
-  BackendTally here_;
-  BackendTally elsewhere_;
+  bool needs_port_;
+  std::unordered_map<model::Symbol, BackendState> states_;
 };
 
 const BackendRecount& RecountFor(Kind kind, const Service& service, const TreeBuilder& builder) {
@@ -85,35 +91,64 @@ const BackendRecount& RecountFor(Kind kind, const Service& service, const TreeBu
                                   : Derived<RecountSlices>(service, builder.facts());
 }
 
-// What `key` should hold. Which slice gets a backend that all of them lack is not ours to say.
-BackendTally Wanted(const model::ObjectKey& key, const Service& service,
-                    const TreeBuilder& builder) {
-  BackendTally wanted(&service);
-  const Division division(key, service, builder.cluster());
-  for (const WantedBackend& entry : RecountFor(key.kind, service, builder).status) {
-    if (division.Concerns(*entry.pod)) wanted.Add(entry.backend, entry.ports);
-  }
-  return wanted;
-}
-
 // Stands for `actual` where a list is wrong, but no selector says what would be right.
 constexpr std::string_view kOtherBackends = "other backends";
 
-// `pods` holds the branches of the pods below it. Their findings make its count untrue.
-void FillBackends(TreeBuilder& builder, TreeNode& branch, const model::ObjectKey& key,
-                  const Service* service, std::vector<TreeNode> pods) {
-  BackendTally held(service);
-  held.Add(builder.cluster(), key);
-  branch.reported = builder.cluster().FindMeta(key) != nullptr ? held.str() : "does not exist";
-  if (!branch.judgement) {
-    branch.remark = "not judged";
-    return;
+// Deals a Service's pods out to its lists of one kind. A list is concerned with all but those that
+// only other slices hold: which slice gets a backend that all of them lack is not ours to say.
+class Division {
+ public:
+  Division(Kind kind, const Service* service, const TreeBuilder& builder)
+      : cluster_(builder.cluster()),
+        service_(service),
+        managed_(service != nullptr && HasManagedBackends(*service)),
+        wanted_(service) {
+    if (!managed_) return;
+    for (const auto* slice : cluster_.Naming<EndpointSlice>(service->meta.ns, service->meta.name)) {
+      if (kind == EndpointSlice::kKind) in_slices_.Add(slice->group);
+    }
+    for (const WantedBackend& entry : RecountFor(kind, *service, builder).status) {
+      wanted_.Add(entry.backend, entry.ports);
+    }
+    in_no_slice_ = wanted_.Without(in_slices_);
   }
-  branch.children = std::move(pods);
-  const bool managed = service != nullptr && HasManagedBackends(*service);
-  TreeBuilder::Settle(branch,
-                      managed ? Wanted(key, *service, builder).str() : std::string(kOtherBackends));
-}
+
+  // A key with no name stands for all the lists.
+  void KeepThoseOf(const model::ObjectKey& list, std::vector<status::Share>& pods) const {
+    if (list.name.empty()) return;
+    const BackendTally held = Held(list);
+    std::erase_if(pods, [&](const status::Share& share) {
+      return !held.Holds(share.pod->meta.name) && in_slices_.Holds(share.pod->meta.name);
+    });
+  }
+
+  // `doubt` is of the pods below the list, whose findings make its count untrue.
+  void Fill(TreeNode& branch, const model::ObjectKey& list, explain::Doubt doubt) const {
+    const BackendTally held = Held(list);
+    branch.reported = cluster_.FindMeta(list) != nullptr ? held.str() : "does not exist";
+    if (!branch.judgement) {
+      branch.remark = "not judged";
+      return;
+    }
+    const BackendCounts wanted =
+        list.kind == EndpointSlice::kKind ? wanted_.Among(held, in_no_slice_) : in_no_slice_;
+    TreeBuilder::Settle(branch, managed_ ? wanted.str() : std::string(kOtherBackends), doubt);
+  }
+
+ private:
+  BackendTally Held(const model::ObjectKey& list) const {
+    BackendTally held(service_);
+    held.Add(cluster_, list);
+    return held;
+  }
+
+  const model::Cluster& cluster_;
+  const Service* service_;
+  bool managed_;
+  BackendTally wanted_;
+  BackendTally in_slices_;
+  BackendCounts in_no_slice_;
+};
 
 bool HasNamedPort(const model::Pod& pod, const ServicePort& wanted) {
   return std::ranges::any_of(pod.spec->containers, [&](const model::ContainerSpec& container) {
@@ -140,7 +175,8 @@ void NoteUnmatchedPorts(TreeNode& branch, const Service& service,
 }
 
 // A branch that holds only the Service's pods that concern `key`, and what there is to say of them.
-TreeNode Selected(TreeBuilder& builder, const Service& service, const model::ObjectKey& key) {
+TreeNode Selected(TreeBuilder& builder, const Service& service, const model::ObjectKey& key,
+                  const Division& division) {
   TreeNode branch;
   if (service.external_name) {
     branch.notes.emplace_back("the Service is an ExternalName: a DNS alias, with no backends");
@@ -156,8 +192,7 @@ TreeNode Selected(TreeBuilder& builder, const Service& service, const model::Obj
     if (service.publish_not_ready) {
       branch.notes.emplace_back("publishNotReadyAddresses: pods get traffic, ready or not");
     }
-    const Division division(key, service, builder.cluster());
-    std::erase_if(pods, [&](const status::Share& share) { return !division.Concerns(*share.pod); });
+    division.KeepThoseOf(key, pods);
     explain::AddPods(builder, branch, pods);
   }
   return branch;
@@ -186,15 +221,17 @@ TreeNode ExplainService(TreeBuilder& builder, const Service& service) {
   const Kind leading = cluster.Naming<EndpointSlice>(service.meta.ns, service.meta.name).empty()
                            ? Endpoints::kKind
                            : EndpointSlice::kKind;
-  TreeNode branch = Selected(builder, service, {leading});
+  const Division of_endpoints(Endpoints::kKind, &service, builder);
+  const Division of_slices(EndpointSlice::kKind, &service, builder);
+  TreeNode branch = Selected(builder, service, {leading}, of_slices);
+  const explain::Doubt doubt = explain::DoubtBelow(branch);
   branch.label = model::KeyOf(service).str();
   BackendTally held(&service);
   BackendTally wanted(&service);
   std::vector<TreeNode> lists;
   for (const model::ObjectKey& key : ListsOf(builder, service)) {
     TreeNode& list = lists.emplace_back(builder.Start(key));
-    FillBackends(builder, list, key, &service, branch.children);
-    list.children.clear();
+    (key.kind == Endpoints::kKind ? of_endpoints : of_slices).Fill(list, key, doubt);
     if (key.kind == leading) held.Add(cluster, key);
     if (key.kind == leading && !list.judgement) wanted.Add(cluster, key);
   }
@@ -221,13 +258,15 @@ TreeNode ExplainBackends(TreeBuilder& builder, const model::ObjectKey& endpoints
   const auto* service =
       unit.kind == Service::kKind ? builder.cluster().Find<Service>(unit.ns, unit.name) : nullptr;
   TreeNode branch = builder.Start(endpoints_or_slice);
+  const Division division(endpoints_or_slice.kind, service, builder);
   TreeNode selected;
   if (service == nullptr) {
     selected.notes.emplace_back("no Service of it was found");
   } else if (branch.judgement) {
-    selected = Selected(builder, *service, endpoints_or_slice);
+    selected = Selected(builder, *service, endpoints_or_slice, division);
   }
-  FillBackends(builder, branch, endpoints_or_slice, service, std::move(selected.children));
+  division.Fill(branch, endpoints_or_slice, explain::DoubtBelow(selected));
+  branch.children = std::move(selected.children);
   std::ranges::move(selected.notes, std::back_inserter(branch.notes));
   return branch;
 }
