@@ -41,8 +41,7 @@ Result<> Player::Take(std::string_view record) {
     ended_ = true;
     ReadEnd(*json, capture_.examination);
   }
-  if (const std::string fault = parser_.TakeFault(); !fault.empty())
-    return decode::Malformed(fault);
+  if (const std::string fault = json->TakeFault(); !fault.empty()) return decode::Malformed(fault);
   if (!changed) return {};
   Result<decode::WatchEvent> event = decoder_.Event(record, changed->kind);
   RETURN_IF_ERROR(event);

@@ -8,14 +8,13 @@
 
 namespace truestatus::decode {
 
-Result<model::Object> ReadObject(const Value& object, model::Kind kind, Parser& parser,
-                                 std::string_view fallback) {
+Result<model::Object> ReadObject(const Value& object, model::Kind kind, std::string_view fallback) {
   model::Object result = model::DescriptorOf(kind).read(object, ReadMeta(object["metadata"]));
   model::Meta& meta = model::MetaOf(result);
   if (!kind->namespaced) meta.ns = {};
   // An Event is only a hint, and any client may write one, so a bad one must not spoil its list. A
   // custom resource may have any shape.
-  if (const std::string fault = parser.TakeFault();
+  if (const std::string fault = object.TakeFault();
       !fault.empty() && kind != model::Event::kKind && !kind->custom) {
     return Malformed(fmt::format("in {} '{}', {}", kind->name, meta.name.view(), fault));
   }
@@ -32,7 +31,7 @@ Decoder::~Decoder() = default;
 Result<model::Object> Decoder::Object(std::string_view json, model::Kind kind) {
   const Result<Value> object = parser_->Parse(json);
   RETURN_IF_ERROR(object);
-  return ReadObject(*object, kind, *parser_);
+  return ReadObject(*object, kind);
 }
 
 Result<WatchEvent> Decoder::Event(std::string_view json, model::Kind kind) {
@@ -53,7 +52,7 @@ Result<WatchEvent> Decoder::Event(std::string_view json, model::Kind kind) {
     event.error_code = object["code"].Count();
     event.error_message = object["message"].Message().str();
   } else if (type != kBookmark) {
-    Result<model::Object> decoded = ReadObject(object, kind, *parser_);
+    Result<model::Object> decoded = ReadObject(object, kind);
     RETURN_IF_ERROR(decoded);
     event.object = std::move(*decoded);
   }

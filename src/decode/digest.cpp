@@ -76,7 +76,8 @@ Result<uint64_t> TemplateDigest(std::string_view template_json) {
   const Result<Value> pod_template = parser.Parse(template_json);
   RETURN_IF_ERROR(pod_template);
   const uint64_t digest = DigestOf(*pod_template);
-  if (std::string fault = parser.TakeFault(); !fault.empty()) return Malformed(std::move(fault));
+  if (std::string fault = pod_template->TakeFault(); !fault.empty())
+    return Malformed(std::move(fault));
   return digest;
 }
 

@@ -9,6 +9,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "decode/fields.h"
+#include "decode/parsed.h"
 #include "model/custom.h"
 
 namespace truestatus::decode {
@@ -147,11 +148,14 @@ class Examiner final : public DocumentReader {
   }
 
   Result<> Take(const Piece& piece) override {
-    const Result<Value> value = parser_.Parse(piece.json, piece.slack);
+    const Result<Value> value =
+        piece.parsed != nullptr ? piece.parsed->value : parser_.Parse(piece.json, piece.slack);
     if (!value) {
       return MalformedAt(piece.line + LinesBeforeJsonFault(piece.json), value.error().cause);
     }
+    value->TakeFault();  // An earlier piece of its batch may have left one.
     open_ended_ = piece.open_ended;
+    ahead_ = piece.parsed;
     const Result<> taken = TakeParsed(piece.part, *value);
     return taken ? taken : MalformedAt(piece.line, taken.error().cause);
   }
@@ -221,7 +225,8 @@ class Examiner final : public DocumentReader {
     if (open_ended_ && found.setting == Setting::kListItem && !ReachesItsEnd(value, kind)) {
       return listener_->OnOther(Other::kFailure, "its last item may be cut off, and went unread");
     }
-    Result<model::Object> object = ReadObject(value, kind, parser_);
+    Result<model::Object> object =
+        ahead_ != nullptr && ahead_->object ? *std::move(ahead_->object) : ReadObject(value, kind);
     RETURN_IF_ERROR(object);
     found.object = std::move(*object);
     listener_->OnObject(std::move(found));
@@ -245,7 +250,7 @@ class Examiner final : public DocumentReader {
     const std::optional<model::Kind> kind = model::AddCustomKind(sighting);
     if (!kind)
       return value.Peek("status").is_object() ? Malformed("it has thousands of kinds") : Result<>();
-    Result<model::Object> object = ReadObject(value, *kind, parser_, "unnamed");
+    Result<model::Object> object = ReadObject(value, *kind, "unnamed");
     RETURN_IF_ERROR(object);
     listener_->OnCustom({*std::move(object), deleted ? Presence::kDeleted : Presence::kPresent});
     return {};
@@ -312,6 +317,7 @@ class Examiner final : public DocumentReader {
   DocumentListener* listener_ = nullptr;
   std::optional<model::Kind> hint_;
   Envelope open_list_;
+  Parsed* ahead_ = nullptr;  // Of the piece in hand.
   bool open_ended_ = false;
 };
 

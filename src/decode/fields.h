@@ -57,8 +57,8 @@ std::string_view MissingPart(const Value& object, model::Kind kind, bool open_en
 // Whether it has the field that its kind mostly ends in. One that is whole may lack it too.
 bool ReachesItsEnd(const Value& object, model::Kind kind);
 
-// Fails if a field that `parser` holds has the wrong type, or there is no name and no `fallback`.
-Result<model::Object> ReadObject(const Value& object, model::Kind kind, Parser& parser,
+// Fails if a field has the wrong type, or there is no name and no `fallback`.
+Result<model::Object> ReadObject(const Value& object, model::Kind kind,
                                  std::string_view fallback = "");
 
 }  // namespace truestatus::decode

@@ -27,7 +27,9 @@ enum class Part : uint8_t {
   kListEnd,  // An object of the members after "items".
 };
 
-// One stretch of a JSON or YAML stream, as JSON that has not been validated yet.
+struct Parsed;
+
+// One stretch of a JSON or YAML stream, as JSON that may not be valid.
 struct Piece {
   Part part = Part::kWhole;
   std::string_view json;
@@ -35,6 +37,7 @@ struct Piece {
   size_t slack = 0;  // How many bytes past the end of `json` may be read.
   // YAML that runs up to the end of its text, and so may have been cut off without a trace.
   bool open_ended = false;
+  Parsed* parsed = nullptr;  // If `json` has been parsed already.
 };
 
 using PieceSink = std::function<Result<>(const Piece&)>;

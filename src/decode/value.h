@@ -60,6 +60,8 @@ class Value {
   size_t size() const;
   std::string Json() const;
   void Reject(std::string_view expected) const;
+  // The first wrongly typed field of its document since the last call; empty if none.
+  std::string TakeFault() const { return std::exchange(reading_->fault, {}); }
 
   template <typename Visit>
   void ForEach(Visit visit) const {
@@ -106,8 +108,6 @@ class Parser {
 
   // With enough `slack`, as a Piece has it, the text is not copied.
   Result<Value> Parse(std::string_view json, size_t slack = 0);
-  // The first wrongly typed field that was asked for since the last call; empty if none.
-  std::string TakeFault() { return std::exchange(reading_.fault, {}); }
 
  private:
   simdjson::dom::parser parser_;

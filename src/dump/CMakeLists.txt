@@ -4,3 +4,4 @@ find_library(ARCHIVE_LIBRARY libarchive.a REQUIRED)
 
 truestatus_layer(dump USES kinds LINKS ${ARCHIVE_LIBRARY} lzma zstd bz2 ZLIB::ZLIB
                                        $<IF:$<PLATFORM_ID:Darwin>,iconv,nettle>)
+target_link_libraries(truestatus_dump PRIVATE Boost::headers)

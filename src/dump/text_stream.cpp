@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "decode/json_cutter.h"
+#include "dump/json_stream.h"
 #include "dump/lines.h"
 #include "dump/yaml_stream.h"
 
@@ -22,9 +22,20 @@ bool IsIndentedYaml(std::string_view text) {
 
 class TextReader {
  public:
-  TextReader(Input& input, const decode::PieceSink& sink) : input_(input), sink_(sink) {}
+  TextReader(Input& input, const decode::PieceSink& sink)
+      : input_(input), sink_(sink), json_(sink) {}
 
   Result<Surroundings> Read() {
+    Result<Surroundings> read = ReadAll();
+    RETURN_IF_ERROR(json_.Flush());
+    return read;
+  }
+
+ private:
+  // What the lines so far leave open.
+  enum class After : uint8_t { kStart, kYaml, kIndentedYaml, kTable, kBreak };
+
+  Result<Surroundings> ReadAll() {
     while (found_ || passed_ <= kLongestPreamble) {
       SkipBlankLines();
       const std::string_view text = input_.Peek(kOpeningBytes).substr(0, kOpeningBytes);
@@ -42,10 +53,6 @@ class TextReader {
     }
     return surroundings_;
   }
-
- private:
-  // What the lines so far leave open.
-  enum class After : uint8_t { kStart, kYaml, kIndentedYaml, kTable, kBreak };
 
   Result<> ReadFrom(std::string_view text) {
     const Opening opening = OpeningOf(text);
@@ -66,6 +73,7 @@ class TextReader {
       case Opening::kYaml:
         found_ = true;
         after_ = text.starts_with(' ') ? After::kIndentedYaml : After::kYaml;
+        RETURN_IF_ERROR(json_.Flush());
         RETURN_IF_ERROR(ReadYaml(input_, line_, sink_));
         yaml_end_ = line_;
         return {};
@@ -117,14 +125,7 @@ class TextReader {
 
   Result<> ReadJson() {
     found_ = true;
-    decode::JsonCutter cutter(std::cref(sink_), line_);
-    while (!cutter.ended() && !input_.Peek().empty()) {
-      const Result<size_t> taken = cutter.Feed(input_.Peek());
-      RETURN_IF_ERROR(taken);
-      input_.Take(*taken);
-    }
-    line_ = cutter.line();
-    return cutter.Finish();
+    return json_.Read(input_, line_);
   }
 
   // A log with no final line break leaves the end mark in mid-line.
@@ -173,6 +174,7 @@ class TextReader {
 
   Input& input_;
   const decode::PieceSink& sink_;
+  JsonStream json_;
   Surroundings surroundings_;
   size_t line_ = 1;
   size_t passed_ = 0;

@@ -17,7 +17,7 @@ struct Surroundings {
 
 // Finds the JSON and YAML documents in UTF-8 text, passing over the prompts, warnings and logs
 // between them, but over no part of an object. It gives up on text whose first document is not near
-// the top.
+// the top. The sink is called one piece at a time, in order, but on any thread.
 Result<Surroundings> ReadText(Input& input, const decode::PieceSink& sink);
 
 }  // namespace truestatus::dump

@@ -2,17 +2,15 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <deque>
-#include <future>
+#include <memory>
 #include <string>
-#include <thread>
 #include <utility>
 #include <vector>
 
 #include "base/text.h"
 #include "decode/yaml.h"
 #include "dump/lines.h"
+#include "dump/pipeline.h"
 #include "dump/yaml_outline.h"
 
 namespace truestatus::dump {
@@ -35,50 +33,46 @@ struct Batch {
   Result<> status;
 };
 
-Batch Transcode(Batch batch) {
+void Transcode(Batch& batch) {
   batch.pieces.clear();
   batch.status = decode::TranscodeYaml(batch.text, batch.first_line, decode::Lists::kCut,
                                        batch.anchors, [&](const decode::Piece& piece) {
                                          batch.pieces.emplace_back(piece, piece.json);
                                          return Result<>();
                                        });
-  return batch;
 }
 
-// Transcodes batches on several threads, since that is the slowest step, and passes the pieces on
-// in their order, on the caller's thread.
-class Pipeline {
+// Joins the batches of one text again.
+class YamlStream {
  public:
-  explicit Pipeline(const decode::PieceSink& sink) : sink_(sink) {}
+  explicit YamlStream(const decode::PieceSink& sink) : sink_(sink) {}
 
   Result<> Add(Batch batch) {
-    static const size_t kMostPending = std::clamp(2 * std::thread::hardware_concurrency(), 2U, 6U);
     // Only one batch of great size is held at a time.
-    if (batch.text.size() > 4 * decode::kMebibyte) return Drain(std::move(batch), false);
-    if (pending_.size() == kMostPending) RETURN_IF_ERROR(DeliverOldest());
-    pending_.push_back(std::async(Transcode, std::move(batch)));
-    return {};
+    if (batch.text.size() > 4 * decode::kMebibyte) return Drain(batch, false);
+    const auto held = std::make_shared<Batch>(std::move(batch));
+    return pipeline_.Add([held] { Transcode(*held); },
+                         [this, held] { return Deliver(*held, false); });
   }
 
-  Result<> Drain(Batch batch, bool ends_text) {
-    batch = Transcode(std::move(batch));
-    while (!pending_.empty()) RETURN_IF_ERROR(DeliverOldest());
-    return Deliver(std::move(batch), ends_text);
+  Result<> Drain(Batch& batch, bool ends_text) {
+    Transcode(batch);
+    RETURN_IF_ERROR(pipeline_.Drain());
+    return Deliver(batch, ends_text);
+  }
+
+  // For a fault in the text, which comes after any in the batches that are under way.
+  Result<> Abandon(size_t line, std::string_view cause) {
+    RETURN_IF_ERROR(pipeline_.Drain());
+    return decode::MalformedAt(line, cause);
   }
 
  private:
-  Result<> DeliverOldest() {
-    Batch done = pending_.front().get();
-    pending_.pop_front();
-    return Deliver(std::move(done), false);
-  }
-
-  Result<> Deliver(Batch done, bool ends_text) {
+  Result<> Deliver(Batch& done, bool ends_text) {
     if (!done.resumes_list) anchors_.clear();
     if (!done.status && !anchors_.empty()) {  // It may only have lacked an earlier batch's anchors.
-      done.anchors = std::move(anchors_);
-      done = Transcode(std::move(done));
-      anchors_.clear();
+      done.anchors = std::exchange(anchors_, {});
+      Transcode(done);
     }
     for (auto& [name, json] : done.anchors) anchors_[name] = std::move(json);
 
@@ -101,15 +95,15 @@ class Pipeline {
   }
 
   const decode::PieceSink& sink_;
-  std::deque<std::future<Batch>> pending_;
   decode::Anchors anchors_;  // Of the list that is broken.
+  Pipeline pipeline_;
 };
 
 }  // namespace
 
 Result<> ReadYaml(Input& input, size_t& line, const decode::PieceSink& sink, size_t batch_bytes) {
   using enum Outline::Role;
-  Pipeline pipeline(sink);
+  YamlStream stream(sink);
   Batch batch{.first_line = line};
   Outline outline;
   bool at_line_start = true;
@@ -117,18 +111,18 @@ Result<> ReadYaml(Input& input, size_t& line, const decode::PieceSink& sink, siz
     const Outline::Role role = at_line_start ? outline.RoleOf(text) : kInside;
     if (role == kOutside && !batch.text.empty()) break;
     if (role == kIntruder) {
-      return decode::MalformedAt(line,
-                                 "it does not fit into the YAML around it, like the rest of a "
-                                 "wrapped line or a pager's prompt");
+      return stream.Abandon(line,
+                            "it does not fit into the YAML around it, like the rest of a "
+                            "wrapped line or a pager's prompt");
     }
     if (role != kInside && batch.text.size() >= batch_bytes) {
       const bool in_list = batch.breaks_list = role == kItem;
       Batch next{in_list ? outline.list_opening() : "", line - (in_list ? 1 : 0), in_list};
       next.text.reserve(batch_bytes + batch_bytes / 4);
-      RETURN_IF_ERROR(pipeline.Add(std::exchange(batch, std::move(next))));
+      RETURN_IF_ERROR(stream.Add(std::exchange(batch, std::move(next))));
     }
     if (batch.text.size() > kLargestUncutYaml) {
-      return decode::MalformedAt(
+      return stream.Abandon(
           line, fmt::format("a YAML object, or a list in flow style, is larger than the limit of "
                             "{} MiB",
                             kLargestUncutYaml / decode::kMebibyte));
@@ -139,9 +133,9 @@ Result<> ReadYaml(Input& input, size_t& line, const decode::PieceSink& sink, siz
     if (at_line_start) ++line;
   }
   if (Trim(batch.text).ends_with(kFence)) {
-    return decode::MalformedAt(line - (at_line_start ? 1 : 0), kFenceOnData);
+    return stream.Abandon(line - (at_line_start ? 1 : 0), kFenceOnData);
   }
-  return pipeline.Drain(std::move(batch), true);
+  return stream.Drain(batch, true);
 }
 
 }  // namespace truestatus::dump

@@ -80,55 +80,11 @@ struct ByText {
   bool operator()(const Sought& sought, uint32_t held) const { return sought.text == TextOf(held); }
 };
 
-class Pool {
+// The room that entries take.
+class Arena {
  public:
-  // Never destroyed: static Symbols may outlive any other object.
-  static Pool& Get() {
-    static Pool& pool = *new Pool;
-    return pool;
-  }
-
-  uint32_t Intern(std::string_view text) {
-    const Sought sought{text};
-    const std::lock_guard lock(mutex_);
-    Part& part = PartFor(sought);
-    if (const auto held = part.find(sought); held != part.end()) {
-      AddUser(*held);
-      return *held;
-    }
-    const uint32_t handle = Allocate(WordsFor(text.size()));
-    WriteEntry(handle, text);
-    part.insert(handle);
-    return handle;
-  }
-
-  // The count reaches zero only under the lock, so Intern() cannot revive a dying string.
-  void ReleaseLast(uint32_t handle) {
-    const std::lock_guard lock(mutex_);
-    if (HeaderOf(handle).fetch_sub(kOneUser, std::memory_order_acq_rel) >= 2 * kOneUser) return;
-    PartFor({TextOf(handle)}).erase(handle);
-    uint32_t& first_free = FirstFree(WordsFor(TextOf(handle).size()));
-    HeaderOf(handle).store(std::exchange(first_free, handle), std::memory_order_relaxed);
-  }
-
-  size_t population() {
-    const std::lock_guard lock(mutex_);
-    size_t count = 0;
-    for (const Part& part : live_) count += part.size();
-    return count;
-  }
-
- private:
-  // A set holds its old and its new table while it grows, so one set for all would raise the peak.
-  using Part = boost::unordered_flat_set<uint32_t, ByText, ByText>;
-  Part& PartFor(const Sought& sought) { return live_[sought.hash % live_.size()]; }
-
-  // Free entries of one size are chained through their headers.
-  uint32_t& FirstFree(uint32_t words) {
-    return free_[words <= 64 ? words : 64 + std::bit_width(words)];
-  }
-
   uint32_t Allocate(uint32_t words) {
+    const std::lock_guard lock(mutex_);
     if (uint32_t& first_free = FirstFree(words); first_free != 0) {
       return std::exchange(first_free, HeaderOf(first_free).load(std::memory_order_relaxed));
     }
@@ -140,11 +96,74 @@ class Pool {
     return static_cast<uint32_t>(std::exchange(next_word_, next_word_ + words));
   }
 
+  void Free(uint32_t handle, uint32_t words) {
+    const std::lock_guard lock(mutex_);
+    HeaderOf(handle).store(std::exchange(FirstFree(words), handle), std::memory_order_relaxed);
+  }
+
+ private:
+  // Free entries of one size are chained through their headers.
+  uint32_t& FirstFree(uint32_t words) {
+    return free_[words <= 64 ? words : 64 + std::bit_width(words)];
+  }
+
   std::mutex mutex_;
-  std::array<Part, 16> live_;
   std::array<uint32_t, 96> free_{};
   size_t block_count_ = 0;
   size_t next_word_ = 0;
+};
+
+class Pool {
+ public:
+  // Never destroyed: static Symbols may outlive any other object.
+  static Pool& Get() {
+    static Pool& pool = *new Pool;
+    return pool;
+  }
+
+  uint32_t Intern(std::string_view text) {
+    const Sought sought{text};
+    Part& part = PartFor(sought);
+    const std::lock_guard lock(part.mutex);
+    if (const auto held = part.live.find(sought); held != part.live.end()) {
+      AddUser(*held);
+      return *held;
+    }
+    const uint32_t handle = arena_.Allocate(WordsFor(text.size()));
+    WriteEntry(handle, text);
+    part.live.insert(handle);
+    return handle;
+  }
+
+  // The count reaches zero only under the lock, so Intern() cannot revive a dying string.
+  void ReleaseLast(uint32_t handle) {
+    const Sought sought{TextOf(handle)};
+    Part& part = PartFor(sought);
+    const std::lock_guard lock(part.mutex);
+    if (HeaderOf(handle).fetch_sub(kOneUser, std::memory_order_acq_rel) >= 2 * kOneUser) return;
+    part.live.erase(handle);
+    arena_.Free(handle, WordsFor(sought.text.size()));
+  }
+
+  size_t population() {
+    size_t count = 0;
+    for (Part& part : parts_) {
+      const std::lock_guard lock(part.mutex);
+      count += part.live.size();
+    }
+    return count;
+  }
+
+ private:
+  // With many, threads seldom wait for each other, and no large table is held twice while it grows.
+  struct alignas(64) Part {
+    std::mutex mutex;
+    boost::unordered_flat_set<uint32_t, ByText, ByText> live;
+  };
+  Part& PartFor(const Sought& sought) { return parts_[sought.hash % parts_.size()]; }
+
+  std::array<Part, 256> parts_;
+  Arena arena_;
 };
 
 }  // namespace
