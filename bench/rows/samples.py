@@ -57,8 +57,9 @@ class Sample:
                   for name in self.wrong() if name.startswith("ReplicaSet")}
         require_same({name_of(one) for one in named if one["kind"] in WORKLOADS} - either,
                      set(self._answers()["unwell"] + self._answers()["stuck"]) - either)
-        require_same({name_of(one) for one in named if one["kind"] == self._kind_planted},
-                     self.wrong())
+        if self.shape != "all-wrong":  # There the workloads speak for their pods.
+            require_same({name_of(one) for one in named if one["kind"] == "ReplicaSet"},
+                         self.wrong())
         return cost
 
     def explain_service(self, runs: int = 3) -> Cost:

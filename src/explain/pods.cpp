@@ -172,13 +172,17 @@ TreeNode Fold(TreeBuilder& builder, AlikePods pods, PodListing listing) {
 
 void AddPods(TreeBuilder& builder, TreeNode& parent, std::span<const status::Share> shares,
              PodListing listing) {
-  std::vector<status::Share> sorted(shares.begin(), shares.end());
-  std::ranges::sort(sorted, [](const status::Share& one, const status::Share& other) {
-    return model::KeyOf(*one.pod) < model::KeyOf(*other.pod);
+  std::vector<std::pair<status::Share, std::optional<Reason>>> shown;
+  for (const status::Share& share : shares) {
+    std::optional<Reason> reason = WhyNotCounted(share, builder.facts());
+    if (reason || builder.shows_counted_pods) shown.emplace_back(share, std::move(reason));
+  }
+  std::ranges::sort(shown, {}, [](const auto& one) {
+    return std::pair(one.first.pod->meta.ns.view(), one.first.pod->meta.name.view());
   });
   std::map<decltype(Likeness(parent)), AlikePods> groups;
-  for (const status::Share& share : sorted) {
-    TreeNode pod = PodBranch(builder, *share.pod, WhyNotCounted(share, builder.facts()), listing);
+  for (auto& [share, reason] : shown) {
+    TreeNode pod = PodBranch(builder, *share.pod, std::move(reason), listing);
     pod.outdated = listing.has_revisions && IsOld(share);
     if (pod.outdated && listing.knows_revision) pod.remark = "old revision";
     AlikePods& group = groups[Likeness(pod)];

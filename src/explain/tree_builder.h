@@ -40,6 +40,10 @@ class TreeBuilder {
 
   Explanation Finish(const model::ObjectKey& object, TreeNode root) &&;
 
+  // Off for a caller that asks only what falls short. `actual` then misses the findings of the
+  // rest.
+  bool shows_counted_pods = true;
+
  private:
   verify::Options options_;
   verify::Sightings sightings_;

@@ -43,6 +43,7 @@ Tracer::Tracer(const verify::Examination& examination)
       cluster_(examination.cluster),
       facts_(builder_.facts()),
       knows_time_(examination.options.now_source != verify::NowSource::kNewestEvent) {
+  builder_.shows_counted_pods = false;
   AddFindings(examination.report);
 }
 
