@@ -185,6 +185,9 @@ Result<ExitCode> ExamineAndReport(const ExamineFlags& flags, const std::string& 
     Result<Examined> examined = Examine(flags);
     RETURN_IF_ERROR(examined);
     const fleet::Answer answer = report(*examined, format);
+    // The process ends next. To free it object by object would take a twentieth of the run.
+    [[maybe_unused]] static const model::Cluster* volatile left = nullptr;
+    left = new model::Cluster(std::move(examined->examination.cluster));
     if (answer.error) return Fail(*answer.error);
     if (answer.state == fleet::State::kWrong) return ExitCode::kWrong;
     if (answer.state == fleet::State::kUnchecked) return ExitCode::kCannotRun;

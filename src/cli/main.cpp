@@ -1,5 +1,3 @@
-#include <curl/curl.h>
-
 #include <iostream>
 #include <string>
 #include <vector>
@@ -10,7 +8,6 @@
 int main(int argc, char** argv) {
   namespace cli = truestatus::cli;
   if (argc < 1) return static_cast<int>(cli::ExitCode::kCannotRun);
-  curl_global_init(CURL_GLOBAL_DEFAULT);
   const std::vector<std::string> arguments(argv + 1, argv + argc);
   return static_cast<int>(cli::Dispatch(cli::Verb::Commands(), arguments, std::cout, std::cerr));
 }

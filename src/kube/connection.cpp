@@ -186,10 +186,16 @@ CURLcode Drive(CURLM* multi, Reception& reception, const std::stop_token& stop) 
   return CURLE_ABORTED_BY_CALLBACK;
 }
 
+// Not before the first connection: it takes 2 MB, and a dump needs none.
+CURLM* NewMultiHandle() {
+  static const CURLcode kStarted = curl_global_init(CURL_GLOBAL_DEFAULT);
+  return kStarted == CURLE_OK ? curl_multi_init() : nullptr;
+}
+
 }  // namespace
 
 Connection::Connection()
-    : multi_(curl_multi_init(), curl_multi_cleanup), easy_(curl_easy_init(), curl_easy_cleanup) {}
+    : multi_(NewMultiHandle(), curl_multi_cleanup), easy_(curl_easy_init(), curl_easy_cleanup) {}
 
 Outcome Connection::Perform(const Transfer& transfer, const std::stop_token& stop) {
   if (stop.stop_requested()) return {.mishap = Mishap::kCancelled};

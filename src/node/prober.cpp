@@ -61,6 +61,7 @@ Truth OutcomeOf(const Attempt& attempt, CURLcode code) {
 void RunProbes(
     const std::function<std::vector<ProbeOrder>(const std::vector<ProbeOutcome>&)>& trade,
     const std::stop_token& stop) {
+  curl_global_init(CURL_GLOBAL_DEFAULT);
   CURLM* const multi = curl_multi_init();
   std::map<CURL*, std::unique_ptr<Attempt>> attempts;
   while (!stop.stop_requested()) {
