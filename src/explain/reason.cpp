@@ -122,7 +122,8 @@ Reason Terminating(const Pod& pod, const Facts& facts) {
     details.push_back(trouble->detail);
   }
   std::vector<std::string> finalizers;
-  for (const model::Symbol& finalizer : pod.finalizers) finalizers.push_back(finalizer.str());
+  for (const model::Label& finalizer : pod.meta.finalizers)
+    finalizers.emplace_back(finalizer.first);
   std::string summary = pod.terminal() ? "it is deleted and has stopped" : "it is terminating";
   if (!finalizers.empty()) {
     summary += fmt::format(", and is held by the finalizer{} {}", finalizers.size() > 1 ? "s" : "",
@@ -168,7 +169,7 @@ std::string_view Name(Why why) {
 }
 
 std::optional<Reason> WhyNotServing(const Pod& pod, const Facts& facts) {
-  if (pod.terminal() && pod.finalizers.empty()) return Ended(pod);
+  if (pod.terminal() && pod.meta.finalizers.empty()) return Ended(pod);
   if (pod.meta.deleting()) return Terminating(pod, facts);
   Facts corrected = facts;
   corrected.view = status::View::kCorrected;

@@ -65,14 +65,12 @@ std::optional<ObjectKey> Cluster::OwnerOf(const Meta& child) const {
 
 std::vector<ObjectKey> Cluster::Owned(Kind kind, const Meta& owner) const {
   std::vector<ObjectKey> owned;
-  const auto add = [&](const Meta& meta) {
-    if (meta.owner.uid == owner.uid && !owner.uid.empty())
-      owned.push_back({kind, meta.ns, meta.name});
-  };
-  if (owner.ns.empty() && kind->namespaced) {
-    ForEachMeta(kind, add);
-  } else {
-    for (const Meta* meta : table(kind).MetasOwnedBy(owner)) add(*meta);
+  if (owner.uid.empty()) return owned;
+  const Table& children = table(kind);
+  const bool anywhere = owner.ns.empty() && kind->namespaced;
+  for (const Symbol& ns : anywhere ? children.Namespaces() : std::vector{owner.ns}) {
+    for (const Meta* meta : children.MetasOwnedBy({.ns = ns, .uid = owner.uid}))
+      owned.push_back({kind, meta->ns, meta->name});
   }
   return owned;
 }

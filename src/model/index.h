@@ -76,6 +76,12 @@ class Index {
     return list == nullptr ? std::span<const T* const>() : list->objects;
   }
 
+  // None is empty.
+  template <typename Visit>
+  void ForEachList(Visit visit) const {
+    lists_.ForEach([&](const List& list) { visit(list.objects); });
+  }
+
  private:
   struct List {
     uint64_t id = 0;

@@ -134,11 +134,7 @@ struct Pod {
   // True.
   SharedList<Condition> other_conditions;
   SharedList<ContainerStatus> containers;  // Of init and regular containers, in no order.
-  SharedList<Symbol> finalizers;           // Only while it is being deleted.
   SharedList<Symbol> claims;
-
-  // Pods that started together say the same of their containers, and one copy serves them all.
-  void ShareWith(std::span<const Pod* const> siblings);
 
   Named named() const { return {{}, node.view()}; }
   bool terminal() const { return IsTerminal(phase); }

@@ -35,6 +35,7 @@ class Table {
   virtual std::optional<int32_t> ScaleOf(const ObjectKey& key) const = 0;  // spec.replicas
 
   // As the lookups of TableOf.
+  virtual std::vector<Symbol> Namespaces() const = 0;
   virtual Metas MetasIn(const Symbol& ns) const = 0;
   virtual Metas MetasOwnedBy(const Meta& owner) const = 0;
   virtual Metas MetasNaming(const Symbol& ns, const Symbol& name) const = 0;
@@ -46,7 +47,7 @@ class Table {
   bool indexes_labels = false;
 };
 
-// It goes by T's members: `meta`, and any of `selector`, `replicas`, named() and ShareWith().
+// It goes by T's members: `meta`, and any of `selector`, `replicas` and named().
 template <typename T>
 class TableOf final : public Table {
  public:
@@ -96,9 +97,6 @@ class TableOf final : public Table {
 
   void Put(Object any) override {
     T& object = *any.As<T>();
-    if constexpr (requires { object.ShareWith(Span()); }) {
-      object.ShareWith(by_owner_[OwnerId(object.meta)]);
-    }
     T* const stored = store_.Find(NameId()(object));
     if (stored == nullptr) return File(store_.Add(std::move(object)), true);
     const bool refile = !FiledAlike(*stored, object);
@@ -149,6 +147,13 @@ class TableOf final : public Table {
       if (const T* const found = Find(key.ns, key.name)) return found->replicas;
     }
     return std::nullopt;
+  }
+
+  std::vector<Symbol> Namespaces() const override {
+    std::vector<Symbol> namespaces;
+    by_namespace_.ForEachList(
+        [&](Span objects) { namespaces.push_back(objects.front()->meta.ns); });
+    return namespaces;
   }
 
   Metas MetasIn(const Symbol& ns) const override { return MetasOf(In(ns)); }

@@ -248,7 +248,6 @@ void ReadPod(const Value& object, model::Pod& pod) {
   thread_local SpecCache specs;
   object["metadata"]["finalizers"].ForEach([&](const Value& finalizer) {
     pod.tracked_by_job |= finalizer.Text() == "batch.kubernetes.io/job-tracking";
-    if (pod.meta.deleting()) pod.finalizers.push_back(finalizer.Name());
   });
   const Value spec = object["spec"];
   const Value status = object["status"];

@@ -13,11 +13,10 @@ model::Pod PodFrom(const std::string& metadata, const std::string& rest) {
 
 TEST(PodFieldsTest, KeepsFinalizersOnlyOfAPodThatIsBeingDeleted) {
   const std::string held = R"(, "finalizers": ["example.com/hold"])";
-  EXPECT_TRUE(PodFrom(held, R"("spec": {})").finalizers.empty());
+  EXPECT_TRUE(PodFrom(held, R"("spec": {})").meta.finalizers.empty());
   const model::Pod pod =
       PodFrom(held + R"(, "deletionTimestamp": "2026-03-01T12:00:30Z")", R"("spec": {})");
-  ASSERT_EQ(pod.finalizers.size(), 1);
-  EXPECT_EQ(pod.finalizers[0], "example.com/hold");
+  EXPECT_TRUE(pod.meta.finalizers.Find("example.com/hold"));
 }
 
 TEST(PodFieldsTest, NoticesAMessageThatBlamesAContainerOutsideTheSpec) {

@@ -85,20 +85,19 @@ TEST(CoverageTest, AFailedListOutweighsAnAssumptionButNotAProof) {
   EXPECT_TRUE(coverage.Failures().empty());
 }
 
-TEST(ClusterTest, SiblingsShareEqualStatusesAgainAfterAChange) {
-  const kinds::ReplicaSet set{{MetaNamed("web")}};
+TEST(ClusterTest, AnOwnerWithNoNamespaceOwnsInAny) {
+  const Meta owner{.name = Symbol("pool"), .uid = Symbol("pool-uid")};
   Cluster cluster;
-  const auto put = [&](std::string_view name, bool ready) {
-    Pod pod = PodOf(set, name);
-    SetReadiness(pod, ready);
-    cluster.Put(pod);
-    return cluster.Find<Pod>(Shop(), Symbol(name))->containers.begin();
-  };
-  const ContainerStatus* const shared = put("a", true);
-  EXPECT_EQ(put("b", true), shared);
-  EXPECT_FALSE(put("b", false)->ready);
-  EXPECT_TRUE(shared->ready);
-  EXPECT_EQ(put("b", true), shared);
+  for (const char* ns : {"one", "two", "three"}) {
+    kinds::ReplicaSet set{{MetaNamed("web")}};
+    set.meta.ns = Symbol(ns);
+    if (set.meta.ns != "two") set.meta.owner = {.name = owner.name, .uid = owner.uid};
+    cluster.Put(set);
+  }
+  std::set<std::string> namespaces;
+  for (const ObjectKey& key : cluster.Owned(kinds::ReplicaSet::kKind, owner))
+    namespaces.insert(key.ns.str());
+  EXPECT_EQ(namespaces, (std::set<std::string>{"one", "three"}));
 }
 
 TEST(ClusterTest, ANamesakeIsNotTheOwner) {
