@@ -24,6 +24,8 @@ function(truestatus_layer name)
     add_executable(${name}_test ${tests})
     target_include_directories(${name}_test PRIVATE ${PROJECT_SOURCE_DIR}/tests/unit)
     target_compile_definitions(${name}_test PRIVATE TEST_DATA_DIR="tests/data")
+    # Optimising the tests takes longer than it saves.
+    target_compile_options(${name}_test PRIVATE $<$<CONFIG:Release>:-O0>)
     target_link_libraries(${name}_test PRIVATE truestatus_${name} GTest::gmock_main rapidcheck)
     set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/unit)
     add_test(NAME ${name} COMMAND ${name}_test WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})

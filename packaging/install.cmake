@@ -1,5 +1,5 @@
 # Installs PROGRAM, and what it prints about itself, under CMAKE_INSTALL_PREFIX.
-# `cmake --install` and packaging/package both run this.
+# `cmake --install` and packaging/package both run this. A foreign PROGRAM runs in EMULATOR.
 
 set(root $ENV{DESTDIR}${CMAKE_INSTALL_PREFIX})
 
@@ -7,7 +7,8 @@ function(install_output path)
   cmake_path(GET path PARENT_PATH folder)
   file(MAKE_DIRECTORY ${root}/${folder})
   message(STATUS "Installing: ${root}/${path}")
-  execute_process(COMMAND ${PROGRAM} ${ARGN} OUTPUT_FILE ${root}/${path} COMMAND_ERROR_IS_FATAL ANY)
+  execute_process(COMMAND ${EMULATOR} ${PROGRAM} ${ARGN} OUTPUT_FILE ${root}/${path}
+                  COMMAND_ERROR_IS_FATAL ANY)
   file(CHMOD ${root}/${path} PERMISSIONS OWNER_READ OWNER_WRITE GROUP_READ WORLD_READ)
 endfunction()
 

@@ -22,21 +22,43 @@ COMPILED_IN = ("libarchive-dev", "libboost1.81-dev", "libcli11-dev", "libexpecte
 
 
 @dataclass(frozen=True)
+class Target:
+    """A Linux that a program was built for."""
+    architecture: str  # Debian, Go and OCI agree on amd64 and arm64.
+    root: Path = Path("/")  # Where its Debian packages are unpacked.
+    tool_prefix: str = ""
+    emulator: tuple[str, ...] = ()
+
+    @staticmethod
+    def native() -> "Target":
+        return Target(output_of("dpkg", "--print-architecture").strip())
+
+    @staticmethod
+    def arm64(root: Path) -> "Target":
+        return Target("arm64", root, "aarch64-linux-gnu-", ("qemu-aarch64", "-L", str(root)))
+
+    def file(self, path: Path) -> Path:
+        """Where this machine has what is at `path` there."""
+        return self.root / path.relative_to("/")
+
+
+@dataclass(frozen=True)
 class Program:
     path: Path
     version: str
-    architecture: str  # Debian, Go and OCI agree on amd64 and arm64.
+    target: Target
     loader: Path
     libraries: tuple[Path, ...]
     time: int  # Of every file in a package, so that the same program gives the same checksums.
 
     @staticmethod
-    def at(path: Path) -> "Program":
-        linked = output_of("ldd", path)
-        return Program(path, output_of(path, "--version").split()[-1],
-                       output_of("dpkg", "--print-architecture").strip(),
-                       Path(re.findall(r"(?m)^\s*(/\S+) \(", linked)[0]),
-                       tuple(Path(found) for found in re.findall(r"=> (/\S+)", linked)),
+    def at(path: Path, target: Target) -> "Program":
+        headers = output_of("readelf", "--program-headers", path, env={"LC_ALL": "C"})
+        loader = Path(re.findall(r"interpreter: (/\S+)]", headers)[0])
+        linked = output_of(*target.emulator, target.file(loader), "--list", path)
+        libraries = [Path(found) for found in re.findall(r"(?m)^\s*[^/\s]+ => (/\S+)", linked)]
+        return Program(path, output_of(*target.emulator, path, "--version").split()[-1], target,
+                       loader, tuple(libraries),
                        int(os.environ.get("SOURCE_DATE_EPOCH") or path.stat().st_mtime))
 
 
@@ -47,8 +69,9 @@ def output_of(*argv: str | Path, cwd: Path | None = None, env: dict[str, str] | 
 
 def install(program: Program, root: Path, prefix: str) -> None:
     output_of("cmake", f"-DPROGRAM={program.path}", f"-DCMAKE_INSTALL_PREFIX={prefix}",
-              "-P", HERE / "install.cmake", env={"DESTDIR": str(root)})
-    output_of("strip", f"{root}{prefix}/bin/truestatus")
+              f"-DEMULATOR={';'.join(program.target.emulator)}", "-P", HERE / "install.cmake",
+              env={"DESTDIR": str(root)})
+    output_of(program.target.tool_prefix + "strip", f"{root}{prefix}/bin/truestatus")
 
 
 def copy(source: Path, target: Path) -> None:
@@ -58,27 +81,40 @@ def copy(source: Path, target: Path) -> None:
 
 def converters_folder(program: Program) -> Path:
     """Where the C library looks for iconv's modules."""
-    return Path("/usr/lib") / program.loader.resolve().parent.name / "gconv"
+    return Path("/usr/lib") / program.target.file(program.loader).resolve().parent.name / "gconv"
 
 
 def copy_converters(program: Program, folder: Path) -> None:
     """iconv loads these to read a dump in UTF-16 or UTF-32."""
     names = ("UTF-16", "UTF-32")
     for name in names:
-        copy(converters_folder(program) / f"{name}.so", folder / f"{name}.so")
+        copy(program.target.file(converters_folder(program) / f"{name}.so"), folder / f"{name}.so")
     (folder / "gconv-modules").write_text(
         "".join(f"module {name}// INTERNAL {name} 1\n" for name in names))
 
 
-def copy_licences(libraries: tuple[Path, ...], folder: Path) -> None:
-    """Also lists the Debian source package of each, from which its source code can be had."""
+def dpkg_database(root: Path) -> str:
+    return f"--admindir={root / 'var/lib/dpkg'}"
+
+
+def installed_in(root: Path) -> list[str]:
+    return output_of("dpkg-query", dpkg_database(root), "--show", "-f", "${Package} ").split()
+
+
+def copy_licences(target: Target, libraries: tuple[Path, ...], folder: Path) -> None:
+    search = ["dpkg-query", dpkg_database(target.root), "--search"]
     patterns = [f"*/{library.parent.name}/{library.name}" for library in libraries]
-    owners = output_of("dpkg-query", "--search", *patterns).splitlines() if patterns else []
-    packages = sorted({line.split(":")[0] for line in owners} | set(COMPILED_IN))
+    owners = output_of(*search, *patterns).splitlines() if patterns else []
+    packages = {line.split(":")[0] for line in owners} | set(COMPILED_IN)
+    copy_licences_of(sorted(packages), target.root, folder)
+
+
+def copy_licences_of(packages: list[str], root: Path, folder: Path) -> None:
+    """Also lists the Debian source package of each, from which its source code can be had."""
     for package in packages:
-        copy(Path("/usr/share/doc", package, "copyright"), folder / f"{package}.copyright")
+        copy(root / "usr/share/doc" / package / "copyright", folder / f"{package}.copyright")
     shutil.copytree("/usr/share/common-licenses", folder / "common-licenses")
-    sources = output_of("dpkg-query", "--show", "--showformat",
+    sources = output_of("dpkg-query", dpkg_database(root), "--show", "--showformat",
                         "${Package}: apt-get source ${source:Package}=${source:Version}\n",
                         *packages)
     (folder / "SOURCES").write_text(sources)

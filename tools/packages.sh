@@ -1,12 +1,19 @@
 # shellcheck shell=bash
+# shellcheck disable=SC2034 # The scripts that read this file use these.
 # The Debian packages that each of ./dev's jobs needs.
 
+readonly header_libraries=(libboost1.81-dev libcli11-dev libexpected-dev libprotozero-dev
+  nlohmann-json3-dev)
+readonly libraries=(libarchive-dev libbz2-dev libcctz-dev libcurl4-openssl-dev libfmt-dev
+  liblzma-dev libsimdjson-dev libssl-dev libyaml-dev libzstd-dev nettle-dev prometheus-cpp-dev
+  zlib1g-dev)
+readonly test_libraries=(libgmock-dev libgtest-dev librapidcheck-dev)
+# In place of `libraries` on macOS, from conda-forge.
+readonly macos_libraries=(bzip2 libarchive libcurl libiconv liblzma-devel openssl yaml zlib zstd)
+
 declare -rA packages=(
-  [build]="g++ cmake ninja-build ccache pkg-config libarchive-dev libboost1.81-dev libcctz-dev
-    libcli11-dev libcurl4-openssl-dev libexpected-dev libfmt-dev libprotozero-dev libsimdjson-dev
-    libssl-dev libyaml-dev nlohmann-json3-dev prometheus-cpp-dev
-    libbz2-dev liblzma-dev libzstd-dev nettle-dev tzdata zlib1g-dev"
-  [unit]="libgmock-dev libgtest-dev librapidcheck-dev mold python3"
+  [build]="g++ cmake ninja-build ccache pkg-config tzdata ${header_libraries[*]} ${libraries[*]}"
+  [unit]="mold python3 ${test_libraries[*]}"
   [fuzz]="clang libclang-rt-14-dev python3"
   [lab]="busybox-static ca-certificates containerd containernetworking-plugins iproute2 iptables
     nftables openssl python3 runc"
@@ -15,6 +22,7 @@ declare -rA packages=(
   [bench]="curl jq python3 time"
   [lint]="clang-format clang-tidy flake8 mypy python3 shellcheck"
   [package]="binutils dpkg-dev file gcc libc6-dev python3"
+  [cross]="g++-aarch64-linux-gnu llvm proot qemu-user"
 )
 
 # need JOB...: installs what is missing, through sudo if this is not root.

@@ -6,16 +6,14 @@ import os
 import re
 import shutil
 import socket
+import subprocess
 import tarfile
 
 import pytest
 import yaml
 
-from packages import package
+from packages import POD, STUCK, assert_it_answers_the_three_questions, package
 from rig import ROOT
-
-STUCK = ROOT / "examples" / "stuck-not-ready.json"
-POD = "Pod/stuck-not-ready/server-74f7444c6b-rj6kp"
 
 
 @pytest.fixture(scope="module")
@@ -32,10 +30,8 @@ def on_path(prefix, runner):
 
 
 @pytest.mark.parametrize("kind", ["deb", "tarball"])
-def test_finds_the_stuck_pod_in_a_dump(host, prefixes, kind):
-    result = host.run("truestatus", "check", "--from", STUCK, "-o", "json", cwd="/",
-                      env=on_path(prefixes[kind], host))
-    assert (result.returncode, result.named()) == (1, {POD})
+def test_checks_waits_and_explains(host, prefixes, kind, tmp_path):
+    assert_it_answers_the_three_questions(host, [prefixes[kind] / "bin/truestatus"], tmp_path)
 
 
 @pytest.mark.fault("stuck-not-ready")
@@ -152,4 +148,16 @@ def test_cmake_installs_the_program_and_its_companions(host, binary, tmp_path):
         "bin/truestatus", "bin/kubectl-truestatus", "bin/kubectl_complete-truestatus",
         "share/man/man1/truestatus.1", "share/bash-completion/completions/truestatus",
         "share/zsh/site-functions/_truestatus", "share/doc/truestatus/copyright"}
-    assert host.run(tmp_path / "bin/truestatus", "check", "--from", STUCK).returncode == 1
+    assert_it_answers_the_three_questions(host, [tmp_path / "bin/truestatus"], tmp_path)
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not (ROOT / ".git").exists(), reason="this tree is not a git checkout")
+def test_what_a_clone_installs_works_once_the_clone_is_gone(host, tmp_path):
+    clone, prefix = tmp_path / "clone", tmp_path / "prefix"
+    # Not through `host`, whose empty home would hide the compiler's cache.
+    subprocess.run(["git", "clone", "--quiet", "--depth=1", ROOT.as_uri(), clone], check=True)
+    subprocess.run([clone / "dev", "build"], check=True)
+    subprocess.run(["cmake", "--install", clone / "build", "--prefix", prefix], check=True)
+    shutil.rmtree(clone)
+    assert_it_answers_the_three_questions(host, [prefix / "bin/truestatus"], tmp_path)
