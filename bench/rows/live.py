@@ -7,6 +7,7 @@ import itertools
 import json
 import os
 import re
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 from k8slab import cluster, sandbox
@@ -14,7 +15,7 @@ from k8slab.api import NET, Api, Json, path_of
 from k8slab.namespace import Namespace
 from scale.objects import API
 from scale.output import items
-from scale.plan import rng, typical
+from scale.plan import Plan, rng, stamp, typical
 from scale.render import to_compact_json
 
 from .measuring import BINARY, Table, measure
@@ -65,7 +66,9 @@ class Loader:
         status = item.get("status", {})
         if kind == "Node":
             self.api.patch(item, {"spec": {"taints": None}})  # A new Node is tainted as not ready.
-        elif status and kind not in ("Service", "CronJob"):  # Its last run would be long ago.
+        elif status and kind != "Service":
+            if kind == "CronJob":  # By the real clock, a run would be overdue.
+                status["lastScheduleTime"] = stamp(int(time.time()))
             seen = {"observedGeneration": 1} if "observedGeneration" in status else {}
             self.api.request("PATCH", f"{path}/{metadata['name']}/status",
                              {"status": status | seen}, "application/merge-patch+json")
@@ -75,7 +78,7 @@ def kind_of(text: str) -> str:
     return str(json.loads(text)["kind"])
 
 
-def populate() -> None:
+def populate() -> Plan:
     rng.seed(1)
     plan, loader = typical(PODS), Loader()
     define_clone_sets(loader.api)
@@ -83,11 +86,22 @@ def populate() -> None:
         # Kind by kind, so that every owner has its UID before its children are stored.
         for _, batch in itertools.groupby(items(plan, to_compact_json), kind_of):
             list(pool.map(loader.store, batch))
+    return plan
+
+
+def falsify(plan: Plan) -> set[str]:
+    planted, api = set(plan.plant(5, 1)), Api()
+    for w in plan.workloads:
+        if f"ReplicaSet/{w.namespace}/{w.revision}" in planted:
+            api.patch(api.get("ReplicaSet", w.revision, w.namespace),
+                      {"status": {"readyReplicas": w.ready, "availableReplicas": w.ready}},
+                      "status")
+    return planted
 
 
 def live(table: Table) -> None:
     with cluster.running(cluster.Shape(nodes=0, controllers="serviceaccount")):
-        populate()
+        plan = populate()
         run = functools.partial(measure, env={**os.environ, **cluster.environment()},
                                 wrap=sandbox.inside)
         pki = sandbox.DIR / "pki"
@@ -98,6 +112,8 @@ def live(table: Table) -> None:
         ours = run([BINARY, "check", "-A", "-o", "json"])
         ours.require_findings(set())
         kubectl = run(["kubectl", "get", "pods", "-A", "-o", "json"], runs=1)
+        planted = falsify(plan)  # Untimed, since it waits to look again.
+        run([BINARY, "check", "-A", "--grace=1s", "-o", "json"], runs=1).require_findings(planted)
     table.row("live, 10,000 pods", ours,
               table.at_least(kubectl.cpu / ours.cpu, 40, " times less CPU"),
               table.at_most(ours.wall / curl.wall, 1.3, " times curl's wall time"),
