@@ -72,8 +72,7 @@ void JudgeAPIService(const APIService& api, Inquiry& inquiry) {
          .fields = {std::move(field)},
          .blame = {std::string(verify::kAggregator)},
          .advice = "Each API server looks again every 30 s, so no nudge helps. Run `truestatus "
-                   "caches`, and look in "
-                   "the API servers' logs."},
+                   "caches`, and look in the API servers' logs."},
         {std::max({inquiry.LastWrite(api.meta), reach.written, created}), dated,
          kAggregatorResync});
   };
@@ -114,22 +113,16 @@ TreeNode ExplainAPIService(TreeBuilder& builder, const APIService& api) {
 
 std::vector<model::ObjectKey> SlicesBehind(const model::Cluster& cluster,
                                            const model::ObjectKey& key) {
-  std::vector<model::ObjectKey> slices;
   const auto* api = cluster.Find<APIService>({}, key.name);
-  if (api == nullptr) return slices;
-  for (const auto* slice : cluster.Naming<EndpointSlice>(api->service_ns, api->service))
-    slices.push_back(model::KeyOf(*slice));
-  return slices;
+  if (api == nullptr) return {};
+  return KeysOfAll(cluster.Naming<EndpointSlice>(api->service_ns, api->service));
 }
 
 std::vector<model::ObjectKey> APIServicesBefore(const model::Cluster& cluster,
                                                 const model::ObjectKey& key) {
-  std::vector<model::ObjectKey> apis;
   const auto* slice = cluster.Find<EndpointSlice>(key.ns, key.name);
-  if (slice == nullptr) return apis;
-  for (const auto* api : cluster.Naming<APIService>(key.ns, model::Symbol(slice->service_name())))
-    apis.push_back(model::KeyOf(*api));
-  return apis;
+  if (slice == nullptr) return {};
+  return KeysOfAll(cluster.Naming<APIService>(key.ns, model::Symbol(slice->service_name())));
 }
 
 std::string EffectOnAPIService(const APIService& api, const model::ObjectKey& /*wrong*/,

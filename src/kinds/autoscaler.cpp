@@ -1,9 +1,11 @@
 #include "kinds/autoscaler.h"
 
 #include <fmt/core.h>
+
 #include <algorithm>
 #include <string>
 #include <vector>
+
 #include "base/text.h"
 #include "kinds/deployment/deployment.h"
 #include "kinds/describe.h"

@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <string_view>
 #include <vector>
+
 #include "model/meta.h"
-#include "status/facts.h"
 
 namespace truestatus::kinds {
 

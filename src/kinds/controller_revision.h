@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+
 #include "kinds/workload.h"
 
 namespace truestatus::kinds {

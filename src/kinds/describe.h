@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <functional>
 #include <memory>
@@ -41,6 +42,18 @@ inline constexpr bool kNoNudgeHelps = false;
 // A Namespace that is being deleted takes no new pods, and one of OpenShift's limits the nodes.
 inline model::Edge InItsNamespace() {
   return {Relation::kItsNamespace, model::Namespace::kKind, Role::kFact, false};
+}
+
+template <typename Pointers>
+std::vector<model::ObjectKey> KeysOfAll(const Pointers& objects) {
+  std::vector<model::ObjectKey> keys;
+  for (const auto* object : objects) keys.push_back(model::KeyOf(*object));
+  return keys;
+}
+
+template <typename T>
+void SortByName(std::vector<const T*>& objects) {
+  std::ranges::sort(objects, {}, [](const T* object) { return object->meta.name.view(); });
 }
 
 // A member that does not compile if it is left out.

@@ -49,8 +49,7 @@ void ReportStaffing(const Staffing& staffing, Finding finding, Inquiry& inquiry)
   }
   const model::Stamp idle = std::max(acted.After(inquiry.context().options.grace), staffing.due);
   if (idle > inquiry.now()) return inquiry.WakeAt(idle);
-  // The status has counted the pod that went, so its own write dates that, if managedFields show
-  // it.
+  // The status has counted the pod that went, so its write dates that, if managedFields show it.
   const verify::Dating dating{
       std::max({inquiry.LastWrite(staffing.owner), verify::LastChangeAmong(staffing.pods, inquiry),
                 staffing.due}),
@@ -99,13 +98,11 @@ void CheckPodCount(const Staffing& staffing, int32_t has, int32_t wants, Inquiry
                        : fmt::format("has {} and asks for {}, but its controller deletes none",
                                      Count(has, "pod"), wants),
       .fields = {{"pods", int64_t{has}, int64_t{wants}}},
-      .advice =
-          lacks ? "Any annotation on it (a nudge, as `truestatus repair` makes) has its controller "
-                  "try again. One that waits for a pod that it never saw gives up after five "
-                  "minutes, "
-                  "and no nudge helps before then."
-                : "Any annotation on it has its controller try again. That deletes pods, so "
-                  "`truestatus repair` leaves it to you."};
+      .advice = lacks ? "Any annotation on it (a nudge, as `truestatus repair` makes) has its "
+                        "controller try again. One that waits for a pod that it never saw gives up "
+                        "after five minutes, and no nudge helps before then."
+                      : "Any annotation on it has its controller try again. That deletes pods, so "
+                        "`truestatus repair` leaves it to you."};
   if (!which.empty()) finding.evidence.push_back(which);
   ReportStaffing(staffing, std::move(finding), inquiry);
 }

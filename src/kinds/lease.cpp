@@ -1,4 +1,5 @@
 #include <algorithm>
+
 #include "kinds/describe.h"
 
 namespace truestatus::kinds {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/text.h"
 #include "explain/warnings.h"
 #include "kinds/api_service.h"
 #include "kinds/describe.h"
@@ -36,7 +35,7 @@ bool IsControllersFinalizer(const model::Symbol& name) { return name == "kuberne
 std::vector<const APIService*> UnavailableAPIs(const model::Cluster& cluster) {
   std::vector<const APIService*> apis = cluster.All<APIService>();
   std::erase_if(apis, [](const APIService* api) { return api->available.holds(); });
-  std::ranges::sort(apis, {}, [](const APIService* api) { return api->meta.name.view(); });
+  SortByName(apis);
   return apis;
 }
 
@@ -64,8 +63,7 @@ void JudgeNamespace(const model::Namespace& ns, Inquiry& inquiry) {
        .evidence =
            {"none of its conditions is True, and it has no pod; other kinds in it were not listed"},
        .advice = "Any annotation on it has its controller try again. Leave its finalizer: without "
-                 "it, whatever is "
-                 "left in the namespace is never cleaned up."},
+                 "it, whatever is left in the namespace is never cleaned up."},
       {.since = ns.meta.deleted, .unproven = true});
 }
 
@@ -101,11 +99,9 @@ TreeNode ExplainNamespace(TreeBuilder& builder, const model::Namespace& ns) {
 
 std::vector<model::ObjectKey> PodsLeftIn(const model::Cluster& cluster,
                                          const model::ObjectKey& key) {
-  std::vector<model::ObjectKey> pods;
   const model::Meta* ns = cluster.FindMeta(key);
-  if (ns == nullptr || !ns->deleting()) return pods;
-  for (const model::Pod* pod : cluster.In<model::Pod>(key.name)) pods.push_back(model::KeyOf(*pod));
-  return pods;
+  if (ns == nullptr || !ns->deleting()) return {};
+  return KeysOfAll(cluster.In<model::Pod>(key.name));
 }
 
 std::vector<model::ObjectKey> NamespaceIfEnding(const model::Cluster& cluster,

@@ -1,6 +1,8 @@
 #include "kinds/replica_set.h"
 
 #include <string>
+#include <vector>
+
 #include "kinds/describe.h"
 #include "kinds/inaction.h"
 #include "status/counting.h"
@@ -8,12 +10,6 @@
 
 namespace truestatus::kinds {
 namespace {
-
-constexpr const char* kReplicaSetCaptured = R"({
-  "spec": {"replicas": 1, "selector": 1, "minReadySeconds": 1, "template": "template"},
-  "status": {
-    "observedGeneration": 1, "replicas": 1, "fullyLabeledReplicas": 1, "readyReplicas": 1,
-    "availableReplicas": 1, "terminatingReplicas": 1, "conditions": "conditions"}})";
 
 void ReadReplicaSet(const Value& object, ReplicaSet& set) {
   const Value spec = object["spec"];
@@ -77,9 +73,8 @@ TreeNode ExplainReplicaSet(TreeBuilder& builder, const T& set) {
   TreeNode branch = StartWorkload(builder, T::kKind, set);
   const auto& recount = Derived<RecountReplicaSet>(set, builder.facts());
   branch.reported = Glance(set.status, set.replicas);
-  AddMissing(
-      builder, branch, set,
-      set.replicas - Existing(builder, set.meta, set.status.replicas, recount.status.replicas));
+  AddMissing(builder, branch, set, set.replicas,
+             Existing(builder, set.meta, set.status.replicas, recount.status.replicas));
   explain::AddPods(builder, branch, recount.pods);
   TreeBuilder::Settle(branch, Glance(recount.status, set.replicas));
   return branch;
@@ -109,6 +104,29 @@ Standing StandingOfReplicaSet(TreeBuilder& builder, const T& set) {
   return standing;
 }
 
+template <typename T>
+model::Descriptor DescribeReplicas(model::Rule rule, std::vector<std::string_view> marks,
+                                   int rank) {
+  return Describe<T>({.read = ReadReplicaSet,
+                      .captured = R"({
+  "spec": {"replicas": 1, "selector": 1, "minReadySeconds": 1, "template": "template"},
+  "status": {
+    "observedGeneration": 1, "replicas": 1, "fullyLabeledReplicas": 1, "readyReplicas": 1,
+    "availableReplicas": 1, "terminatingReplicas": 1, "conditions": "conditions"}})",
+                      .shape = Shape{.parts = Shape::Parts::kSpecAndStatus,
+                                     .last_field = "status.replicas",
+                                     .marks = std::move(marks),
+                                     .also = kTemplatesContainers,
+                                     .rank = rank}},
+                     {.edges = Edges{{Relation::kOwns, model::Pod::kKind}, InItsNamespace()},
+                      .rules = Rules{rule},
+                      .judge = JudgeReplicaSet,
+                      .explain = ExplainReplicaSet<T>,
+                      .standing = StandingOfReplicaSet<T>,
+                      .nudges = AnnotateItself,
+                      .effect = EffectOnReplicaSet});
+}
+
 }  // namespace
 
 status::Recount<ReplicaSetStatus> RecountReplicaSet(const ReplicaSet& set,
@@ -131,40 +149,15 @@ status::Recount<ReplicaSetStatus> RecountReplicaSet(const ReplicaSet& set,
 }
 
 model::Descriptor DescribeReplicaSet() {
-  return Describe<ReplicaSet>(
-      {.read = ReadReplicaSet,
-       .captured = kReplicaSetCaptured,
-       .shape = Shape{.parts = Shape::Parts::kSpecAndStatus,
-                      .last_field = "status.replicas",
-                      .marks = {"spec.selector.matchLabels", "spec.selector.matchExpressions"},
-                      .also = kTemplatesContainers,
-                      .rank = -1}},
-      {.edges = Edges{{Relation::kOwns, model::Pod::kKind}, InItsNamespace()},
-       .rules = Rules{{rule::kReplicaSetStatusWrong, "A ReplicaSet miscounts its pods"}},
-       .judge = JudgeReplicaSet,
-       .explain = ExplainReplicaSet<ReplicaSet>,
-       .standing = StandingOfReplicaSet<ReplicaSet>,
-       .nudges = AnnotateItself,
-       .effect = EffectOnReplicaSet});
+  return DescribeReplicas<ReplicaSet>(
+      {rule::kReplicaSetStatusWrong, "A ReplicaSet miscounts its pods"},
+      {"spec.selector.matchLabels", "spec.selector.matchExpressions"}, /*rank=*/-1);
 }
 
 model::Descriptor DescribeReplicationController() {
-  return Describe<ReplicationController>(
-      {.read = ReadReplicaSet,
-       .captured = kReplicaSetCaptured,
-       .shape = Shape{.parts = Shape::Parts::kSpecAndStatus,
-                      .last_field = "status.replicas",
-                      .marks = {"spec.selector"},
-                      .also = kTemplatesContainers,
-                      .rank = -2}},
-      {.edges = Edges{{Relation::kOwns, model::Pod::kKind}, InItsNamespace()},
-       .rules = Rules{{rule::kReplicationControllerStatusWrong,
-                       "A ReplicationController miscounts its pods"}},
-       .judge = JudgeReplicaSet,
-       .explain = ExplainReplicaSet<ReplicationController>,
-       .standing = StandingOfReplicaSet<ReplicationController>,
-       .nudges = AnnotateItself,
-       .effect = EffectOnReplicaSet});
+  return DescribeReplicas<ReplicationController>(
+      {rule::kReplicationControllerStatusWrong, "A ReplicationController miscounts its pods"},
+      {"spec.selector"}, /*rank=*/-2);
 }
 
 }  // namespace truestatus::kinds

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string_view>
+
 #include "kinds/workload.h"
 #include "model/meta.h"
 #include "status/facts.h"

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "base/text.h"
 #include "explain/tree_builder.h"
 #include "kinds/rollout/assess.h"
@@ -62,11 +60,15 @@ void NoteMissingVariable(Standing& standing) {
   if (standing.detail.starts_with("configmap \"")) standing.code = "missing-configmap";
 }
 
+Standing StandingFor(const explain::Reason& reason) {
+  return {reason.hopeless ? State::kFailed : State::kWaiting, std::string(Name(reason.why)),
+          reason.summary, reason.detail};
+}
+
 Standing StandingOfHold(explain::TreeBuilder& builder, const Hold& hold) {
   const auto* pod = builder.cluster().Find<model::Pod>(hold.pod.ns, hold.pod.name);
-  Standing standing{hold.reason.hopeless ? State::kFailed : State::kWaiting,
-                    std::string(Name(hold.reason.why)), hold.reason.summary, hold.reason.detail};
-  if (pod != nullptr) standing = StandingOfPod(builder, *pod, hold.reason);
+  Standing standing =
+      pod != nullptr ? StandingOfPod(builder, *pod, hold.reason) : StandingFor(hold.reason);
   standing.summary = hold.who + ": " + standing.summary;
   return standing;
 }
@@ -95,11 +97,8 @@ Standing Unobserved(const model::Meta& meta) {
 
 Standing StandingOfPod(explain::TreeBuilder& builder, const model::Pod& pod,
                        const explain::Reason& reason) {
-  Standing standing{.state = reason.hopeless ? State::kFailed : State::kWaiting,
-                    .code = std::string(Name(reason.why)),
-                    .summary = reason.summary,
-                    .detail = reason.detail,
-                    .crash = CrashIn(pod)};
+  Standing standing = StandingFor(reason);
+  standing.crash = CrashIn(pod);
   if (reason.why == Why::kCannotStart) {
     NoteMissingVariable(standing);
     NoteMissingVolume(pod, builder.facts(), standing);

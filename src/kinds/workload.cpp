@@ -1,9 +1,11 @@
 #include "kinds/workload.h"
 
 #include <fmt/core.h>
+
 #include <algorithm>
 #include <string>
 #include <utility>
+
 #include "base/text.h"
 #include "kinds/describe.h"
 #include "status/counting.h"
@@ -70,13 +72,13 @@ TreeNode StartWorkload(TreeBuilder& builder, model::Kind kind, const Workload& w
 
 int32_t Existing(const TreeBuilder& builder, const model::Meta& owner, int32_t reported,
                  int32_t found) {
-  const bool proven =
-      builder.cluster().coverage.Of(model::Pod::kKind, owner.ns.view()) == model::Extent::kProven;
-  return proven ? found : std::max(reported, found);
+  return builder.facts().Proves(model::Pod::kKind, owner.ns) ? found : std::max(reported, found);
 }
 
-TreeNode* AddMissing(TreeBuilder& builder, TreeNode& parent, const Workload& owner, int32_t count) {
-  if (count <= 0 || owner.meta.deleting()) return nullptr;
+TreeNode* AddMissing(TreeBuilder& builder, TreeNode& parent, const Workload& owner, int32_t wanted,
+                     int32_t existing) {
+  if (wanted <= existing || owner.meta.deleting()) return nullptr;
+  const int32_t count = wanted - existing;
   return &parent.children.emplace_back(
       TreeNode{.part = explain::Part::kMissing,
                .label = Count(count, "missing pod"),

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+
 #include "explain/tree.h"
 #include "model/descriptor.h"
 #include "model/meta.h"
@@ -65,7 +66,7 @@ int32_t Existing(const explain::TreeBuilder& builder, const model::Meta& owner, 
                  int32_t found);
 // Null if none is missing.
 explain::TreeNode* AddMissing(explain::TreeBuilder& builder, explain::TreeNode& parent,
-                              const Workload& owner, int32_t count);
+                              const Workload& owner, int32_t wanted, int32_t existing);
 void NoteStrategy(explain::TreeNode& branch, Strategy strategy, bool has_old_pods);
 
 }  // namespace truestatus::kinds

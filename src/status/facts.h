@@ -36,6 +36,10 @@ struct Facts {
   bool ListsAll(model::Kind kind, const model::Symbol& ns) const {
     return Lists(kind, ns) && !cluster.coverage.IsNarrowed(kind);
   }
+  // Whether that list is proven, and not just assumed.
+  bool Proves(model::Kind kind, const model::Symbol& ns) const {
+    return cluster.coverage.Of(kind, ns.view()) == model::Extent::kProven;
+  }
 };
 
 // The counters that one pod can add to.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <vector>
+
 #include "model/refusal.h"
 #include "verify/context.h"
 

@@ -1,11 +1,10 @@
 #pragma once
 
 #include <functional>
-#include <span>
-#include <vector>
-
 #include <optional>
 #include <string>
+#include <vector>
+
 #include "model/cluster.h"
 #include "verify/scope.h"
 

@@ -1,6 +1,7 @@
 #include "verify/context.h"
 
 #include <algorithm>
+
 #include "status/node.h"
 
 namespace truestatus::verify {

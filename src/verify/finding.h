@@ -72,7 +72,7 @@ struct Cause {
 };
 
 struct Finding {
-  std::string_view rule;  // One of rules.h.
+  std::string_view rule;  // The name of one of AllRules.
   Verdict verdict = Verdict::kSuspect;
   std::optional<Time> since;  // The latest moment at which the disagreement can have begun.
   ObjectRef object;
@@ -84,8 +84,8 @@ struct Finding {
   std::optional<Cause> cause;
   std::string advice;
   bool forbids_nudge = false;  // Its rule has one, but this kind does not.
-  bool outlasts_check =
-      false;  // It is suspect, and waiting as long as a check does would not tell.
+  // It is suspect, and waiting as long as a check does would not tell.
+  bool outlasts_check = false;
 };
 
 }  // namespace truestatus::verify

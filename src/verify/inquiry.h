@@ -17,8 +17,8 @@ struct Dating {
   // Kubernetes may mend it this much later, which is longer than a check waits. It is suspect until
   // then.
   Seconds resync{0};
-  bool unproven =
-      false;  // Something that we cannot see may explain it, so it is never more than suspect.
+  // Something that we cannot see may explain it, so it is never more than suspect.
+  bool unproven = false;
   Seconds longest_settling = Seconds::max();  // Where it is suspect before the grace is over.
 };
 

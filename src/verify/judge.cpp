@@ -1,6 +1,7 @@
 #include "verify/judge.h"
 
 #include <array>
+
 #include "model/descriptor.h"
 #include "verify/chain.h"
 #include "verify/inquiry.h"

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <optional>
 #include <tuple>
 
-#include <optional>
 #include "base/text.h"
 #include "status/node.h"
 #include "verify/causes.h"

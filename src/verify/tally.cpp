@@ -197,23 +197,24 @@ void AddField(Finding& finding, Field field) {
   finding.fields.push_back(std::move(field));
 }
 
+void AddEvidence(Finding& finding, std::string sentence) {
+  if (!sentence.empty() && std::ranges::count(finding.evidence, sentence) == 0) {
+    finding.evidence.push_back(std::move(sentence));
+  }
+}
+
 Finding DescribeMiscounts(std::string_view rule, const Tallies& miscounts,
                           std::span<const Share> pods, const Inquiry& inquiry) {
   Finding finding{.rule = rule, .blame = {ControllerOf(inquiry.subject().key.kind)}};
   finding.advice =
       "Any annotation on it (a nudge, as `truestatus repair` makes) has its controller count "
       "again. No pod needs to restart.";
-  const auto add_evidence = [&](std::string sentence) {
-    if (!sentence.empty() && std::ranges::count(finding.evidence, sentence) == 0) {
-      finding.evidence.push_back(std::move(sentence));
-    }
-  };
   for (const Tally& tally : miscounts) {
     AddField(finding, tally.AsField());
     if (!tally.counter || finding.evidence.size() >= 2) continue;
-    add_evidence(CountEvidence(*tally.counter, pods));
+    AddEvidence(finding, CountEvidence(*tally.counter, pods));
     if (tally.counter == status::kAvailable)
-      add_evidence(AvailabilityEvidence(pods, inquiry.now()));
+      AddEvidence(finding, AvailabilityEvidence(pods, inquiry.now()));
   }
   return finding;
 }

@@ -58,6 +58,8 @@ Finding DescribeMiscounts(std::string_view rule, const Tallies& miscounts,
                           std::span<const status::Share> pods, const Inquiry& inquiry);
 
 void AddField(Finding& finding, Field field);
+// Unless it is empty, or the finding says so already.
+void AddEvidence(Finding& finding, std::string sentence);
 
 // "replicaset-controller"
 std::string ControllerOf(model::Kind kind);

@@ -6,7 +6,6 @@
 #include <string>
 #include <vector>
 
-#include "base/text.h"
 #include "explain/warnings.h"
 #include "kinds/describe.h"
 #include "kinds/job/job.h"

@@ -97,21 +97,21 @@ void CheckOverdue(const CronJob& cron, Inquiry& inquiry) {
       cron.last_scheduled ? FormatTime(cron.last_scheduled.time()) : verify::Value();
   const verify::Field field{"status.lastScheduleTime", said, FormatTime(slot.time()) + " or later"};
   inquiry.Compared(field);
-  ReportInaction(cron.meta,
-                 {{.rule = rule::kCronJobRunOverdue,
-                   .summary = fmt::format("has not started a run that was due {} ago",
-                                          FormatAge(inquiry.now() - slot.time())),
-                   .fields = {field},
-                   .evidence = {fmt::format(
-                       "its schedule is '{}' in {}, and it is not suspended", cron.schedule.view(),
-                       cron.time_zone.empty() ? "any time zone" : cron.time_zone.view())},
-                   .advice = "Any write to it, such as an annotation, has its controller look "
-                             "again. That starts the "
-                             "overdue Job at once, so `truestatus repair` leaves it to you."},
-                  dating,
-                  true,
-                  cron.replaces && !cron.active.empty()},
-                 inquiry);
+  ReportInaction(
+      cron.meta,
+      {{.rule = rule::kCronJobRunOverdue,
+        .summary = fmt::format("has not started a run that was due {} ago",
+                               FormatAge(inquiry.now() - slot.time())),
+        .fields = {field},
+        .evidence = {fmt::format("its schedule is '{}' in {}, and it is not suspended",
+                                 cron.schedule.view(),
+                                 cron.time_zone.empty() ? "any time zone" : cron.time_zone.view())},
+        .advice = "Any write to it, such as an annotation, has its controller look again. That "
+                  "starts the overdue Job at once, so `truestatus repair` leaves it to you."},
+       dating,
+       true,
+       cron.replaces && !cron.active.empty()},
+      inquiry);
 }
 
 }  // namespace truestatus::kinds

@@ -1,31 +1,25 @@
 #include "kinds/custom/definition.h"
 
 #include <fmt/core.h>
-#include <yaml.h>
 
 #include <algorithm>
 #include <cctype>
-#include <map>
-#include <memory>
 
 #include "base/json.h"
 #include "base/text.h"
 #include "kinds/custom/members.h"
+#include "kinds/custom/yaml_reader.h"
 
 namespace truestatus::kinds {
 namespace {
 
-using YamlNode = const yaml_node_t*;
-using YamlFields = std::map<std::string_view, YamlNode>;
-
-// Reads one document. It remembers the first mistake, so that its parts need no error handling.
-class DefinitionReader {
+class DefinitionReader : public YamlReader {
  public:
-  explicit DefinitionReader(yaml_document_t& document) : document_(document) {}
+  using YamlReader::YamlReader;
 
   Definition Read(YamlNode root) {
-    Json json = ToJson(root, 0);
-    if (mistake_) return {};
+    Json json = ToJson(root);
+    if (mistake()) return {};
     YamlFields fields =
         Fields(root, {"apiVersion", "kind", "plural", "scope", "shortNames", "controller",
                       "children", "counts", "conditions", "done", "failed", "passive", "unless",
@@ -51,96 +45,11 @@ class DefinitionReader {
     into.unless = ReadTests(fields["unless"]);
     ReadSettings(fields);
     into.json = DumpJson(json);
+    into.line = root->start_mark.line + 1;
     return std::move(into);
   }
 
-  // Its line, and what is wrong.
-  const std::optional<std::pair<size_t, std::string>>& mistake() const { return mistake_; }
-
  private:
-  void Mistake(YamlNode node, std::string cause) {
-    if (!mistake_) mistake_ = {node->start_mark.line + 1, std::move(cause)};
-  }
-
-  std::string_view Text(YamlNode node) {
-    if (node == nullptr) return "";
-    if (node->type == YAML_SCALAR_NODE)
-      return {reinterpret_cast<const char*>(node->data.scalar.value), node->data.scalar.length};
-    Mistake(node, "this should be text, not a list or a map");
-    return "";
-  }
-
-  bool Flag(YamlNode node) {
-    if (node != nullptr && Text(node) != "true" && Text(node) != "false")
-      Mistake(node, "this should be true or false");
-    return Text(node) == "true";
-  }
-
-  // One value stands for a list of it.
-  std::vector<YamlNode> List(YamlNode node) {
-    if (node == nullptr) return {};
-    if (node->type != YAML_SEQUENCE_NODE) return {node};
-    std::vector<YamlNode> items;
-    for (const int item : std::span(node->data.sequence.items.start, node->data.sequence.items.top))
-      items.push_back(yaml_document_get_node(&document_, item));
-    return items;
-  }
-
-  std::vector<std::pair<YamlNode, YamlNode>> Pairs(YamlNode node) {
-    std::vector<std::pair<YamlNode, YamlNode>> pairs;
-    if (node != nullptr && node->type != YAML_MAPPING_NODE)
-      Mistake(node, "this should be a map of keys to values");
-    if (node == nullptr || node->type != YAML_MAPPING_NODE) return pairs;
-    std::set<std::string_view> seen;
-    for (const yaml_node_pair_t& pair :
-         std::span(node->data.mapping.pairs.start, node->data.mapping.pairs.top)) {
-      const YamlNode key = yaml_document_get_node(&document_, pair.key);
-      if (!seen.insert(Text(key)).second)
-        Mistake(key, fmt::format("'{}' is given twice", Text(key)));
-      pairs.emplace_back(key, yaml_document_get_node(&document_, pair.value));
-    }
-    return pairs;
-  }
-
-  static std::string Choices(std::string_view word, const std::vector<std::string>& known) {
-    const std::optional<std::string> nearest = Nearest(word, known);
-    return nearest         ? fmt::format("did you mean '{}'?", *nearest)
-           : known.empty() ? "there is none"
-                           : "choose from " + Join(known, ", ");
-  }
-
-  YamlFields Fields(YamlNode node, const std::vector<std::string>& known) {
-    YamlFields fields;
-    for (const auto& [key, value] : Pairs(node)) {
-      if (std::ranges::count(known, Text(key)) == 0)
-        Mistake(key, fmt::format("there is no key '{}'; {}", Text(key), Choices(Text(key), known)));
-      fields[Text(key)] = value;
-    }
-    return fields;
-  }
-
-  YamlNode Required(YamlNode parent, YamlFields& fields, std::string_view key) {
-    if (fields[key] == nullptr) Mistake(parent, fmt::format("'{}' is missing", key));
-    return fields[key];
-  }
-
-  // Aliases can make a small file endless.
-  Json ToJson(YamlNode node, int depth) {
-    constexpr int kDeepest = 8;
-    if (depth > kDeepest || --nodes_left_ < 0)
-      Mistake(node, "it is too large or too deep for a definition");
-    if (mistake_) return {};
-    if (node->type == YAML_SCALAR_NODE)
-      return Text(node) == "true" || Text(node) == "false" ? Json(Flag(node)) : Json(Text(node));
-    Json json = node->type == YAML_SEQUENCE_NODE ? Json::array() : Json::object();
-    if (json.is_array()) {
-      for (const YamlNode item : List(node)) json.push_back(ToJson(item, depth + 1));
-    } else {
-      for (const auto& [key, value] : Pairs(node)) json[Text(key)] = ToJson(value, depth + 1);
-    }
-    return json;
-  }
-
   model::KindSighting ReadNames(YamlNode node, YamlFields& fields) {
     const auto name = [&](std::string_view key, std::string_view also) {
       const std::string_view text = Text(Required(node, fields, key));
@@ -158,7 +67,7 @@ class DefinitionReader {
     model::KindSighting names{name("kind", "-"), name("apiVersion", "./-"), name("plural", "-")};
     const std::string_view scope = Text(fields["scope"]);
     names.namespaced = scope != "Cluster";
-    if (mistake_) return names;
+    if (mistake()) return names;
     if (!scope.empty() && scope != "Cluster" && scope != "Namespaced")
       Mistake(fields["scope"], "the scope is Namespaced or Cluster");
     if (model::KindOf(names.name, names.api_version))
@@ -191,7 +100,7 @@ class DefinitionReader {
     std::optional<model::Kind> kind = model::KindOf(name, Text(fields["apiVersion"]));
     if (!kind && fields["apiVersion"] != nullptr) {
       const model::KindSighting names = ReadNames(node, fields);
-      if (!mistake_) kind = model::AddCustomKind(names);
+      if (!mistake()) kind = model::AddCustomKind(names);
     }
     if (kind && (*kind)->judged) return *kind;
     Mistake(
@@ -301,46 +210,25 @@ class DefinitionReader {
     return tests;
   }
 
-  yaml_document_t& document_;
   Definition definition_;
   bool in_done_ = false;
-  int nodes_left_ = 5000;
-  std::optional<std::pair<size_t, std::string>> mistake_;
 };
 
 }  // namespace
 
 Result<std::vector<Definition>> ParseDefinitions(std::string_view text, const std::string& origin) {
-  const auto mistake = [&](size_t line, std::string cause) {
-    return Fail({ErrorCode::kBadInput,
-                 fmt::format("a definition has a mistake at {}:{}", origin, line), std::move(cause),
-                 "see docs/custom-kinds.md"});
-  };
-  yaml_parser_t parser{};
-  yaml_parser_initialize(&parser);
-  const std::unique_ptr<yaml_parser_t, decltype(&yaml_parser_delete)> parser_owner(
-      &parser, yaml_parser_delete);
-  yaml_parser_set_input_string(
-      &parser, reinterpret_cast<const unsigned char*>(text.empty() ? "" : text.data()),
-      text.size());
   std::vector<Definition> definitions;
-  while (true) {
-    yaml_document_t document{};
-    if (yaml_parser_load(&parser, &document) == 0)
-      return mistake(parser.problem_mark.line + 1,
-                     parser.problem != nullptr ? parser.problem : "it is not YAML");
-    const std::unique_ptr<yaml_document_t, decltype(&yaml_document_delete)> owner(
-        &document, yaml_document_delete);
-    const YamlNode root = yaml_document_get_root_node(&document);
-    if (root == nullptr) break;
-    if (root->type == YAML_SCALAR_NODE && root->data.scalar.length == 0) continue;
-    DefinitionReader reader(document);
-    definitions.push_back(reader.Read(root));
-    if (const auto& found = reader.mistake()) return mistake(found->first, found->second);
-    definitions.back().line = root->start_mark.line + 1;
-  }
-  if (definitions.empty()) return mistake(1, "the file holds no definition");
-  return definitions;
+  std::optional<YamlMistake> mistake =
+      ForEachYamlDocument(text, [&](yaml_document_t& document, YamlNode root) {
+        DefinitionReader reader(document);
+        definitions.push_back(reader.Read(root));
+        return reader.mistake();
+      });
+  if (!mistake && definitions.empty()) mistake = YamlMistake{1, "the file holds no definition"};
+  if (!mistake) return definitions;
+  return Fail({ErrorCode::kBadInput,
+               fmt::format("a definition has a mistake at {}:{}", origin, mistake->line),
+               mistake->cause, "see docs/custom-kinds.md"});
 }
 
 }  // namespace truestatus::kinds

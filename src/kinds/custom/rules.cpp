@@ -174,11 +174,12 @@ void CheckDerived(const CustomResource& resource, Inquiry& inquiry) {
   }
   if (finding.fields.empty()) return;
   finding.forbids_nudge = !definition.nudge;
-  finding.advice = definition.nudge ? "Any annotation on it (a nudge, as `truestatus repair` "
-                                      "makes) has its operator count again."
-                                    : "Look in its operator's log. A restart of the operator has "
-                                      "it count again. An operator may act on "
-                                      "any write, so `truestatus repair` leaves it alone.";
+  finding.advice =
+      definition.nudge
+          ? "Any annotation on it (a nudge, as `truestatus repair` "
+            "makes) has its operator count again."
+          : "Look in its operator's log. A restart of the operator has it count again. An operator "
+            "may act on any write, so `truestatus repair` leaves it alone.";
   inquiry.Report(std::move(finding),
                  WithDelay({LastWriteBelow(resource, inquiry), dated}, definition.delay));
 }

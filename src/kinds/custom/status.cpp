@@ -73,8 +73,7 @@ class CustomCounter {
   bool Shows(size_t group, int64_t reported) {
     const ChildGroup& children = definition_.children[group];
     const model::Symbol& ns = resource_.meta.ns;
-    const bool proven =
-        facts_.cluster.coverage.Of(children.kind, ns.view()) == model::Extent::kProven;
+    const bool proven = facts_.Proves(children.kind, ns);
     const bool by_uid = children.label.empty() && !children.of;
     const bool shown = facts_.ListsAll(children.kind, ns) &&
                        (!by_uid || !resource_.meta.uid.empty()) &&

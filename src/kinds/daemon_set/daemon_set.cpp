@@ -1,8 +1,8 @@
 #include "kinds/daemon_set/daemon_set.h"
 
-#include <algorithm>
 #include <string>
 #include <vector>
+
 #include "base/text.h"
 #include "kinds/describe.h"
 #include "kinds/rollout/assess.h"
@@ -75,7 +75,7 @@ TreeNode ExplainDaemonSet(TreeBuilder& builder, const DaemonSet& set) {
     branch.notes.emplace_back("no node fits its node selector, affinity and tolerations");
   }
   const int32_t existing = Existing(builder, set.meta, set.status.current, recount.status.current);
-  TreeNode* missing = AddMissing(builder, branch, set, recount.status.desired - existing);
+  TreeNode* missing = AddMissing(builder, branch, set, recount.status.desired, existing);
   if (missing != nullptr && missing->count == recount.empty_nodes.size()) {
     missing->remark = "for " + NameSome(recount.EmptyNodeNames(), 2);
   }

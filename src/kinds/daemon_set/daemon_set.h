@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+
 #include "kinds/controller_revision.h"
 #include "kinds/workload.h"
 #include "model/meta.h"

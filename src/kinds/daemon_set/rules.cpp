@@ -7,8 +7,8 @@
 #include "kinds/daemon_set/daemon_set.h"
 #include "kinds/describe.h"
 #include "kinds/inaction.h"
+#include "status/counting.h"
 #include "verify/causes.h"
-#include "verify/rules.h"
 #include "verify/tally.h"
 
 namespace truestatus::kinds {
@@ -114,7 +114,7 @@ void JudgeDaemonSet(const DaemonSet& set, Inquiry& inquiry) {
   if (recount.rests_on_unknown_selector) inquiry.CannotTell(UnknownSelectorGap(set, inquiry));
   const verify::Headcount headcount{
       model::Pod::kKind, recount.status.current + recount.status.misscheduled,
-      set.status.current + set.status.misscheduled,
+      status::Saturated(int64_t{set.status.current} + set.status.misscheduled),
       recount.has_nodes ? recount.status.desired : recount.status.current, recount.pods.empty()};
   if (!verify::HasChildren(headcount, inquiry)) return;
   inquiry.WakeAt(recount.changes_at);

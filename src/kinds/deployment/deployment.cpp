@@ -1,12 +1,11 @@
 #include "kinds/deployment/deployment.h"
 
-#include <fmt/core.h>
 #include <algorithm>
 #include <limits>
 #include <string>
 #include <tuple>
 #include <vector>
-#include "base/text.h"
+
 #include "kinds/describe.h"
 #include "kinds/rollout/assess.h"
 

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string_view>
 #include <vector>
+
 #include "kinds/replica_set.h"
 #include "kinds/workload.h"
 #include "model/meta.h"

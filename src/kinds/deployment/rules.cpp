@@ -6,7 +6,6 @@
 #include "kinds/deployment/deployment.h"
 #include "kinds/describe.h"
 #include "verify/causes.h"
-#include "verify/rules.h"
 #include "verify/tally.h"
 
 namespace truestatus::kinds {

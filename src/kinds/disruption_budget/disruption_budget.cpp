@@ -1,9 +1,11 @@
 #include "kinds/disruption_budget/disruption_budget.h"
 
 #include <fmt/core.h>
+
 #include <set>
 #include <string>
 #include <vector>
+
 #include "base/text.h"
 #include "kinds/deployment/deployment.h"
 #include "kinds/describe.h"

@@ -4,19 +4,22 @@
 
 #include "kinds/describe.h"
 #include "kinds/disruption_budget/disruption_budget.h"
-#include "verify/rules.h"
 #include "verify/tally.h"
 
 namespace truestatus::kinds {
 namespace {
 
+// Or else the owners' sizes make up expectedPods.
+bool ExpectsItsPods(const PodDisruptionBudget& budget) {
+  return budget.min_available && !budget.min_available->percent;
+}
+
 verify::Tallies TallyBudget(const PodDisruptionBudget& budget, const BudgetRecount& recount) {
   const BudgetStatus& said = budget.status;
   const BudgetStatus& actual = recount.status;
-  const bool counts_pods = budget.min_available && !budget.min_available->percent;
   return {{"status.currentHealthy", said.current_healthy, actual.current_healthy, status::kReady},
           {"status.expectedPods", said.expected, actual.expected,
-           counts_pods ? std::optional(status::kTotal) : std::nullopt},
+           ExpectsItsPods(budget) ? std::optional(status::kTotal) : std::nullopt},
           {"status.desiredHealthy", said.desired_healthy, actual.desired_healthy},
           {"status.disruptionsAllowed", said.allowed, actual.allowed},
           verify::ConditionTally("status.conditions[DisruptionAllowed].status",
@@ -30,11 +33,10 @@ verify::Headcount CountMembers(const PodDisruptionBudget& budget, const BudgetRe
   const auto pods = static_cast<int32_t>(recount.pods.size());
   // Where the owners' sizes make up expectedPods, pods may be missing with no count saying so.
   // Nor does a finished pod vouch for the list, which a field selector may have narrowed to it.
-  const bool counts_pods = budget.min_available && !budget.min_available->percent;
   const auto active = std::ranges::count_if(
       recount.pods, [](const status::Share& share) { return share.pod->active(); });
   const bool too_few = recount.status.expected > pods ||
-                       (!all_pods_listed && !counts_pods &&
+                       (!all_pods_listed && !ExpectsItsPods(budget) &&
                         active < std::max(recount.status.expected, budget.status.current_healthy));
   const bool may_have_lost_pods =
       too_few && budget.status.current_healthy > recount.status.current_healthy;

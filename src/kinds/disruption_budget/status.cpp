@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <unordered_set>
+
 #include "kinds/replica_set.h"
 #include "status/counting.h"
 

@@ -1,8 +1,10 @@
 #include "kinds/job/job.h"
 
 #include <fmt/core.h>
+
 #include <algorithm>
 #include <string>
+
 #include "kinds/describe.h"
 
 namespace truestatus::kinds {
@@ -26,7 +28,6 @@ void ReadJob(const Value& object, Job& job) {
   job.failed = status["failed"].Count();
   const Value uncounted = status["uncountedTerminatedPods"];
   const auto uid = [](const Value& value) { return value.Name(); };
-  job.lists_uncounted = static_cast<bool>(uncounted);
   job.uncounted_succeeded = uncounted["succeeded"].Map(uid);
   job.uncounted_failed = uncounted["failed"].Map(uid);
   job.started = status["startTime"].When();

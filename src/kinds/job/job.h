@@ -4,6 +4,7 @@
 #include <optional>
 #include <string_view>
 #include <vector>
+
 #include "kinds/workload.h"
 #include "model/meta.h"
 #include "status/facts.h"
@@ -36,7 +37,6 @@ struct Job {
   // Running totals. The pods behind them may be gone, so they cannot be recounted.
   int32_t succeeded = 0;
   int32_t failed = 0;
-  bool lists_uncounted = false;  // status.uncountedTerminatedPods is present.
   std::vector<model::Symbol> uncounted_succeeded;
   std::vector<model::Symbol> uncounted_failed;
   model::Stamp started;

@@ -1,10 +1,12 @@
 #include "kinds/node/node.h"
 
 #include <fmt/core.h>
+
 #include <algorithm>
 #include <functional>
 #include <string>
 #include <vector>
+
 #include "kinds/describe.h"
 #include "kinds/volume/volume.h"
 #include "status/node.h"

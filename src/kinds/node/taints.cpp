@@ -88,8 +88,7 @@ void CheckMirroredTaints(const model::Node& node, Inquiry& inquiry) {
           fmt::format("{} the taint {}", taint.wanted ? "lacks" : "still has", taint.str());
     }
     inquiry.Compared(finding.fields.emplace_back(taint.Field(!taint.wanted)));
-    if (std::ranges::count(finding.evidence, taint.because) == 0)
-      finding.evidence.push_back(taint.because);
+    verify::AddEvidence(finding, taint.because);
     dated = dated || taint.name != "unschedulable";
   }
   if (!finding.fields.empty())
@@ -142,9 +141,9 @@ void CheckEvictionTaint(const model::Node& node, Inquiry& inquiry) {
        .evidence = {fmt::format(
            "its condition Ready is {}, and too few nodes are down for the controller to hold back",
            model::Name(node.ready.status))},
-       .advice = "Look at the controller manager's --node-eviction-rate, and restart it if that is "
-                 "not 0. Do not add the taint "
-                 "by hand before you know that the node's pods have stopped."},
+       .advice =
+           "Look at the controller manager's --node-eviction-rate, and restart it if that is not "
+           "0. Do not add the taint by hand before you know that the node's pods have stopped."},
       {.since = std::max(node.meta.created, node.ready.since).After(*queue), .unproven = true});
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string_view>
+
 #include "model/descriptor.h"
 #include "model/pod.h"
 

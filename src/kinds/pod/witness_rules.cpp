@@ -7,7 +7,6 @@
 #include "status/pod.h"
 #include "verify/causes.h"
 #include "verify/kubelet_advice.h"
-#include "verify/rules.h"
 
 namespace truestatus::kinds {
 namespace {

@@ -128,9 +128,8 @@ void CheckUsed(const ResourceQuota& quota, const QuotaRecount& recount, Inquiry&
                   .blame = {verify::ControllerOf(ResourceQuota::kKind)},
                   .advice =
                       "Its controller recounts every five minutes, and no annotation makes it do "
-                      "so sooner; a change "
-                      "of spec.hard does. If it stays wrong, run `truestatus caches`, and then "
-                      "restart the controller manager."};
+                      "so sooner; a change of spec.hard does. If it stays wrong, run `truestatus "
+                      "caches`, and then restart the controller manager."};
   CompareLists("used", quota.used, recount.used, recount.used, finding, inquiry);
   if (finding.fields.empty()) return;
   const bool too_low = std::ranges::any_of(recount.used, [&](const auto& actual) {

@@ -96,7 +96,7 @@ QuotaRecount RecountQuota(const model::ResourceQuota& quota, const status::Facts
     }
     const model::Table::Metas objects = facts.cluster.table(*kind).MetasIn(ns);
     // None at all, in a list that may be partial, says nothing.
-    const bool proven = facts.cluster.coverage.Of(*kind, ns.view()) == model::Extent::kProven;
+    const bool proven = facts.Proves(*kind, ns);
     if (!facts.ListsAll(*kind, ns) || (!proven && objects.empty() && reported != 0)) {
       if (std::ranges::count(recount.lacking, *kind) == 0) recount.lacking.push_back(*kind);
     } else if (*kind == model::Pod::kKind) {

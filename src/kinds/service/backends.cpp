@@ -1,3 +1,4 @@
+#include "kinds/service/backends.h"
 
 #include <fmt/core.h>
 
@@ -5,8 +6,8 @@
 #include <unordered_map>
 
 #include "base/text.h"
-#include "kinds/service/backends.h"
 #include "status/pod.h"
+#include "verify/tally.h"
 
 namespace truestatus::kinds {
 namespace {
@@ -15,8 +16,7 @@ using model::Truth;
 using status::Shortfall;
 
 std::string EntryPath(const Backend& backend, std::string_view field) {
-  const model::Symbol& name = backend.pod_name.empty() ? backend.ip : backend.pod_name;
-  return fmt::format("endpoints[{}]{}", name.view(), field);
+  return fmt::format("endpoints[{}]{}", backend.name().view(), field);
 }
 
 bool SamePorts(std::span<const model::Port> one, std::span<const model::Port> other) {
@@ -274,10 +274,7 @@ void ReportBackendFaults(Finding finding, std::span<const BackendFault> faults, 
   for (const BackendFault* fault : own) {
     inquiry.Compared(fault->field);
     finding.fields.push_back(fault->field);
-    if (finding.evidence.size() < kMostEvidence &&
-        std::ranges::count(finding.evidence, fault->evidence) == 0) {
-      finding.evidence.push_back(fault->evidence);
-    }
+    if (finding.evidence.size() < kMostEvidence) verify::AddEvidence(finding, fault->evidence);
   }
   finding.summary = SummarizeFault(own.front()->field);
   verify::Dating dating = own.front()->dating;

@@ -42,7 +42,7 @@ class BackendTally {
       : needs_port_(service != nullptr && !service->ports.empty()) {}
 
   void Add(const Backend& backend, std::span<const model::Port> ports) {
-    BackendState& state = states_[backend.pod_name.empty() ? backend.ip : backend.pod_name];
+    BackendState& state = states_[backend.name()];
     if (needs_port_ && ports.empty()) return;
     state = std::max(state, backend.ready ? BackendState::kReady : BackendState::kNotReady);
   }

@@ -3,13 +3,11 @@
 #include <algorithm>
 
 #include "kinds/service/backends.h"
-#include "verify/rules.h"
 #include "verify/tally.h"
 
 namespace truestatus::kinds {
 namespace {
 
-using model::Extent;
 using model::Kind;
 
 Finding BackendFinding(Kind kind) {
@@ -64,10 +62,7 @@ void JudgeEndpoints(const Service& service, Inquiry& inquiry) {
         cluster.Count(Endpoints::kKind) <= 1 &&
         !cluster.Naming<EndpointSlice>(service.meta.ns, service.meta.name).empty() &&
         inquiry.context().minor.value_or(33) >= 33;
-    if (cluster.coverage.Of(Endpoints::kKind, service.meta.ns.view()) != Extent::kProven ||
-        may_be_off) {
-      return;
-    }
+    if (!inquiry.facts().Proves(Endpoints::kKind, service.meta.ns) || may_be_off) return;
     inquiry.Begin(Endpoints::kKind, {.ns = service.meta.ns, .name = service.meta.name});
     return ReportNoObject(service, Endpoints::kKind, inquiry);
   }
@@ -97,16 +92,15 @@ std::vector<const EndpointSlice*> OwnSlices(const Service& service, const model:
     if (IsControllersSlice(slice) && slice->meta.owner.uid == service.meta.uid)
       slices.push_back(slice);
   }
-  std::ranges::sort(slices, {}, [](const EndpointSlice* slice) { return slice->meta.name.view(); });
+  SortByName(slices);
   return slices;
 }
 
 void JudgeSlices(const Service& service, Inquiry& inquiry) {
   const std::vector<const EndpointSlice*> slices = OwnSlices(service, inquiry.cluster());
   if (slices.empty()) {
-    const Extent extent =
-        inquiry.cluster().coverage.Of(EndpointSlice::kKind, service.meta.ns.view());
-    if (extent != Extent::kProven || inquiry.context().minor.value_or(0) < 21) return;
+    const bool proven = inquiry.facts().Proves(EndpointSlice::kKind, service.meta.ns);
+    if (!proven || inquiry.context().minor.value_or(0) < 21) return;
     inquiry.Begin(Service::kKind, service.meta);
     return ReportNoObject(service, EndpointSlice::kKind, inquiry);
   }
@@ -138,7 +132,7 @@ bool ListsPods(const BackendGroup& group) {
 
 void NoteServiceMissing(const model::ObjectKey& key, Inquiry& inquiry) {
   const model::Cluster& cluster = inquiry.cluster();
-  if (cluster.coverage.Of(Service::kKind, key.ns.view()) == Extent::kProven) return;
+  if (inquiry.facts().Proves(Service::kKind, key.ns)) return;
   const auto* endpoints = cluster.Find<Endpoints>(key.ns, key.name);
   if (endpoints != nullptr && std::ranges::any_of(endpoints->subsets, ListsPods)) {
     inquiry.Begin(Endpoints::kKind, endpoints->meta);
@@ -154,9 +148,7 @@ void NoteServiceMissing(const model::ObjectKey& key, Inquiry& inquiry) {
 // A Service whose backends are nowhere in the input must not pass for checked.
 void NoteBackendsMissing(const Service& service, Inquiry& inquiry) {
   const model::Cluster& cluster = inquiry.cluster();
-  const auto unlisted = [&](Kind kind) {
-    return cluster.coverage.Of(kind, service.meta.ns.view()) != Extent::kProven;
-  };
+  const auto unlisted = [&](Kind kind) { return !inquiry.facts().Proves(kind, service.meta.ns); };
   if (unlisted(Endpoints::kKind) && unlisted(EndpointSlice::kKind) &&
       cluster.Find<Endpoints>(service.meta.ns, service.meta.name) == nullptr &&
       OwnSlices(service, cluster).empty()) {

@@ -4,7 +4,6 @@
 #include <map>
 
 #include "kinds/service/backends.h"
-#include "verify/rules.h"
 
 // Whoever wrote a selectorless Service's Endpoints answers for them. Only its slices are judged.
 namespace truestatus::kinds {
@@ -110,8 +109,7 @@ bool LacksMirror(const Endpoints& endpoints, const Inquiry& inquiry) {
   return minor >= kFirstMinorToMirror && !may_be_off && !endpoints.meta.deleting() &&
          std::ranges::any_of(endpoints.subsets, has_address) &&
          std::ranges::none_of(slices, IsMirror) &&
-         cluster.coverage.Of(EndpointSlice::kKind, endpoints.meta.ns.view()) !=
-             model::Extent::kAbsent;
+         inquiry.facts().Lists(EndpointSlice::kKind, endpoints.meta.ns);
 }
 
 void ReportNoMirror(const Service& service, const Endpoints& endpoints, Inquiry& inquiry) {
@@ -155,8 +153,7 @@ void JudgeSelectorless(const Service& service, Inquiry& inquiry) {
       mirrors.push_back(slice);
     }
   }
-  std::ranges::sort(mirrors, {},
-                    [](const EndpointSlice* slice) { return slice->meta.name.view(); });
+  SortByName(mirrors);
   if (!mirrors.empty()) JudgeMirrors(*endpoints, mirrors, inquiry);
   if (mirrored && LacksMirror(*endpoints, inquiry)) ReportNoMirror(service, *endpoints, inquiry);
 }

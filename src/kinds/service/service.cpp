@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <string>
 #include <vector>
+
 #include "kinds/describe.h"
 #include "verify/chain.h"
 

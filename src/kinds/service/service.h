@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string_view>
 #include <vector>
+
 #include "explain/standing.h"
 #include "model/descriptor.h"
 #include "model/meta.h"
@@ -49,6 +50,8 @@ struct Backend {
   bool ready = true;
   model::Truth serving = model::Truth::kAbsent;      // Slices only.
   model::Truth terminating = model::Truth::kAbsent;  // Slices only.
+
+  const model::Symbol& name() const { return pod_name.empty() ? ip : pod_name; }
 };
 
 // Backends that share their ports: a slice, or one subset of an Endpoints.

@@ -39,8 +39,7 @@ std::optional<std::set<std::string>> OfferedPods(const Service& service,
   const auto add = [&](const BackendGroup& group) {
     if (group.ports.empty() && !service.ports.empty()) return;
     for (const Backend& backend : group.backends) {
-      if (backend.ready)
-        pods.insert((backend.pod_name.empty() ? backend.ip : backend.pod_name).str());
+      if (backend.ready) pods.insert(backend.name().str());
     }
   };
   const model::Meta& meta = service.meta;

@@ -81,8 +81,7 @@ status::Share AddToEndpoints(const model::Pod& pod, const Service& service,
 status::Share AddToSlices(const model::Pod& pod, const Service& service, const status::Facts& facts,
                           std::vector<WantedBackend>& wanted) {
   const bool node_gone =
-      facts.cluster.FindNode(pod.node) == nullptr &&
-      facts.cluster.coverage.Of(model::Node::kKind, "") == model::Extent::kProven;
+      facts.cluster.FindNode(pod.node) == nullptr && facts.Proves(model::Node::kKind, {});
   if (node_gone && !service.publish_not_ready) return {&pod, 0, status::Shortfall::kNodeGone};
   WantedBackend entry{.pod = &pod,
                       .ports = ResolvePorts(pod, service, facts, kSlicesReadSidecarsFrom)};

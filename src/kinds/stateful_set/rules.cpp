@@ -7,7 +7,6 @@
 #include "kinds/inaction.h"
 #include "kinds/stateful_set/stateful_set.h"
 #include "verify/causes.h"
-#include "verify/rules.h"
 #include "verify/tally.h"
 
 namespace truestatus::kinds {

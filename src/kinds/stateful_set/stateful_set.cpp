@@ -1,7 +1,9 @@
 #include "kinds/stateful_set/stateful_set.h"
 
 #include <fmt/core.h>
+
 #include <string>
+
 #include "base/text.h"
 #include "kinds/describe.h"
 #include "kinds/rollout/assess.h"
@@ -60,7 +62,7 @@ TreeNode ExplainStatefulSet(TreeBuilder& builder, const StatefulSet& set) {
       {.has_revisions = true, .knows_revision = !recount.status.update_revision.empty()});
   const int32_t existing =
       Existing(builder, set.meta, set.status.replicas, recount.status.replicas);
-  TreeNode* missing = AddMissing(builder, branch, set, set.replicas - existing);
+  TreeNode* missing = AddMissing(builder, branch, set, set.replicas, existing);
   if (missing != nullptr) {
     missing->remark =
         (missing->count > 1 ? "from " : "") + FirstMissingMember(set, builder.cluster());

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string_view>
+
 #include "kinds/controller_revision.h"
 #include "kinds/workload.h"
 #include "model/meta.h"

@@ -52,7 +52,7 @@ std::vector<const model::Pod*> PodsUsing(const VolumeAttachment& attachment,
         std::ranges::count(pod->claims, volume->claim.name) > 0)
       pods.push_back(pod);
   }
-  std::ranges::sort(pods, {}, [](const model::Pod* pod) { return pod->meta.name.view(); });
+  SortByName(pods);
   return pods;
 }
 
@@ -104,9 +104,8 @@ void JudgeAttachment(const VolumeAttachment& attachment, Inquiry& inquiry) {
        .blame = {kAttacher},
        .evidence = {"a volume that only one node may have cannot go to another meanwhile"},
        .advice = "Kubernetes waits up to six minutes for an unmount, and then detaches it. If it "
-                 "stays, make sure that "
-                 "nothing on that machine writes to the volume, and then delete the "
-                 "VolumeAttachment. Leave its finalizer."},
+                 "stays, make sure that nothing on that machine writes to the volume, and then "
+                 "delete the VolumeAttachment. Leave its finalizer."},
       // Neither a node nor a pod leaves a date when it goes. Other programs make attachments too.
       {.since = inquiry.LastWrite(attachment.meta),
        .dated = false,
@@ -133,11 +132,12 @@ KeyList VolumeOfAttachment(const model::Cluster& cluster, const model::ObjectKey
   return {{model::PersistentVolume::kKind, {}, attachment->volume}};
 }
 
-template <typename T>
-KeyList KeysOfAll(const T& objects) {
-  KeyList keys;
-  for (const auto* object : objects) keys.push_back(model::KeyOf(*object));
-  return keys;
+std::vector<const VolumeAttachment*> AttachmentsOf(const model::Symbol& volume,
+                                                   const model::Cluster& cluster) {
+  std::vector<const VolumeAttachment*> all = cluster.All<VolumeAttachment>();
+  std::erase_if(all, [&](const VolumeAttachment* one) { return one->volume != volume; });
+  SortByName(all);
+  return all;
 }
 
 KeyList AttachmentsOfVolume(const model::Cluster& cluster, const model::ObjectKey& volume) {
@@ -186,14 +186,6 @@ void CheckListsNeeded(const model::Node& node, const VolumeAttachment& attachmen
 }
 
 }  // namespace
-
-std::vector<const VolumeAttachment*> AttachmentsOf(const model::Symbol& volume,
-                                                   const model::Cluster& cluster) {
-  std::vector<const VolumeAttachment*> all = cluster.All<VolumeAttachment>();
-  std::erase_if(all, [&](const VolumeAttachment* one) { return one->volume != volume; });
-  std::ranges::sort(all, {}, [](const VolumeAttachment* one) { return one->meta.name.view(); });
-  return all;
-}
 
 KeyList VolumesAttachedTo(const model::Cluster& cluster, const model::ObjectKey& node) {
   KeyList volumes;

@@ -133,9 +133,8 @@ void JudgePhase(const T& object, Inquiry& inquiry) {
                   .evidence = {binding.because},
                   .advice =
                       "Its controller looks again every 15 s, so no nudge helps. Look in the "
-                      "controller manager's log for a "
-                      "refused write. Never edit a phase or a claimRef: a volume that is released "
-                      "can lose its data."};
+                      "controller manager's log for a refused write. Never edit a phase or a "
+                      "claimRef: a volume that is released can lose its data."};
   verify::AddField(finding, field);
   // A deletion leaves no date, nor does the removal of a claimRef but in managedFields.
   const bool dated = binding.other == &object.meta ? static_cast<bool>(object.meta.spec_written)
@@ -157,7 +156,7 @@ void SettlePhase(TreeBuilder& builder, TreeNode& branch, const T& object) {
 std::multimap<uint32_t, model::ObjectKey> AttachmentsByVolume(const model::Cluster& cluster,
                                                               const status::Facts& /*facts*/) {
   std::vector<const model::VolumeAttachment*> all = cluster.All<model::VolumeAttachment>();
-  std::ranges::sort(all, {}, [](const auto* one) { return one->meta.name.view(); });
+  SortByName(all);
   std::multimap<uint32_t, model::ObjectKey> by_volume;
   for (const auto* one : all) by_volume.emplace(one->volume.id(), model::KeyOf(*one));
   return by_volume;
@@ -176,7 +175,6 @@ TreeNode ExplainVolume(TreeBuilder& builder, const Volume& volume) {
 }
 
 TreeNode ExplainClaim(TreeBuilder& builder, const Claim& claim) {
-  const model::Cluster& cluster = builder.cluster();
   TreeNode branch = builder.Start(model::KeyOf(claim));
   if (!claim.storage_class.empty()) branch.remark = "class " + claim.storage_class.str();
   if (!claim.volume.empty()) {
@@ -187,8 +185,7 @@ TreeNode ExplainClaim(TreeBuilder& builder, const Claim& claim) {
     branch.children.push_back(explain::BuildTree(builder, {Volume::kKind, {}, volume->name}));
   }
   if (claim.phase == "Pending") {
-    const std::string warning = explain::LatestWarning(
-        cluster, claim.meta, {"ProvisioningFailed", "FailedBinding", "VolumeMismatch"});
+    const std::string warning = WhyUnbound(claim, builder.cluster());
     branch.notes.push_back(fmt::format("it has had no volume for {}{}{}",
                                        explain::AgeOf(claim.meta.created, builder.facts().now),
                                        warning.empty() ? "" : ": ", warning));

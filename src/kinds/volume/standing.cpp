@@ -12,8 +12,7 @@
 namespace truestatus::kinds {
 namespace {
 
-// A volume that was made by hand binds whether its class exists or not. The binder looks every 15
-// s.
+// A volume made by hand binds whether its class exists or not. The binder looks every 15 s.
 constexpr Seconds kClassPatience{20};
 
 Standing WithoutClass(const model::PersistentVolumeClaim& claim, const status::Facts& facts) {
@@ -39,14 +38,18 @@ std::unordered_set<model::ObjectKey> ClaimsInUse(const model::Cluster& cluster,
 
 }  // namespace
 
+std::string WhyUnbound(const model::PersistentVolumeClaim& claim, const model::Cluster& cluster) {
+  return explain::LatestWarning(cluster, claim.meta,
+                                {"ProvisioningFailed", "FailedBinding", "VolumeMismatch"});
+}
+
 Standing StandingOfClaim(TreeBuilder& builder, const model::PersistentVolumeClaim& claim) {
   const status::Facts& facts = builder.facts();
   if (claim.phase == "Bound") {
     return {.code = "bound", .summary = "bound to " + claim.volume.str(), .verified = false};
   }
   if (claim.phase == "Lost") return {State::kFailed, "lost", "it has lost its volume"};
-  const std::string warning = explain::LatestWarning(
-      facts.cluster, claim.meta, {"ProvisioningFailed", "FailedBinding", "VolumeMismatch"});
+  const std::string warning = WhyUnbound(claim, facts.cluster);
   Standing pending{State::kWaiting, "unbound", "it has no volume", warning};
   if (claim.storage_class.empty() || !claim.volume.empty()) return pending;
 

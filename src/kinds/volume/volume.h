@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -13,14 +14,14 @@ namespace rule {
 inline constexpr std::string_view kNodeVolumesWrong = "node-volumes-wrong";
 }  // namespace rule
 
-std::vector<const model::VolumeAttachment*> AttachmentsOf(const model::Symbol& volume,
-                                                          const model::Cluster& cluster);
-
 // The two ends of the edge from a Node to the PersistentVolumes of its attachments.
 std::vector<model::ObjectKey> VolumesAttachedTo(const model::Cluster& cluster,
                                                 const model::ObjectKey& node);
 std::vector<model::ObjectKey> NodesAttaching(const model::Cluster& cluster,
                                              const model::ObjectKey& volume);
+
+// The latest Event on why a claim has no volume; empty if there is none.
+std::string WhyUnbound(const model::PersistentVolumeClaim& claim, const model::Cluster& cluster);
 
 explain::Standing StandingOfClaim(explain::TreeBuilder& builder,
                                   const model::PersistentVolumeClaim& claim);

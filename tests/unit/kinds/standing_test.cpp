@@ -1,5 +1,6 @@
 #include "explain/standing.h"
 
+#include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include "explain/tree_builder.h"
@@ -42,6 +43,19 @@ TEST(StandingTest, AClaimMayWaitOnlyForAConsumerThatItLacks) {
   model::Object young = claim;
   MetaOf(young).created = kNow - 5s;
   EXPECT_EQ(StandingAmong(young), "waiting missing-class");
+}
+
+TEST(StandingTest, NoPodIsMissingBelowASizeThatIsNegative) {
+  const model::Object pod = Stored(
+      "pod", "p",
+      "metadata: {ownerReferences: [{apiVersion: apps/v1, kind: ReplicaSet, name: r, uid: uid-r, "
+      "controller: true}]}, spec: {containers: [{name: main}]}");
+  const auto explained = [&](const std::string& replicas) {
+    const model::Object set = Stored("rs", "r", "spec: {selector: {}, replicas: " + replicas + "}");
+    return ExplanationOf(Scene(set, pod), model::KeyOf(set));
+  };
+  EXPECT_THAT(explained("3"), testing::HasSubstr("2 missing pods"));
+  EXPECT_THAT(explained("-2147483648"), testing::Not(testing::HasSubstr("missing pod")));
 }
 
 TEST(StandingTest, AMissingSecretIsACauseOnlyWhileTheKubeletSaysSo) {
