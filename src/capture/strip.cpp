@@ -5,7 +5,6 @@
 #include "base/json.h"
 #include "decode/decoder.h"
 #include "model/descriptor.h"
-#include "model/evidence.h"
 #include "model/meta.h"
 #include "model/refusal.h"
 #include "model/selector_syntax.h"
@@ -17,8 +16,9 @@ namespace {
 // the parts that the lists share. In both:
 //   1         keeps a value whole
 //   {...}     keeps those members, of an object or of each in a list; {} only that it is there
-//   "name"    applies the rule of that name, or "message", "annotations" or "scalar", which are
-//   code "digest"  as a member, adds the digest of the whole template
+//   "name"    applies the rule of that name, or "message", "annotations" or "scalar",
+//             which are code
+//   "digest"  as a member, adds the digest of the whole template
 constexpr std::string_view kSharedRules = R"({
 "metadata": {
   "name": 1, "namespace": 1, "uid": 1, "resourceVersion": 1, "generation": 1, "labels": 1,
@@ -104,9 +104,8 @@ Json KeepAnnotations(const Json& annotations) {
         model::ParseSelector(StringAt(annotations, {key})).value_or(model::Selector()).str();
   }
   if (!At(annotations, {model::kOpenShiftUidRange}).is_null()) kept[model::kOpenShiftUidRange] = "";
-  constexpr std::string_view kTriggerTime = "endpoints.kubernetes.io/last-change-trigger-time";
-  if (const auto time = ParseTime(StringAt(annotations, {kTriggerTime}))) {
-    kept[kTriggerTime] = FormatTime(*time);
+  if (const auto time = ParseTime(StringAt(annotations, {model::kTriggerTimeAnnotation}))) {
+    kept[model::kTriggerTimeAnnotation] = FormatTime(*time);
   }
   constexpr std::string_view kLeader = "control-plane.alpha.kubernetes.io/leader";
   if (!At(annotations, {kLeader}).is_null()) kept[kLeader] = "";

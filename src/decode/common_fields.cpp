@@ -1,6 +1,7 @@
 #include <arpa/inet.h>
 
 #include <algorithm>
+#include <array>
 #include <string>
 
 #include "base/text.h"
@@ -16,7 +17,7 @@ void ReadAnnotations(const Value& annotations, model::Meta& meta) {
   annotations.ForEachMember([&](std::string_view key, const Value& value) {
     if (count < kept.size() && std::ranges::find(kKept, key) != kKept.end()) {
       kept[count++] = {key, value.Text()};
-    } else if (key == "endpoints.kubernetes.io/last-change-trigger-time") {
+    } else if (key == model::kTriggerTimeAnnotation) {
       // Anyone may write an annotation, so a bad time here is no fault of the file.
       if (const auto time = ParseTime(value.PeekText())) Touch(meta, *time);
     }

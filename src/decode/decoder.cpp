@@ -5,6 +5,7 @@
 #include "decode/fields.h"
 #include "decode/piece.h"
 #include "model/descriptor.h"
+#include "model/evidence.h"
 
 namespace truestatus::decode {
 

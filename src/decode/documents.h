@@ -7,7 +7,6 @@
 #include <string_view>
 
 #include "decode/piece.h"
-#include "model/coverage.h"
 #include "model/object.h"
 
 namespace truestatus::decode {

@@ -1,18 +1,15 @@
 #pragma once
 
-#include <array>
+#include <algorithm>
 #include <cstdint>
 #include <initializer_list>
-#include <memory>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 #include "decode/value.h"
-#include "model/evidence.h"
 #include "model/node.h"
 #include "model/object.h"
-#include "model/pod.h"
 
 // The fields that several kinds have, for the readers in kinds/.
 namespace truestatus::decode {

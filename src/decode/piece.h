@@ -50,6 +50,11 @@ inline tl::unexpected<Error> MalformedAt(size_t line, std::string_view cause) {
   return Malformed("line " + std::to_string(line) + ": " + std::string(cause));
 }
 
+inline std::string TooDeep() {
+  return "the data is nested deeper than the limit of " + std::to_string(kDeepestNesting) +
+         " levels";
+}
+
 inline tl::unexpected<Error> TooLarge(size_t line) {
   const std::string limit = std::to_string(kLargestObject / kMebibyte);
   return MalformedAt(line, "an object is larger than the limit of " + limit + " MiB");

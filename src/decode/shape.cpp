@@ -1,6 +1,5 @@
-#include <array>
-
 #include <algorithm>
+
 #include "base/text.h"
 #include "decode/fields.h"
 #include "model/descriptor.h"

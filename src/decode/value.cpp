@@ -30,7 +30,7 @@ bool SameKey(std::string_view one, std::string_view other) {
 std::string ParseFailure(simdjson::error_code code) {
   switch (code) {
     case simdjson::DEPTH_ERROR:
-      return fmt::format("the data is nested deeper than the limit of {} levels", kDeepestNesting);
+      return TooDeep();
     case simdjson::UTF8_ERROR:
       return "the text is not valid UTF-8";
     case simdjson::EMPTY:

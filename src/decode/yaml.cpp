@@ -142,10 +142,7 @@ class YamlBuilder {
 
   Result<> Open(bool is_map, std::string_view anchor) {
     if (AtKey()) return MalformedAt(line_, "a key is not text");
-    if (levels_.size() >= kDeepestNesting) {
-      return MalformedAt(line_, fmt::format("the data is nested deeper than the limit of {} levels",
-                                            kDeepestNesting));
-    }
+    if (levels_.size() >= kDeepestNesting) return MalformedAt(line_, TooDeep());
     StartNode();
     if (!is_map && lists_ == Lists::kCut && AtItems()) {
       json_.append(levels_.empty() ? "{}" : "[]}");

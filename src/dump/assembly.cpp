@@ -29,11 +29,6 @@ bool IsPlaceholder(std::string_view uid) {
          StartsWithAny(uid, {"REDACTED", "redacted", "xxx", "XXX"});
 }
 
-bool OwnsOthers(model::Kind kind) {
-  return std::ranges::count(model::DescriptorOf(kind).edges, model::Relation::kOwns,
-                            &model::Edge::relation) > 0;
-}
-
 }  // namespace
 
 bool Assembly::Add(decode::FoundObject found, bool second_copy) {
@@ -100,7 +95,7 @@ void Assembly::ForgetUnknownUids(model::Kind kind, model::Meta& meta) {
   const bool orphan = meta.owner && unknown(meta.owner.uid);
   if (orphan) meta.owner.uid = model::Symbol("***");  // No owner has this one.
   if (unknown(meta.uid)) meta.uid = {};
-  const bool needs_uid = kind == model::Pod::kKind || OwnsOthers(kind) ||
+  const bool needs_uid = kind == model::Pod::kKind || model::OwnsOthers(kind) ||
                          (kind == kinds::Service::kKind && meta.created);
   const bool needs_owner = kind->judged || kind == kinds::ControllerRevision::kKind;
   if ((needs_uid && meta.uid.empty()) || (orphan && needs_owner)) {

@@ -1,12 +1,11 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
+#include <map>
 #include <set>
 #include <string>
 #include <vector>
 
-#include <map>
 #include "decode/documents.h"
 #include "dump/assembly.h"
 #include "dump/layout.h"

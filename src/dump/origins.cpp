@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+
 #include "model/evidence.h"
 
 namespace truestatus::dump {

@@ -9,7 +9,7 @@ namespace truestatus::explain {
 // "container main", "init container migrate", "sidecar proxy".
 std::string ContainerLabel(const model::ContainerSpec& container);
 
-// "running, ready", "waiting: CrashLoopBackOff", "exited with code 1". `state` may be null.
+// "running, ready", "CrashLoopBackOff", "exited with code 1". `state` may be null.
 std::string ContainerStateText(const model::ContainerStatus* state);
 
 // Why the container holds its pod back.

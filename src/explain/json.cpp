@@ -8,13 +8,6 @@
 namespace truestatus::explain {
 namespace {
 
-template <typename T>
-Json ArrayOf(const std::vector<T>& items) {
-  Json array = Json::array();
-  for (const T& item : items) array.push_back(report::ToJson(item));
-  return array;
-}
-
 Json MembersJson(const std::vector<Member>& members) {
   Json array = Json::array();
   for (const Member& member : members) {
@@ -32,7 +25,7 @@ void AddJudgement(Json& json, const TreeNode& branch) {
   if (branch.part == Part::kObject) json["object"] = report::ToJson(judgement.object);
   json["verdict"] = verify::Name(judgement.verdict);
   json["firstWrongHop"] = judgement.verdict == verify::Verdict::kWrong;
-  json["fields"] = ArrayOf(judgement.compared);
+  json["fields"] = report::JsonArray(judgement.compared);
 }
 
 Json BranchJson(const TreeNode& branch) {
@@ -68,8 +61,8 @@ Json ToJson(const Explanation& explanation) {
   json["object"] = report::ToJson(explanation.object);
   json["verdict"] = verify::Name(explanation.verdict);
   json["tree"] = BranchJson(explanation.root);
-  json["findings"] = ArrayOf(explanation.findings);
-  json["gaps"] = ArrayOf(explanation.gaps);
+  json["findings"] = report::JsonArray(explanation.findings);
+  json["gaps"] = report::JsonArray(explanation.gaps);
   return json;
 }
 

@@ -136,7 +136,7 @@ Reason NotYetAvailable(const status::Share& share, Time now) {
   return {.why = Why::kNotYetAvailable,
           .summary = "it is ready, and waits out minReadySeconds",
           .detail = share.available_at
-                        ? "available in " + FormatAge(std::max(share.available_at.time() - now, {}))
+                        ? "available in " + FormatAge(share.available_at.time() - now)
                         : "its Ready condition has no time to count from"};
 }
 

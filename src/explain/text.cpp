@@ -243,11 +243,7 @@ void WriteText(std::ostream& out, const Explanation& explanation,
   if (!trouble.empty()) out << options.style(Tone::kCaution, trouble) << '\n';
   const bool shows_ages = !trouble.empty() || !explanation.findings.empty();
   if (shows_ages && explanation.now_source == verify::NowSource::kNewestEvent) {
-    out << options.style(
-               Tone::kQuiet,
-               fmt::format("Ages are as of {}, the dump's newest event; --now sets another time.",
-                           FormatTime(explanation.now)))
-        << '\n';
+    out << options.style(Tone::kQuiet, report::AgesAsOf(explanation.now)) << '\n';
   }
   for (const std::string& gap : report::GapTexts(explanation.gaps)) {
     out << options.style(Tone::kQuiet, fmt::format("Not checked: {}.", gap)) << '\n';

@@ -1,9 +1,10 @@
 #include "explain/tree_builder.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <map>
 
-#include <fmt/core.h>
 #include "base/text.h"
 #include "model/descriptor.h"
 #include "verify/causes.h"

@@ -16,8 +16,8 @@ struct Doubt {
 
 Doubt DoubtBelow(const TreeNode& branch);
 
-// Builds one tree. It asks the Judge once for each unit, and keeps
-// the findings of every object that it hands out, so that folding loses none.
+// Builds one tree. It asks the Judge once for each unit, and keeps the findings of every object
+// that it hands out, so that folding loses none.
 class TreeBuilder {
  public:
   TreeBuilder(const Subject& subject, bool fold);

@@ -27,8 +27,6 @@ std::string EventsUnread(const model::Cluster& cluster, const model::Symbol& ns)
   return read ? "" : "Events could say why, but were not read";
 }
 
-std::string AgeOf(model::Stamp stamp, Time now) {
-  return FormatAge(std::max(now - stamp.time(), Seconds{0}));
-}
+std::string AgeOf(model::Stamp stamp, Time now) { return FormatAge(now - stamp.time()); }
 
 }  // namespace truestatus::explain

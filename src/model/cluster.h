@@ -49,6 +49,11 @@ class Cluster {
   const T* Find(const Symbol& ns, const Symbol& name) const {
     return Of<T>().Find(ns, name);
   }
+  // Null too if `key` is of another kind.
+  template <typename T>
+  const T* Find(const ObjectKey& key) const {
+    return key.kind == T::kKind ? Find<T>(key.ns, key.name) : nullptr;
+  }
   template <typename T>
   std::vector<const T*> All() const {
     return Of<T>().All();

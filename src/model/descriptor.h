@@ -89,4 +89,7 @@ struct Descriptor {
 std::span<const Descriptor> Registry();
 const Descriptor& DescriptorOf(Kind kind);
 
+// Whether it has a kOwns edge.
+bool OwnsOthers(Kind kind);
+
 }  // namespace truestatus::model

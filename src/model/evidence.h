@@ -1,14 +1,14 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
+#include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include <algorithm>
-#include <array>
-#include <optional>
-#include <span>
 #include "model/meta.h"
 
 // What has no status to judge, but explains or contradicts one.

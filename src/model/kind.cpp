@@ -1,10 +1,9 @@
 #include "model/kind.h"
 
-#include <array>
-#include <string>
-
 #include <algorithm>
+#include <string>
 #include <vector>
+
 #include "base/text.h"
 #include "model/descriptor.h"
 
@@ -29,6 +28,16 @@ std::string_view WithoutVersion(std::string_view qualifier) {
   return dot == std::string_view::npos ? "" : qualifier.substr(dot + 1);
 }
 
+// Found once: one thread may be defining a custom kind anew while others decode a dump.
+std::span<const Kind> BuiltInKinds() {
+  static const std::span<const Kind> kBuiltIn = [] {
+    const std::span<const Kind> all = AllKinds();
+    return std::span(all.begin(),
+                     std::ranges::find_if(all, [](Kind kind) { return kind->custom; }));
+  }();
+  return kBuiltIn;
+}
+
 }  // namespace
 
 std::string_view KindInfo::group() const { return GroupOf(api_version); }
@@ -41,6 +50,10 @@ const Descriptor& DescriptorOf(Kind kind) {
   return *std::ranges::find(Registry(), kind, &Descriptor::kind);
 }
 
+bool OwnsOthers(Kind kind) {
+  return std::ranges::count(DescriptorOf(kind).edges, Relation::kOwns, &Edge::relation) > 0;
+}
+
 std::strong_ordering Kind::operator<=>(const Kind& other) const {
   if (*this == other) return std::strong_ordering::equal;
   const std::span<const Kind> all = AllKinds();
@@ -48,8 +61,7 @@ std::strong_ordering Kind::operator<=>(const Kind& other) const {
 }
 
 std::optional<Kind> KindOf(std::string_view name, std::string_view api_version) {
-  for (const Kind kind : AllKinds()) {
-    if (kind->custom) break;
+  for (const Kind kind : BuiltInKinds()) {
     if (kind->name == name && (api_version.empty() || ServedBy(*kind, GroupOf(api_version)))) {
       return kind;
     }

@@ -34,6 +34,9 @@ inline constexpr std::array kKept{kRevision,     kDesiredReplicas, kTemplateGene
 inline constexpr std::array<std::string_view, 2> kNodeSelectorAnnotations{
     "scheduler.alpha.kubernetes.io/node-selector", "openshift.io/node-selector"};
 inline constexpr std::string_view kOpenShiftUidRange = "openshift.io/sa.scc.uid-range";
+// Only its time is kept, in Meta::touched.
+inline constexpr std::string_view kTriggerTimeAnnotation =
+    "endpoints.kubernetes.io/last-change-trigger-time";
 
 // The field manager of our own writes. They are no sign that an object has changed.
 inline constexpr std::string_view kFieldManager = "truestatus";

@@ -4,7 +4,6 @@
 #include <map>
 #include <set>
 #include <string_view>
-#include <vector>
 
 namespace truestatus::model {
 namespace {

@@ -17,7 +17,7 @@ class Store {
 
   const T* Find(uint64_t id) const {
     const uint32_t slot = SlotOf(id);
-    return slot == kNone ? nullptr : &chunks_[slot / kChunk][slot % kChunk];
+    return slot == kNone ? nullptr : &At(slot);
   }
   T* Find(uint64_t id) {
     const uint32_t slot = SlotOf(id);
@@ -47,8 +47,8 @@ class Store {
 
   template <typename Visit>
   void ForEach(Visit visit) const {
-    for (size_t slot = 0; slot < next_.size(); ++slot) {
-      if (next_[slot] != kVacant) visit(chunks_[slot / kChunk][slot % kChunk]);
+    for (uint32_t slot = 0; slot < next_.size(); ++slot) {
+      if (next_[slot] != kVacant) visit(At(slot));
     }
   }
 
@@ -58,6 +58,7 @@ class Store {
   static constexpr size_t kChunk = 128;
 
   T& At(uint32_t slot) { return chunks_[slot / kChunk][slot % kChunk]; }
+  const T& At(uint32_t slot) const { return chunks_[slot / kChunk][slot % kChunk]; }
 
   size_t Bucket(uint64_t id) const {
     const uint64_t mixed = (id ^ id >> 29U) * 0x9E3779B97F4A7C15U;
@@ -66,7 +67,7 @@ class Store {
 
   uint32_t SlotOf(uint64_t id) const {
     uint32_t slot = heads_.empty() ? kNone : heads_[Bucket(id)];
-    while (slot != kNone && IdOf()(chunks_[slot / kChunk][slot % kChunk]) != id) slot = next_[slot];
+    while (slot != kNone && IdOf()(At(slot)) != id) slot = next_[slot];
     return slot;
   }
 

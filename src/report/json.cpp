@@ -12,13 +12,6 @@ namespace {
 
 using verify::Verdict;
 
-template <typename Items>
-Json JsonArray(const Items& items) {
-  Json array = Json::array();
-  for (const auto& item : items) array.push_back(ToJson(item));
-  return array;
-}
-
 Json BeforeFindings(const verify::Report& report, const std::optional<Origin>& origin) {
   Json json = Document("Report");
   if (origin) json["cluster"] = ToJson(*origin);

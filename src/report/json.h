@@ -4,7 +4,7 @@
 #include <optional>
 #include <string_view>
 
-#include "base/json_fwd.h"
+#include "base/json.h"
 #include "report/text.h"
 #include "verify/report.h"
 
@@ -25,6 +25,13 @@ Json ToJson(const model::Gap& gap);
 Json ToJson(const model::StaleCache& cache);
 Json ToJson(const Origin& origin);  // A document's "cluster".
 Json ToJson(const verify::Report& report);
+
+template <typename Items>
+Json JsonArray(const Items& items) {
+  Json array = Json::array();
+  for (const auto& item : items) array.push_back(ToJson(item));
+  return array;
+}
 
 // Each holds no more than one finding in memory at a time.
 void WriteJson(std::ostream& out, const verify::Report& report,

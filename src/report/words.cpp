@@ -72,6 +72,11 @@ std::string AgeText(const verify::Finding& finding, Time now) {
   return finding.since && *finding.since < now ? "for " + FormatAge(now - *finding.since) : "";
 }
 
+std::string AgesAsOf(Time newest_event) {
+  return fmt::format("Ages are as of {}, the dump's newest event; --now sets another time.",
+                     FormatTime(newest_event));
+}
+
 std::string Sentence(std::string_view text) {
   if (text.empty()) return "";
   // The first word may be an object's name, in which case matters.

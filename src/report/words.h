@@ -18,6 +18,9 @@ std::string Statement(const verify::Finding& finding);
 // "for 2h47m"; empty if the finding has no date.
 std::string AgeText(const verify::Finding& finding, Time now);
 
+// For a dump that does not say when it was taken.
+std::string AgesAsOf(Time newest_event);
+
 // With a capital and a full stop. A name at the start keeps its spelling.
 std::string Sentence(std::string_view text);
 

@@ -53,8 +53,7 @@ std::vector<std::string> TypesRemaining(const model::Namespace& ns) {
 }  // namespace
 
 Trail Tracer::OfDeletion(const Key& key, const model::Meta& meta) {
-  const auto* pod =
-      key.kind == model::Pod::kKind ? cluster_.Find<model::Pod>(key.ns, key.name) : nullptr;
+  const auto* pod = cluster_.Find<model::Pod>(key);
   Trail trail = pod != nullptr && !pod->terminal() ? OfAilingNode(pod->node) : Trail();
   if (!trail.causes.empty()) return trail;
   if (IsYoung(pod != nullptr ? std::max(meta.deleted, pod->uncharged_at) : meta.deleted))

@@ -95,8 +95,7 @@ Json ToJson(const View& view) {
   for (const Cause& cause : summary.causes) json["causes"].push_back(CauseJson(view, cause));
   json["underWay"] = ThingsJson(summary.under_way);
   json["unknown"] = ThingsJson(summary.unknown);
-  json["gaps"] = Json::array();
-  for (const model::Gap& gap : summary.gaps) json["gaps"].push_back(report::ToJson(gap));
+  json["gaps"] = report::JsonArray(summary.gaps);
   json["notes"] = summary.notes;
   for (const std::string& note : view.report.notes) json["notes"].push_back(note);
   return json;

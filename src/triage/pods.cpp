@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "explain/container.h"
 #include "kinds/deployment/deployment.h"
 #include "kinds/standing.h"
 #include "triage/tracer.h"

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/text.h"
 #include "explain/warnings.h"
 #include "kinds/volume/storage_class.h"
 #include "model/volume.h"

@@ -66,9 +66,10 @@ class Sorter {
       if (finding.verdict == verify::Verdict::kWrong) strays.push_back(finding.object.key);
     }
     // Owners come first, since one may know better than its pod what holds that.
-    std::sort(things.begin(), things.end());
-    std::stable_partition(things.begin(), things.end(),
-                          [](const Key& key) { return key.kind != model::Pod::kKind; });
+    std::ranges::sort(things, [](const Key& one, const Key& other) {
+      const bool other_is_pod = other.kind == model::Pod::kKind;
+      return (one.kind == model::Pod::kKind) == other_is_pod ? one < other : other_is_pod;
+    });
     std::sort(strays.begin(), strays.end());
     for (const Key& key : things) {
       if (summary_.unwell.size() == enough) return Finish(report);

@@ -20,6 +20,8 @@ enum class Impact : uint8_t {
   kStuck,     // No traffic is known to suffer.
 };
 
+inline constexpr const char* kDataPlane = "The network's data plane was not looked at.";
+
 struct Thing {
   model::ObjectKey key;
   std::string glance;  // Follows its name: "0/1 available". May be empty.

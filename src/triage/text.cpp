@@ -169,11 +169,9 @@ std::vector<std::string> View::Closing() const {
   if (gaps.size() > kMostGaps)
     lines.push_back(fmt::format("Not checked: {} more, in -o json.", gaps.size() - kMostGaps));
   for (const std::string& note : report.notes) lines.push_back(report::Sentence(note));
-  if (summary.causes.empty()) lines.emplace_back("The network's data plane was not looked at.");
+  if (summary.causes.empty()) lines.emplace_back(kDataPlane);
   if (report.now_source == verify::NowSource::kNewestEvent && others) {
-    lines.push_back(
-        fmt::format("Ages are as of {}, the dump's newest event; --now sets another time.",
-                    FormatTime(report.now)));
+    lines.push_back(report::AgesAsOf(report.now));
   }
   return lines;
 }

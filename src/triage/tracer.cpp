@@ -18,11 +18,6 @@ namespace {
 
 constexpr int kGracesToStart = 10;
 
-bool KeepsPods(model::Kind kind) {
-  return std::ranges::count(model::DescriptorOf(kind).edges, model::Relation::kOwns,
-                            &model::Edge::relation) > 0;
-}
-
 }  // namespace
 
 std::string IdOf(const Key& key) { return key.ns.str() + "/" + key.str(); }
@@ -87,11 +82,8 @@ void Tracer::AddFindings(const verify::Report& report) {
         suspicions_.emplace(above.object.key, &finding);
     }
     if (finding.verdict != verify::Verdict::kWrong || false_statuses_.contains(key)) continue;
-    const auto* pod = cluster_.Find<model::Pod>(key.ns, key.name);
-    if (key.kind == model::Pod::kKind && pod != nullptr &&
-        explain::IsAiling(status::HealthOf(pod->node, facts_))) {
-      continue;
-    }
+    const auto* pod = cluster_.Find<model::Pod>(key);
+    if (pod != nullptr && explain::IsAiling(status::HealthOf(pod->node, facts_))) continue;
     std::vector<std::string> fields;
     std::ranges::transform(finding.fields, std::back_inserter(fields), report::FieldText);
     false_statuses_[key] = Blame(
@@ -136,7 +128,7 @@ Trail Tracer::Dispatch(const Key& key, const model::Meta& meta) {
   if (kind == kinds::HorizontalPodAutoscaler::kKind) return OfAutoscaler(key);
   if (kind == model::PersistentVolumeClaim::kKind) return OfClaim(key);
   if (kind == model::VolumeAttachment::kKind) return OfAttachment(key);
-  if (KeepsPods(kind)) return OfWorkload(key, meta);
+  if (model::OwnsOthers(kind)) return OfWorkload(key, meta);
   const explain::Standing standing = explain::StandingOf(builder_, key);
   if (standing.state == explain::State::kDone) return {};
   if (IsYoung(meta.touched)) return {.young = true};
@@ -159,8 +151,7 @@ Trail Tracer::OfCustom(const Key& key) {
   trail.impact = Impact::kDegraded;
   bool explained = false;
   for (const Key& child : Owned(key)) {
-    const auto* pod =
-        child.kind == model::Pod::kKind ? cluster_.Find<model::Pod>(child.ns, child.name) : nullptr;
+    const auto* pod = cluster_.Find<model::Pod>(child);
     if (pod == nullptr || !pod->terminal()) explained = trail.Add(Follow(child)) || explained;
   }
   if (explained || false_statuses_.contains(key)) return trail;

@@ -71,10 +71,12 @@ class Tracer {
 
   // traffic.cpp
   Trail OfService(const Key& key);
-  Trail OfEmptyService(const Key& key);
   Trail OfUse(const Key& user, const model::ServiceUse& use);
   Trail OfWebhook(const std::string& name);
   Trail OfAPIService(const Key& key);
+
+  // selectors.cpp
+  Trail OfEmptyService(const Key& key);
 
   // storage.cpp
   Trail OfClaimsOf(const model::Pod& pod);

@@ -58,8 +58,7 @@ const char* AdviceOnRefusal(By by) {
 Trail Tracer::OfWorkload(const Key& key, const model::Meta& meta) {
   const explain::Standing standing = explain::StandingOf(builder_, key);
   if (standing.state == explain::State::kDone) return {};
-  const auto* job =
-      key.kind == kinds::Job::kKind ? cluster_.Find<kinds::Job>(key.ns, key.name) : nullptr;
+  const auto* job = cluster_.Find<kinds::Job>(key);
   Cause own{.code = standing.code,
             .object = key,
             .summary = standing.summary,
@@ -97,9 +96,7 @@ Trail Tracer::OfWorkload(const Key& key, const model::Meta& meta) {
       if (!holds.empty()) known.push_back(holds.front().str());
       own.detail = Join(known, "; ");
     }
-    if (has_pods)
-      own.advice =
-          "Look in the controller manager's log. The network's data plane was not looked at.";
+    if (has_pods) own.advice = fmt::format("Look in the controller manager's log. {}", kDataPlane);
     if (const auto suspicion = suspicions_.find(key); suspicion != suspicions_.end()) {
       own.code = "suspect";
       own.summary = "`check` suspects that " + report::Statement(*suspicion->second);
@@ -116,9 +113,7 @@ Trail Tracer::OfWorkload(const Key& key, const model::Meta& meta) {
 }
 
 Trail Tracer::OfHolds(const Key& key, const std::vector<kinds::Hold>& holds) {
-  const auto* set = key.kind == kinds::StatefulSet::kKind
-                        ? cluster_.Find<kinds::StatefulSet>(key.ns, key.name)
-                        : nullptr;
+  const auto* set = cluster_.Find<kinds::StatefulSet>(key);
   Trail trail;
   for (const kinds::Hold& hold : holds) {
     const Why why = hold.reason.why;
