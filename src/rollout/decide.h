@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -23,7 +22,7 @@ struct Policy {
   bool watch = true;
   bool fail_fast = false;
   int64_t revision = 0;
-  Duration timeout{0};  // For all that are followed together; 0 is for ever.
+  Duration timeout{0};  // For each rollout; 0 is for ever.
   Seconds grace{30};
 };
 

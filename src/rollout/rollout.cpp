@@ -66,8 +66,8 @@ void Rollout::Step(const Scrutiny& scrutiny) {
   }
 }
 
-bool Rollout::ReadIfDue() {
-  if (end_ || reading() || (ending_ && ending_->action == Action::kFail)) return false;
+void Rollout::ReadIfDue() {
+  if (end_ || read_.started() || (ending_ && ending_->action == Action::kFail)) return;
   const Instant now = clock_.Now();
   // A stale cache can lack the workload, or hold an old copy. Only a GET is then believed. That
   // also keeps a user going who may get the workload, but not list or watch it.
@@ -75,7 +75,7 @@ bool Rollout::ReadIfDue() {
                                             model::Extent::kAbsent;
   const bool poll = !ending_ && engine_.informer().listed() && !watched && poll_timer_.Due(now);
   const bool compare = !ending_ && compare_timer_.Due(now);
-  if (!ending_ && !poll && !compare) return false;
+  if (!ending_ && !poll && !compare) return;
   if (compare) {
     std::vector keys{key_};
     for (const verify::Listing& listing : verify::ListingsBehind(engine_.cluster(), key_)) {
@@ -96,15 +96,16 @@ bool Rollout::ReadIfDue() {
     }
     return read;
   });
-  return true;
 }
 
-void Rollout::AddLeads(live::Leads& leads) const {
-  if (end_) return;
+live::Leads Rollout::Leads() const {
+  live::Leads leads;
+  if (end_) return leads;
   for (const model::ObjectKey& object : doubted_) leads.AddStatus(object);
   if (assessment().counts.stage == Stage::kUnobserved && situation_.unchanged_for >= kHonestLag) {
     leads.AddListed(key_);
   }
+  return leads;
 }
 
 bool Rollout::WantsVerdicts() const {

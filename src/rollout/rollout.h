@@ -19,12 +19,11 @@ class Rollout {
   void See(const model::Object& object);
   // Call it after each Wait of the engine.
   void Step(const Scrutiny& scrutiny);
-  // Starts a read of the workload from etcd, if it needs one. Returns whether it did.
-  bool ReadIfDue();
-  void AddLeads(live::Leads& leads) const;
+  // Starts a read of the workload from etcd, if it needs one.
+  void ReadIfDue();
+  live::Leads Leads() const;
 
   bool WantsVerdicts() const;
-  bool reading() const { return read_.started(); }
   const std::optional<Result<>>& end() const { return end_; }
 
  private:

@@ -140,7 +140,7 @@ Result<> FollowOne(const kube::Client& client, const Found& found, const model::
   if (!found.no_rollout.empty()) return Fail({.code = ErrorCode::kUsage, .what = found.no_rollout});
   const Result<model::Object> workload = ReadWorkload(client, key);
   RETURN_IF_ERROR(workload);
-  return Follow(client, {&*workload, 1}, policy, console).front();
+  return Follow(client, *workload, policy, console);
 }
 
 }  // namespace

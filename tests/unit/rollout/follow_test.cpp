@@ -12,7 +12,6 @@
 namespace truestatus::rollout {
 namespace {
 
-using testing::ElementsAre;
 using testing::HasSubstr;
 
 constexpr const char* kTimedOut = "timed out waiting for the condition";
@@ -33,19 +32,12 @@ class FollowTest : public testing::Test {
     plane_.Put(Set(name, says_ready ? 1 : 0));
   }
 
-  // "done", or the error, for each.
-  std::vector<std::string> Ends(const Policy& policy,
-                                std::initializer_list<std::string_view> names = {"db"}) {
+  // "done", or the error.
+  std::string Ends(const Policy& policy) {
     const kube::Client client = plane_.Client();
-    std::vector<model::Object> workloads;
-    for (const std::string_view name : names) {
-      workloads.push_back(
-          kube::Get(client, {kinds::StatefulSet::kKind, Shop(), Symbol(name)}).value().value());
-    }
-    std::vector<std::string> ends;
-    for (const Result<>& end : Follow(client, workloads, policy, {out_, err_}))
-      ends.push_back(end ? "done" : end.error().what);
-    return ends;
+    const auto workload = kube::Get(client, {kinds::StatefulSet::kKind, Shop(), Symbol("db")});
+    const Result<> end = Follow(client, workload.value().value(), policy, {out_, err_});
+    return end ? "done" : end.error().what;
   }
 
   ControlPlane plane_;
@@ -56,7 +48,7 @@ class FollowTest : public testing::Test {
 TEST_F(FollowTest, EndsWithAHealthyRolloutAndWatchesNoLease) {
   Put("db", false, false);
   plane_.After(5s, [&] { Put("db", true, true); });
-  EXPECT_THAT(Ends({}), ElementsAre("done"));
+  EXPECT_EQ(Ends({}), "done");
   EXPECT_EQ(out_.str(),
             "Waiting for 1 pods to be ready...\nstatefulset rolling update complete 1 pods at "
             "revision r1...\n");
@@ -65,17 +57,13 @@ TEST_F(FollowTest, EndsWithAHealthyRolloutAndWatchesNoLease) {
   EXPECT_EQ(plane_.Asked("watch leases"), 0);
 }
 
-TEST_F(FollowTest, FollowsManyUnderOneDeadlineAndOneWatchOfPods) {
-  for (const char* name : {"slow", "quick", "gone", "slower"}) Put(name, false, false);
-  plane_.After(1s, [&] { Put("quick", true, true); });
-  plane_.After(2s, [&] { plane_.Delete(Set("gone")); });
-  plane_.After(3s, [&] { Put("quick", false, false); });
-  EXPECT_THAT(Ends({.timeout = 5s}, {"slow", "quick", "gone", "slower"}),
-              ElementsAre(kTimedOut, "done", "object has been deleted", kTimedOut));
+TEST_F(FollowTest, EndsAtItsTimeoutOrWhenTheWorkloadIsDeleted) {
+  Put("db", false, false);
+  EXPECT_EQ(Ends({.timeout = 5s}), kTimedOut);
   EXPECT_THAT(plane_.clock.elapsed(), testing::AllOf(testing::Ge(5s), testing::Le(6600ms)));
   EXPECT_EQ(plane_.Asked("watch pods"), 1);
-  EXPECT_THAT(err_.str(),
-              testing::AllOf(HasSubstr("statefulset/slow "), HasSubstr("statefulset/slower")));
+  plane_.After(2s, [&] { plane_.Delete(Set("db")); });
+  EXPECT_EQ(Ends({.timeout = 5s}), "object has been deleted");
 }
 
 TEST_F(FollowTest, ExplainsAFailureWithNothingOfOtherWorkloads) {
@@ -83,14 +71,14 @@ TEST_F(FollowTest, ExplainsAFailureWithNothingOfOtherWorkloads) {
   plane_.Put(
       WarningManifest(PodManifest(Set("db")), "Unhealthy", "Readiness probe failed: no disk"));
   plane_.AddCrowd(30);
-  EXPECT_THAT(Ends({.timeout = 2s}), ElementsAre(kTimedOut));
+  EXPECT_EQ(Ends({.timeout = 2s}), kTimedOut);
   EXPECT_THAT(err_.str(), testing::AllOf(HasSubstr("no disk"), HasSubstr("node/node-1")));
   EXPECT_LT(plane_.objects_sent, 30);
 }
 
 TEST_F(FollowTest, OverrulesAStuckCountOnlyAfterTheGraceAndReadingThePod) {
   Put("db", false, true);
-  EXPECT_THAT(Ends({.grace = 10s}), ElementsAre("done"));
+  EXPECT_EQ(Ends({.grace = 10s}), "done");
   EXPECT_THAT(plane_.clock.elapsed(), testing::AllOf(testing::Ge(10s), testing::Le(15s)));
   EXPECT_THAT(err_.str(), HasSubstr("the status of statefulset/db is stuck"));
   EXPECT_GT(plane_.Asked("get pods/db-0"), 0);
@@ -102,15 +90,15 @@ TEST_F(FollowTest, DoesNotOverruleOnAPodThatOnlyItsCacheCallsReady) {
     for (const char* server : {kServerA, kServerB}) plane_.CacheOf(server, "pods").lossy = true;
     Put("db", false, false);
   });
-  EXPECT_THAT(Ends({.timeout = 20s, .grace = 5s}), ElementsAre(kTimedOut));
+  EXPECT_EQ(Ends({.timeout = 20s, .grace = 5s}), kTimedOut);
 }
 
 TEST_F(FollowTest, DoesNotSucceedOnCountsAlone) {
   Put("db", true, false);
-  EXPECT_THAT(Ends({.watch = false}), ElementsAre("done"));
+  EXPECT_EQ(Ends({.watch = false}), "done");
   EXPECT_EQ(out_.str(), "Waiting for 1 pods to be ready...\n");
   plane_.silent = {"kube-controller-manager"};
-  EXPECT_THAT(Ends({.fail_fast = true, .grace = 3s}), ElementsAre(HasSubstr("controller manager")));
+  EXPECT_THAT(Ends({.fail_fast = true, .grace = 3s}), HasSubstr("controller manager"));
 }
 
 TEST_F(FollowTest, CatchesUpWhenItsWatchFallsSilent) {
@@ -120,7 +108,7 @@ TEST_F(FollowTest, CatchesUpWhenItsWatchFallsSilent) {
       plane_.CacheOf(kServerA, resource).frozen = true;
     Put("db", true, true);
   });
-  EXPECT_THAT(Ends({.timeout = 15s}), ElementsAre("done"));
+  EXPECT_EQ(Ends({.timeout = 15s}), "done");
   EXPECT_THAT(err_.str(), testing::Not(HasSubstr("stuck")));
 }
 
@@ -130,14 +118,14 @@ TEST_F(FollowTest, NamesTheCacheThatHidesTheSpec) {
   Json changed = Set("db");
   changed["metadata"]["generation"] = 2;
   plane_.Put(changed);
-  EXPECT_THAT(Ends({.fail_fast = true}), ElementsAre(HasSubstr(kServerB)));
+  EXPECT_THAT(Ends({.fail_fast = true}), HasSubstr(kServerB));
 }
 
 TEST_F(FollowTest, PollsAWorkloadThatItMayNotWatch) {
   plane_.forbidden = {"list statefulsets", "watch statefulsets", "list pods", "watch pods"};
   Put("db", false, false);
   plane_.After(3s, [&] { Put("db", true, true); });
-  EXPECT_THAT(Ends({.timeout = 5s}), ElementsAre("done"));
+  EXPECT_EQ(Ends({.timeout = 5s}), "done");
   EXPECT_THAT(err_.str(), HasSubstr("could not verify statefulset/db"));
 }
 
@@ -148,7 +136,7 @@ TEST_F(FollowTest, ClaimsNoSuccessThatARestoreHasUndone) {
     Put("db", true, true);
     plane_.Restore(backup);
   });
-  EXPECT_THAT(Ends({}), ElementsAre(HasSubstr("restored from a backup")));
+  EXPECT_THAT(Ends({}), HasSubstr("restored from a backup"));
 }
 
 }  // namespace
