@@ -1,15 +1,17 @@
 #pragma once
 
+#include <functional>
+#include <span>
 #include <string>
-#include <string_view>
-#include <vector>
 
-#include "base/error.h"
+#include "explain/standing.h"
+#include "kube/client.h"
 
 namespace truestatus::cli {
 
-// A log can hold secrets, so it goes to standard error alone, and into no document.
-void ShowCrashLog(std::string_view container, std::string_view pod,
-                  const Result<std::vector<std::string>>& lines);
+// Shows that many last lines for each of the first three pods. A log can hold secrets, so it goes
+// to standard error alone, and into no document.
+void ShowCrashLogs(const kube::Client& client, std::span<const explain::Crash> crashes, int lines,
+                   const std::function<std::string(const model::ObjectKey&)>& name_of);
 
 }  // namespace truestatus::cli

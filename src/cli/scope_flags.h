@@ -24,8 +24,10 @@ struct ScopeFlags {
   std::vector<std::string> manifests;
   bool recursive = false;
   std::string kustomization;
-  std::optional<Result<std::vector<NamedObject>>>
-      already_named;  // If set, it is what Named() gives.
+  // If set, it is what Named() gives.
+  std::optional<Result<std::vector<NamedObject>>> already_named;
+
+  bool from_files() const { return !manifests.empty() || !kustomization.empty(); }
 
   void AddNamespacesTo(Command& command);  // -n, -A
   void AddTo(Command& command);            // Those, -l, -f, -R and the arguments.

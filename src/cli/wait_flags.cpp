@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <map>
 
 #include "base/text.h"
@@ -26,12 +25,11 @@ std::optional<Duration> ParseWaitTimeout(std::string_view text) {
 
 Result<> RefuseWaitMisuse(const WaitFlags& flags, const wait::Request& request) {
   const ScopeFlags& scope = flags.examine.scope;
-  const bool from_files = !scope.manifests.empty() || !scope.kustomization.empty();
   const bool dump = !flags.examine.from.empty();
-  if (from_files && !scope.arguments.empty()) {
+  if (scope.from_files() && !scope.arguments.empty()) {
     return Misuse("a manifest and TYPE/NAME cannot be given together", "", "leave out one of them");
   }
-  if (!dump && !from_files && scope.arguments.empty() && !request.selector && !flags.all) {
+  if (!dump && !scope.from_files() && scope.arguments.empty() && !request.selector && !flags.all) {
     return Misuse("'wait' needs something to wait for", "",
                   "name a TYPE/NAME, or give -f, -k, -l or --all");
   }
@@ -155,24 +153,24 @@ Result<std::pair<wait::Request, std::vector<NamedObject>>> WaitFlags::Read() con
     }));
   }
   RETURN_IF_ERROR(RefuseWaitMisuse(*this, request));
-  const bool from_files = !scope.manifests.empty() || !scope.kustomization.empty();
-  if (scope.arguments.empty() && !from_files && examine.from.empty()) scope.arguments = {"all"};
+  if (scope.arguments.empty() && !scope.from_files() && examine.from.empty())
+    scope.arguments = {"all"};
   Result<std::vector<NamedObject>> objects = scope.Named();
   RETURN_IF_ERROR(objects);
   for (const NamedObject& object : *objects) {
-    if (from_files && object.name.empty()) {
+    if (scope.from_files() && object.name.empty()) {
       return Misuse(fmt::format("the {} at {} has no name", object.type, object.where), "",
                     "give -f what 'kubectl create -o yaml' prints");
     }
-    if (!from_files && !object.name.empty() && request.selector) {
+    if (!scope.from_files() && !object.name.empty() && request.selector) {
       return Misuse("a name and -l cannot be given together", "", "leave out one of them");
     }
   }
-  if (from_files && request.selector) {
+  if (scope.from_files() && request.selector) {
     std::erase_if(*objects,
                   [&](const NamedObject& one) { return !request.selector->Matches(one.labels); });
   }
-  if (from_files && objects->empty()) {
+  if (scope.from_files() && objects->empty()) {
     return Misuse(request.selector ? "no object in the manifest has those labels"
                                    : "the manifest names no object",
                   "", "check the command that wrote it; for a folder's subfolders, add -R");

@@ -15,6 +15,6 @@ namespace truestatus::kube {
 // sent.
 Result<std::vector<std::string>> LastLogLines(const Client& client, const model::ObjectKey& pod,
                                               const model::Symbol& container, bool previous,
-                                              int count = 10);
+                                              int count);
 
 }  // namespace truestatus::kube

@@ -90,6 +90,11 @@ Result<ProbeSample> FetchProbes(const Client& client, std::string path, std::str
 
 }  // namespace
 
+std::string KubeletUid(const model::Pod& pod) {
+  const std::string_view mirrored = pod.meta.annotations[model::annotation::kConfigMirror];
+  return std::string(mirrored.empty() ? pod.meta.uid.view() : mirrored);
+}
+
 ProbeSample ParseProbeSample(std::string_view metrics) {
   constexpr std::string_view kCounter = "prober_probe_total{";
   constexpr std::string_view kStart = "process_start_time_seconds ";

@@ -6,15 +6,18 @@
 #include <string_view>
 
 #include "kube/client.h"
-#include "model/meta.h"
+#include "model/pod.h"
 
 // The kubelet's /metrics/probes. It counts attempts, so only two samples can say how probes go now.
 namespace truestatus::kube {
 
 enum class ProbeType : uint8_t { kReadiness, kLiveness, kStartup };
 
+// The UID by which the kubelet knows a pod: for a mirror, that of its static pod.
+std::string KubeletUid(const model::Pod& pod);
+
 struct ProbeKey {
-  std::string pod_uid;  // For a static pod, its own and not its mirror's.
+  std::string pod_uid;  // Its KubeletUid.
   std::string container;
   ProbeType type = ProbeType::kReadiness;
 

@@ -1,6 +1,7 @@
 #include "live/cache_proof.h"
 
 #include <algorithm>
+
 #include "base/json.h"
 #include "base/text.h"
 

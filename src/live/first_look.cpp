@@ -4,7 +4,6 @@
 #include <array>
 #include <map>
 
-#include "live/discovery.h"
 #include "live/parallel.h"
 #include "live/resources.h"
 #include "model/descriptor.h"
@@ -220,13 +219,7 @@ Result<> Lister::ListFocus() {
   }));
   for (const auto& [whole, refusal] : attempts_) {
     if (!narrowed.contains(whole.kind)) coverage.Widened(whole.kind);
-    if (refusal) {
-      const std::optional<std::string> reason = GapReason(*refusal);
-      coverage.Failed(whole.kind, whole.ns, reason.value_or("failed"),
-                      reason ? "" : refusal->cause);
-    } else {
-      coverage.Listed(whole.kind, whole.ns, model::Extent::kProven);
-    }
+    NoteCoverage(coverage, whole.kind, whole.ns, refusal);
   }
   return {};
 }

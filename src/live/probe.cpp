@@ -1,7 +1,5 @@
 #include "live/probe.h"
 
-#include "model/coverage.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -14,6 +12,7 @@
 #include "live/reader.h"
 #include "live/resources.h"
 #include "live/revisions.h"
+#include "model/coverage.h"
 
 namespace truestatus::live {
 namespace {

@@ -38,6 +38,13 @@ bool IsGap(model::Kind kind, const Error& error) {
   return GapReason(error) || (kind->custom && broken);
 }
 
+void NoteCoverage(model::Coverage& coverage, model::Kind kind, const std::string& ns,
+                  const std::optional<Error>& refusal) {
+  if (!refusal) return coverage.Listed(kind, ns, model::Extent::kProven);
+  const std::optional<std::string> reason = GapReason(*refusal);
+  coverage.Failed(kind, ns, reason.value_or("failed"), reason ? "" : refusal->cause);
+}
+
 kube::Collection CollectionOf(model::Kind kind, const std::string& ns) {
   if (kind == model::Lease::kKind) return {kind, std::string(model::kNodeLeaseNamespace)};
   if (kind == model::Event::kKind) return {kind, ns, "", "type=Warning", true};

@@ -25,6 +25,9 @@ kube::Collection PartOf(kube::Collection whole, const verify::Listing& listing);
 std::optional<std::string> GapReason(const Error& error);
 // Also for any failure of a custom kind, as behind a broken APIService or conversion webhook.
 bool IsGap(model::Kind kind, const Error& error);
+// Records that the kind was listed there, or else the gap that the refusal leaves.
+void NoteCoverage(model::Coverage& coverage, model::Kind kind, const std::string& ns,
+                  const std::optional<Error>& refusal);
 
 // Told of every change that is made to the cluster under examination, in order.
 class Journal {

@@ -158,7 +158,6 @@ void Store::Gather(model::Object object, Source& source) {
 
 void Store::SwapIn(Source& source, std::optional<Error> refusal) {
   const model::Kind kind = source.collection.kind;
-  const std::string& ns = source.collection.ns;
   std::vector<uint64_t> ids = std::exchange(source.listed_ids, {});
   std::ranges::sort(ids);
   std::vector<model::ObjectKey> gone;
@@ -169,12 +168,7 @@ void Store::SwapIn(Source& source, std::optional<Error> refusal) {
   });
   for (const model::ObjectKey& key : gone) Erase(key);
   for (; !source.aside.empty(); source.aside.pop_front()) Put(std::move(source.aside.front()));
-  if (!refusal) {
-    cluster_.coverage.Listed(kind, ns, model::Extent::kProven);
-  } else {
-    const std::optional<std::string> reason = GapReason(*refusal);
-    cluster_.coverage.Failed(kind, ns, reason.value_or("failed"), reason ? "" : refusal->cause);
-  }
+  NoteCoverage(cluster_.coverage, kind, source.collection.ns, refusal);
   const bool turned = !source.heard_from || refusal.has_value() != source.refusal.has_value();
   source.heard_from = true;
   source.trouble.reset();

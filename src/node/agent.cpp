@@ -29,8 +29,7 @@ Result<Json> CreateReview(const kube::Client& api_server, const char* api, const
       .action = fmt::format("create a {}", kind),
       .timeout = Seconds{3},
       .retry = false};
-  return api_server.Fetch(request).map(
-      [](const std::string& body) { return ParseJson(body).value_or(Json()); });
+  return api_server.FetchJson(request);
 }
 
 }  // namespace

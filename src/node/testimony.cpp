@@ -22,15 +22,9 @@ namespace {
 constexpr Seconds kNodePatience{10};
 constexpr Seconds kTokenLasts{600};  // The least that the API allows.
 
-// The node knows a static pod by its own UID, which its mirror carries.
-std::string UidOnNode(const model::Pod& pod) {
-  const std::string_view mirrored = pod.meta.annotations[model::annotation::kConfigMirror];
-  return mirrored.empty() ? pod.meta.uid.str() : std::string(mirrored);
-}
-
 std::map<std::string, const model::Pod*> ByUidOnNode(PodsOfNode pods) {
   std::map<std::string, const model::Pod*> by_uid;
-  for (const model::Pod* pod : pods) by_uid[UidOnNode(*pod)] = pod;
+  for (const model::Pod* pod : pods) by_uid[kube::KubeletUid(*pod)] = pod;
   return by_uid;
 }
 
@@ -62,9 +56,9 @@ Result<std::string> RequestTokenHeader(const kube::Client& api_server, const std
           {{"apiVersion", "authentication.k8s.io/v1"}, {"kind", "TokenRequest"}, {"spec", spec}}),
       .action = fmt::format("get a token of serviceaccount/{} in namespace {}", account, ns),
       .timeout = kNodePatience};
-  const Result<std::string> reply = api_server.Fetch(request);
+  const Result<Json> reply = api_server.FetchJson(request);
   RETURN_IF_ERROR(reply);
-  const std::string token = StringAt(ParseJson(*reply).value_or(Json()), {"status", "token"});
+  const std::string token = StringAt(*reply, {"status", "token"});
   if (token.empty() || !kube::FitsInHeader(token)) {
     return Fail(kube::StrangeReply(api_server.config(), request, "it holds no token"));
   }
@@ -79,14 +73,13 @@ Result<RunningContainers> FetchRunning(const kube::Client& api_server, const std
                               .action = "read the kubelet's running containers",
                               .timeout = kNodePatience,
                               .retry = false};
-  const Result<std::string> body = api_server.Fetch(request);
-  RETURN_IF_ERROR(body);
-  const Json list = ParseJson(*body).value_or(Json());
-  if (StringAt(list, {"kind"}) != "PodList") {
+  const Result<Json> list = api_server.FetchJson(request);
+  RETURN_IF_ERROR(list);
+  if (StringAt(*list, {"kind"}) != "PodList") {
     return Fail({ErrorCode::kBadInput, "cannot " + request.action, "the reply is not a PodList"});
   }
   RunningContainers running;
-  for (const Json& pod : ArrayAt(list, {"items"})) {
+  for (const Json& pod : ArrayAt(*list, {"items"})) {
     for (const Json& container : ArrayAt(pod, {"spec", "containers"})) {
       running.emplace(StringAt(pod, {"metadata", "uid"}), StringAt(container, {"name"}));
     }

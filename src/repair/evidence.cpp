@@ -67,7 +67,7 @@ Evidence WeighIdentity(const Testimony& testimony, const std::string& container)
 kube::ProbeVerdict ReadinessBetween(const Testimony& testimony, const std::string& container,
                                     const ProbeSettings& settings) {
   return kube::JudgeProbe(testimony.earlier.probes, testimony.later.probes,
-                          {KubeletUid(testimony.pod), container, kube::ProbeType::kReadiness},
+                          {kube::KubeletUid(testimony.pod), container, kube::ProbeType::kReadiness},
                           settings.thresholds);
 }
 
@@ -112,11 +112,6 @@ PodDetails DetailsOf(const Json& pod) {
     }
   }
   return details;
-}
-
-std::string KubeletUid(const model::Pod& pod) {
-  const std::string_view mirrored = pod.meta.annotations[model::annotation::kConfigMirror];
-  return std::string(mirrored.empty() ? pod.meta.uid.view() : mirrored);
 }
 
 Evidence WeighReady(const Testimony& testimony) {

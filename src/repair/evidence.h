@@ -31,9 +31,6 @@ struct PodDetails {
 
 PodDetails DetailsOf(const Json& pod);
 
-// The UID by which the kubelet knows a pod: for a mirror, that of its static pod.
-std::string KubeletUid(const model::Pod& pod);
-
 // The pod and its kubelet at one moment.
 struct Glimpse {
   PodDetails details;

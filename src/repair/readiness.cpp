@@ -34,7 +34,7 @@ Result<std::set<std::string>> RunningContainers(const kube::Client& client, cons
   RETURN_IF_ERROR(list);
   std::set<std::string> names;
   for (const Json& item : ArrayAt(*list, {"items"})) {
-    if (StringAt(item, {"metadata", "uid"}) != KubeletUid(pod)) continue;
+    if (StringAt(item, {"metadata", "uid"}) != kube::KubeletUid(pod)) continue;
     for (const Json& container : ArrayAt(item, {"spec", "containers"})) {
       names.insert(StringAt(container, {"name"}));
     }

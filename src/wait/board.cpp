@@ -169,8 +169,7 @@ void Board::Look(live::Engine& engine, const Scrutiny& scrutiny, Duration elapse
 
   std::unordered_map<model::ObjectKey, Entry> before;
   for (Entry& entry : std::exchange(entries_, {})) before.emplace(entry.row.key, std::move(entry));
-  const bool health =
-      request_.goals.empty() || std::ranges::any_of(request_.goals, &Goal::needs_health);
+  const bool health = request_.NeedsFacts();
   leads_ = {};
   for (auto& [key, own, at] : rows) {
     const auto [old, added] =

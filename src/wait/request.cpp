@@ -24,6 +24,10 @@ bool Request::Has(Goal::Type type) const {
   return std::ranges::count(goals, type, &Goal::type) > 0;
 }
 
+bool Request::NeedsFacts() const {
+  return goals.empty() || std::ranges::any_of(goals, &Goal::needs_health);
+}
+
 explain::State Outcome::state() const {
   explain::State worst = hold_unmet ? explain::State::kWaiting : explain::State::kDone;
   for (const Row& row : rows) worst = std::max(worst, row.standing.state);

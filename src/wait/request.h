@@ -1,7 +1,6 @@
 #pragma once
 
 #include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -27,6 +26,8 @@ struct Request {
   bool fail_fast = true;
 
   bool Has(Goal::Type type) const;
+  // Whether what is below an object bears on the answer.
+  bool NeedsFacts() const;
 };
 
 struct Row {

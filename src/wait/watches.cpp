@@ -23,10 +23,6 @@ constexpr Seconds kWatchLength{300};
 
 bool OnlyExists(model::Kind kind) { return !model::DescriptorOf(kind).standing; }
 
-bool NeedsFacts(const Request& request) {
-  return request.goals.empty() || std::ranges::any_of(request.goals, &Goal::needs_health);
-}
-
 }  // namespace
 
 std::set<model::Kind> KindsBehind(model::Kind kind) {
@@ -75,7 +71,7 @@ std::vector<kube::Collection> WhatToWatch(const Request& request) {
       if (request.selector) own.label_selector = request.selector->str();
     }
     add(own);
-    if (!NeedsFacts(request)) continue;
+    if (!request.NeedsFacts()) continue;
     for (const model::Kind kind : KindsBehind(target.kind)) {
       kube::Collection facts = live::CollectionOf(kind, target.ns.str());
       facts.only_explains = facts.only_explains || kind == model::ResourceQuota::kKind;
@@ -91,7 +87,7 @@ std::vector<kube::Collection> WhatToWatch(const Request& request) {
 }
 
 std::optional<live::Focus> FocusOf(const Request& request) {
-  if (!NeedsFacts(request)) return std::nullopt;
+  if (!request.NeedsFacts()) return std::nullopt;
   verify::Scope scope{.selector = request.selector};
   for (const model::ObjectKey& target : request.targets) {
     if (target.kind != kSecret)

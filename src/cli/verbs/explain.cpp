@@ -1,15 +1,12 @@
-#include <fmt/core.h>
 
 #include <iostream>
 #include <optional>
 
 #include "base/json.h"
-#include "base/text.h"
 #include "cli/crash_log.h"
 #include "cli/fleet.h"
 #include "cli/terminal.h"
 #include "explain/output.h"
-#include "kube/log.h"
 #include "report/outcome.h"
 #include "report/words.h"
 #include "triage/gather.h"
@@ -35,16 +32,12 @@ std::optional<model::ObjectKey> TheOneNamed(const ScopeFlags& flags, const Exami
   return picked.size() == 1 ? std::optional(picked.front()) : std::nullopt;
 }
 
-void ShowCrashLogs(const kube::Client& client, const triage::Summary& summary) {
-  constexpr int kMostShown = 3;
-  constexpr int kLines = 5;
-  int shown = 0;
+std::vector<explain::Crash> CrashesIn(const triage::Summary& summary) {
+  std::vector<explain::Crash> crashes;
   for (const triage::Cause& cause : summary.causes) {
-    const std::optional<explain::Crash>& crash = cause.crash;
-    if (!crash || ++shown > kMostShown) continue;
-    ShowCrashLog(crash->container.view(), report::Subject(crash->pod),
-                 kube::LastLogLines(client, crash->pod, crash->container, crash->previous, kLines));
+    if (cause.crash) crashes.push_back(*cause.crash);
   }
+  return crashes;
 }
 
 fleet::Answer ExplainMany(const ExplainFlags& flags, Examined& examined,
@@ -68,7 +61,8 @@ fleet::Answer ExplainMany(const ExplainFlags& flags, Examined& examined,
     PrintDocument(triage::ToJson(view), format, examined.origin);
   }
   std::cout.flush();
-  if (flags.logs && examined.client) ShowCrashLogs(*examined.client, summary);
+  if (flags.logs && examined.client)
+    ShowCrashLogs(*examined.client, CrashesIn(summary), /*lines=*/5, report::Subject);
   const bool doubt = outcome != report::Outcome::kClean || !summary.unknown.empty();
   if (outcome == report::Outcome::kWrong)
     return {fleet::State::kWrong, report::Headline(view.report) + ". " + view.Headline()};

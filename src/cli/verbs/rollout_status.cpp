@@ -32,12 +32,11 @@ bool NamesRollouts(std::span<const std::string> arguments) {
 // kubectl's words, or empty if the flags make sense.
 std::string RolloutMisuse(const RolloutFlags& flags) {
   const ScopeFlags& scope = flags.scope;
-  const bool from_files = !scope.manifests.empty() || !scope.kustomization.empty();
-  if (scope.arguments.empty() && !from_files) return "required resource not specified";
+  if (scope.arguments.empty() && !scope.from_files()) return "required resource not specified";
   if (flags.policy.revision < 0) {
     return fmt::format("revision must be a positive integer: {}", flags.policy.revision);
   }
-  if (!scope.arguments.empty() && from_files) {
+  if (!scope.arguments.empty() && scope.from_files()) {
     return "resource/name arguments cannot be provided when a path is specified";
   }
   if (!scope.selector.empty() && NamesRollouts(scope.arguments)) {

@@ -9,7 +9,6 @@
 #include "cli/kinds_flag.h"
 #include "cli/terminal.h"
 #include "cli/wait_flags.h"
-#include "kube/log.h"
 #include "wait/gate.h"
 #include "wait/output.h"
 
@@ -18,20 +17,15 @@ namespace {
 
 using explain::State;
 
-constexpr size_t kMostLogs = 3;
-
-void ShowLogs(const kube::Client& client, const wait::Outcome& outcome) {
-  std::set<model::ObjectKey> shown;
+// Those of the objects that have failed come first.
+std::vector<explain::Crash> CrashesIn(const wait::Outcome& outcome) {
+  std::vector<explain::Crash> crashes;
   for (const State state : {State::kFailed, State::kWaiting}) {
     for (const wait::Row& row : outcome.rows) {
-      const std::optional<explain::Crash>& crash = row.standing.crash;
-      if (row.standing.state != state || !crash || shown.size() == kMostLogs ||
-          !shown.insert(crash->pod).second)
-        continue;
-      ShowCrashLog(crash->container.view(), crash->pod.str(),
-                   kube::LastLogLines(client, crash->pod, crash->container, crash->previous));
+      if (row.standing.state == state && row.standing.crash) crashes.push_back(*row.standing.crash);
     }
   }
+  return crashes;
 }
 
 // For each kind that says nothing which we can read.
@@ -110,7 +104,7 @@ Result<ExitCode> RunWait(const WaitFlags& flags) {
            },
        .on_note = [&](const std::string& text, Duration elapsed) { display.Note(text, elapsed); }});
   display.Clear();
-  if (flags.logs) ShowLogs(*client, outcome);
+  if (flags.logs) ShowCrashLogs(*client, CrashesIn(outcome), /*lines=*/10, &model::ObjectKey::str);
   return Conclude(flags, outcome, OriginOf(client->config()));
 }
 

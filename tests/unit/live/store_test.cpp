@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
+
 #include "kinds/replica_set.h"
 #include "kinds/service/service.h"
 
@@ -105,6 +106,14 @@ TEST_F(StoreTest, AForbiddenKindIsAGapButAllOfThemAreAFailure) {
   Tell(kSets, Delta{Delta::kListBegan}, Delta{Delta::kListEnded});
   EXPECT_TRUE(Synced());
   EXPECT_EQ(store_.cluster().coverage.Of(kinds::ReplicaSet::kKind, "shop"), model::Extent::kProven);
+}
+
+TEST_F(StoreTest, KeepsTheCauseOfAListThatFailedInItsGap) {
+  ListAll();
+  Tell(kSets, Delta{Delta::kRefused, {}, {ErrorCode::kServer, "", "conversion webhook failed"}});
+  const model::Gap gap = store_.cluster().coverage.GapIn(kinds::ReplicaSet::kKind, "shop");
+  EXPECT_EQ(gap.reason, "failed");
+  EXPECT_EQ(gap.detail, "conversion webhook failed");
 }
 
 TEST_F(StoreTest, HasNotSyncedWithoutAPulseOrAComparison) {
