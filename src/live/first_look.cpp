@@ -4,6 +4,7 @@
 #include <array>
 #include <map>
 
+#include "kinds/volume/storage_class.h"
 #include "live/parallel.h"
 #include "live/resources.h"
 #include "model/descriptor.h"
@@ -60,10 +61,7 @@ int SpotCheckRank(const model::Cluster& cluster, const ObjectKey& key) {
   if (verify::HopOf(key.kind) <= verify::HopOf(model::Pod::kKind)) return 2;
   const bool owned = static_cast<bool>(cluster.FindMeta(key)->owner);
   if (owned && cluster.table(key.kind).ScaleOf(key) == 0) return 3;
-  const auto& edges = model::DescriptorOf(key.kind).edges;
-  return !owned && std::ranges::count(edges, model::Relation::kOwns, &model::Edge::relation) > 0
-             ? 0
-             : 1;
+  return !owned && model::OwnsOthers(key.kind) ? 0 : 1;
 }
 
 // A cache with a hole lists a state in which all agrees, and no form of list gets past it on
@@ -192,6 +190,11 @@ void Lister::ListBlockers(const std::string& ns) {
     for (const Kind kind : {model::PersistentVolumeClaim::kKind, model::PersistentVolume::kKind,
                             model::VolumeAttachment::kKind})
       list(kind);
+  }
+  if (focus_.wide() &&
+      std::ranges::any_of(cluster.All<model::PersistentVolumeClaim>(),
+                          [](const auto* claim) { return claim->phase == "Pending"; })) {
+    list(kinds::StorageClass::kKind);
   }
 }
 

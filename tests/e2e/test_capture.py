@@ -76,6 +76,16 @@ def test_nothing_private_is_captured(lab, namespace, truestatus, tmp_path):
     assert replayed["summary"] == live["summary"] and live["summary"]["ok"] > 15
 
 
+def test_a_capture_knows_that_a_claim_has_no_such_class(lab, namespace, truestatus, tmp_path):
+    namespace.apply({"kind": "PersistentVolumeClaim", "metadata": {"name": "data"},
+                     "spec": {"accessModes": ["ReadWriteOnce"], "storageClassName": "gp3-typo",
+                              "resources": {"requests": {"storage": "1Gi"}}}})
+    path = tmp_path / "claim.gz"
+    assert lab.truestatus("capture", path, "-n", namespace.name).returncode == 0
+    result = truestatus("explain", "--from", path, "--grace", "0s")
+    assert "there is no storageclass gp3-typo" in result.stdout, result
+
+
 @pytest.mark.fault("stale-watch")
 def test_a_capture_that_fails_or_is_killed_leaves_the_old_file(lab, fault, tmp_path):
     path = tmp_path / "old.gz"
