@@ -24,12 +24,15 @@ std::string_view ImpactOf(const Cause& cause) {
   return kImpacts[static_cast<size_t>(cause.impact)];
 }
 
-Json KeyJson(const model::ObjectKey& key) { return report::ToJson(verify::ObjectRef{key}); }
+Json KeyJson(const View& view, const model::ObjectKey& key) {
+  const model::Meta* meta = view.cluster.FindMeta(key);
+  return report::ToJson(verify::ObjectRef{key, meta != nullptr ? meta->uid : model::Symbol()});
+}
 
-Json ThingsJson(std::span<const Thing> things) {
+Json ThingsJson(const View& view, std::span<const Thing> things) {
   Json array = Json::array();
   for (const Thing& thing : things) {
-    Json& entry = array.emplace_back(Json{{"object", KeyJson(thing.key)}});
+    Json& entry = array.emplace_back(Json{{"object", KeyJson(view, thing.key)}});
     if (!thing.glance.empty()) entry["shows"] = thing.glance;
   }
   return array;
@@ -37,12 +40,12 @@ Json ThingsJson(std::span<const Thing> things) {
 
 Json CauseJson(const View& view, const Cause& cause) {
   Json json{{"code", cause.code}, {"impact", ImpactOf(cause)}, {"message", view.Title(cause)}};
-  if (!cause.object.name.empty()) json["object"] = KeyJson(cause.object);
+  if (!cause.object.name.empty()) json["object"] = KeyJson(view, cause.object);
   if (!cause.detail.empty()) json["detail"] = cause.detail;
   if (cause.since) json["since"] = FormatTime(cause.since.time());
-  json["holdsUp"] = ThingsJson(cause.holds);
+  json["holdsUp"] = ThingsJson(view, cause.holds);
   json["chain"] = Json::array();
-  for (const model::ObjectKey& link : cause.chain) json["chain"].push_back(KeyJson(link));
+  for (const model::ObjectKey& link : cause.chain) json["chain"].push_back(KeyJson(view, link));
   if (!cause.advice.empty()) json["advice"] = cause.advice;
   if (!cause.kubectl.empty()) json["command"] = view.Command(cause);
   return json;
@@ -93,8 +96,8 @@ Json ToJson(const View& view) {
                     {"well", summary.well}};
   json["causes"] = Json::array();
   for (const Cause& cause : summary.causes) json["causes"].push_back(CauseJson(view, cause));
-  json["underWay"] = ThingsJson(summary.under_way);
-  json["unknown"] = ThingsJson(summary.unknown);
+  json["underWay"] = ThingsJson(view, summary.under_way);
+  json["unknown"] = ThingsJson(view, summary.unknown);
   json["gaps"] = report::JsonArray(summary.gaps);
   json["notes"] = summary.notes;
   for (const std::string& note : view.report.notes) json["notes"].push_back(note);

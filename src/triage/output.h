@@ -14,6 +14,7 @@ namespace truestatus::triage {
 // A Summary, with what its every form says beside it.
 struct View {
   const Summary& summary;
+  const model::Cluster& cluster;
   const verify::Report& report;
   std::optional<report::Origin> origin;
 

@@ -206,3 +206,9 @@ def test_a_tree_counts_a_pod_once_though_it_stands_in_two_places(truestatus):
                         stdin=json.dumps({"kind": "List", "items": objects}))
     assert result.stdout.count("pod/web") == 2, result
     assert "Pods that fall short: image pull (1)." in result.stdout, result
+
+
+def test_the_summary_gives_the_uids_of_objects_that_exist(truestatus):
+    causes = truestatus("explain", *UNWELL, "-o", "json").json()["causes"]
+    links = [link for cause in causes for link in cause["chain"][:1]]
+    assert links and all(link["uid"] for link in links)

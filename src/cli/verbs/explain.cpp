@@ -46,7 +46,8 @@ fleet::Answer ExplainMany(const ExplainFlags& flags, Examined& examined,
       examined.client
           ? triage::SummarizeLive(*examined.client, examined.examination, examined.scope)
           : triage::Summarize(examined.examination, examined.scope);
-  const triage::View view{summary, examined.examination.report, examined.origin};
+  const triage::View view{summary, examined.examination.cluster, examined.examination.report,
+                          examined.origin};
   const report::Outcome outcome = report::OutcomeOf(view.report);
   if (outcome == report::Outcome::kNothingJudged && summary.causes.empty() && summary.well == 0 &&
       summary.under_way.empty()) {
@@ -103,7 +104,7 @@ Result<ExitCode> RunExplain(const ExplainFlags& flags) {
   return ExamineAndReport(flags.examine, flags.format, flags.strict, conclude,
                           [](const verify::Report& blank) {
                             const triage::Summary nothing;
-                            return triage::ToJson(triage::View{nothing, blank});
+                            return triage::ToJson(triage::View{nothing, model::Cluster(), blank});
                           });
 }
 
@@ -123,7 +124,7 @@ Command DefineExplain(ExplainFlags& flags) {
   AddOutputFlag(command, flags.format).choices.emplace_back("html");
   command.Switch("--expand", flags.expand, "Show every pod and every cause, and fold none.");
   command.Switch("--logs", flags.logs,
-                 "Show the end of a crashed container's log. On unless =false.");
+                 "Show the end of a crashed container's log. Turn it off with =false.");
   command.Switch("--strict", flags.strict, kStrictHelp);
   flags.examine.AddTo(command);
   AddFleetFlags(command, flags.examine);
