@@ -122,8 +122,9 @@ void WaitFlags::AddTo(Command& command) {
               "Repeatable.")
       .suggestions = {"create", "delete", "condition=", "jsonpath="};
   command.Switch("--fail-fast", fail_fast,
-                 "Fail once waiting is shown to be useless. On unless =false.");
-  command.Switch("--logs", logs, "Show the end of a crashed container's log. On unless =false.");
+                 "Fail once waiting is shown to be useless. Turn it off with =false.");
+  command.Switch("--logs", logs,
+                 "Show the end of a crashed container's log. Turn it off with =false.");
   AddOutputFlag(command, format).choices.emplace_back("junit");
   examine.AddTo(command);
   examine.scope.AddKustomizeTo(command);

@@ -20,8 +20,9 @@ namespace fs = std::filesystem;
 
 constexpr uint64_t kMegabyte = 1000000;
 constexpr std::string_view kHowToDump =
-    "save the objects with: kubectl get nodes,pods,rs,deploy,ds,sts,jobs,pdb,hpa,svc,endpoints,"
-    "endpointslices,controllerrevisions,leases -A -o json > cluster.json";
+    "save the objects with: kubectl get nodes,ns,all,controllerrevisions,ep,endpointslices,pdb,"
+    "quota,pvc,pv,sc,volumeattachments,ingresses,leases,events,apiservices,"
+    "validatingwebhookconfigurations,mutatingwebhookconfigurations -A -o json > cluster.json";
 
 tl::unexpected<Error> SystemFailure(std::error_code code = {errno, std::generic_category()}) {
   return Fail({.code = ErrorCode::kIo,

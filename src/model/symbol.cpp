@@ -1,5 +1,6 @@
 #include "model/symbol.h"
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <bit>

@@ -105,8 +105,9 @@ Command DefineCaches(CachesFlags& flags) {
           "could not, and otherwise 0.",
       .examples = {"caches", "caches --resource configmaps,certificates.cert-manager.io",
                    "caches --apiserver https://10.0.0.2:6443 -o json"}};
-  command.Option("--resource", "RESOURCE", flags.resources,
-                 "Probe this, not the resources of the status chain. Repeatable, or with commas.");
+  command.Option(
+      "--resource", "RESOURCE", flags.resources,
+      "Probe this, not the resources that statuses rest on. Repeatable, or with commas.");
   command.Option("--apiserver", "URL", flags.api_servers,
                  "Probe this API server, not those that the cluster names. Repeatable.");
   command.Option("--grace", flags.grace, "How long a cache must stay behind to be stale.");

@@ -67,7 +67,7 @@ Command DefineMonitor(MonitorFlags& flags) {
   monitor::Options& options = flags.options;
   Command command{
       .name = "monitor",
-      .summary = "Check all the time, and serve the findings as metrics and Events",
+      .summary = "Check all the time, and serve the findings as metrics and Events.",
       .details =
           "Serves /metrics, /report, /healthz, /readyz and /apiservers/ADDRESS:PORT/fresh, and "
           "logs JSON lines to standard error. Of several replicas, only the one that holds the "
@@ -82,7 +82,7 @@ Command DefineMonitor(MonitorFlags& flags) {
   AddIgnoreFlag(command, options.judging.ignores);
   AddKindsFlag(command, flags.kinds);
   command.Switch("--events", options.events,
-                 "Post an Event when a status turns wrong or recovers; on unless =false");
+                 "Post an Event when a status turns wrong or recovers. Turn it off with =false.");
   command.Switch("--repair", options.repair, "Nudge the owners of wrong statuses");
   command.Option("--max-repairs", "N", options.most_repairs_per_hour, "The most nudges in an hour");
   command.Option("--lease", "[NAMESPACE/]NAME", flags.lease,

@@ -45,17 +45,17 @@ Result<ExitCode> RunNode(NodeFlags& flags) {
 Command DefineNode(NodeFlags& flags) {
   Command command{
       .name = "node",
-      .summary = "Serve a true /pods on a node, from its container runtime",
+      .summary = "Serve a true /pods on a node, from its container runtime.",
       .details =
           "It serves /pods, /report, /metrics and /healthz, and never asks the API server for "
           "pods. On TCP it needs TLS, and checks its callers as the kubelet does.",
       .examples = {"node --kubeconfig /etc/truestatus/kubeconfig --kubelet https://10.0.0.7:10250",
                    "node --cri /run/crio/crio.sock --listen :10270 --tls-self-signed"}};
   node::AgentOptions& agent = flags.agent;
-  command.Option("--cri", "SOCKET", agent.cri,
-                 "The container runtime's socket. By default containerd's or CRI-O's.");
-  command.Option("--kubelet", "URL", agent.kubelet.url,
-                 "This node's kubelet (default " + agent.kubelet.url + ")");
+  command.Option(
+      "--cri", "SOCKET", agent.cri,
+      "The container runtime's socket. By default that of containerd, CRI-O, k3s or cri-dockerd.");
+  command.Option("--kubelet", "URL", agent.kubelet.url, "This node's kubelet.");
   command.Option("--kubelet-ca", "FILE", agent.kubelet.ca_file,
                  "The authority of the kubelet's certificate, if it is not the cluster's");
   command.Switch("--kubelet-insecure-tls", agent.kubelet.insecure,

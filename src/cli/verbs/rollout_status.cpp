@@ -108,7 +108,7 @@ Command DefineRolloutStatus(RolloutFlags& flags) {
                    "rollout status -f web.yaml"},
       .failure_code = kRolloutFailed};
   rollout::Policy& policy = flags.policy;
-  command.Switch("-w,--watch", policy.watch, "Wait until it is done. On unless --watch=false.");
+  command.Switch("-w,--watch", policy.watch, "Wait until it is done. Turn it off with =false.");
   command.Option("--timeout", policy.timeout, "How long to wait for each object; 0 is for ever.");
   command.Option("--revision", "N", policy.revision,
                  "Fail if a Deployment is at another revision than this.");
