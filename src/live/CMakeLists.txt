@@ -1,4 +1,4 @@
-truestatus_layer(live USES kinds kube)
+truestatus_layer(live USES kinds kube LINKS Boost::headers)
 
 # The property test starts from a saved cluster.
 if(TARGET live_test)

@@ -41,13 +41,14 @@ Verdicts::Verdicts(const model::Cluster& cluster, std::string ns, verify::Option
 }
 
 void Verdicts::Before(const model::ObjectKey& key, const model::Object* next) {
-  change_concerns_others_ = next == nullptr || verify::ConcernsOthers(cluster_, *next);
-  if (change_concerns_others_) TouchAllRestingOn(key);
+  const bool concerns_others = next == nullptr || verify::ConcernsOthers(cluster_, *next);
+  if (concerns_others) TouchAllRestingOn(key);
+  may_reach_more_ = concerns_others && (next == nullptr || !verify::KeepsItsEdges(cluster_, *next));
 }
 
 void Verdicts::After(const model::ObjectKey& key) {
   ++changes_;
-  if (change_concerns_others_) {
+  if (may_reach_more_) {
     TouchAllRestingOn(key);
   } else {
     Touch(verify::UnitOf(cluster_, key));
@@ -153,7 +154,7 @@ std::vector<model::ObjectKey> Verdicts::TakeDue(Time now) {
   }
   // A finding tells its age, its cause and whom it affects, and any change can alter those.
   for (const auto& [key, judgements] : troubled_) touched_.insert(key);
-  const std::unordered_set<model::ObjectKey> due = std::exchange(touched_, {});
+  const auto due = std::exchange(touched_, {});
   return {due.begin(), due.end()};
 }
 

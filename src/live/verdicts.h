@@ -6,6 +6,8 @@
 #include <unordered_set>
 #include <vector>
 
+#include <boost/unordered/unordered_flat_set.hpp>
+
 #include "live/confirmations.h"
 #include "live/store.h"
 #include "verify/report.h"
@@ -78,13 +80,13 @@ class Verdicts : public StoreObserver {
   size_t pods_ = 0;
   std::unordered_map<model::ObjectKey, std::vector<verify::Judgement>> troubled_;
   std::map<model::Stamp, std::unordered_set<model::ObjectKey>> timers_;
-  std::unordered_set<model::ObjectKey> touched_;
+  boost::unordered_flat_set<model::ObjectKey, std::hash<model::ObjectKey>> touched_;
   std::unordered_set<model::ObjectKey> contradicting_;
   int64_t changes_ = 0;
   int64_t units_judged_ = 0;
   bool controller_manager_stopped_ = false;
   bool all_touched_ = true;
-  bool change_concerns_others_ = true;  // From Before to After.
+  bool may_reach_more_ = true;  // From Before to After.
 };
 
 }  // namespace truestatus::live

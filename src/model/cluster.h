@@ -77,6 +77,10 @@ class Cluster {
   std::vector<const T*> Selecting(const Pod& pod) const {
     return Of<T>().Selecting(pod.meta);
   }
+  template <typename T>
+  std::vector<const T*> WithNoSelector(const Symbol& ns) const {
+    return Of<T>().WithNoSelector(ns);
+  }
 
   // `key` must be of a custom kind.
   const CustomResource* FindCustom(const ObjectKey& key) const {

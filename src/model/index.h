@@ -100,7 +100,6 @@ template <typename T>
 class SelectorIndex {
  public:
   void Add(const T& object) {
-    if (object.selector.absent) return;
     const std::vector<std::vector<uint64_t>> choices = Choices(object);
     const auto crowd = [&](const std::vector<uint64_t>& ids) { return index_[ids[0]].size(); };
     for (const uint64_t id : *std::ranges::min_element(choices, {}, crowd)) index_.Add(id, object);
@@ -120,14 +119,27 @@ class SelectorIndex {
       }
     };
     search({});
-    for (const Label& label : labels) search(label);
+    for (const Label& label : labels) {
+      if (WorthIndexing(label.first)) search(label);
+    }
     std::ranges::sort(found);
     found.erase(std::unique(found.begin(), found.end()), found.end());
     return found;
   }
 
+  std::vector<const T*> WithNoSelector(const Symbol& ns) const {
+    std::vector<const T*> found;
+    for (const T* object : index_[LabelId(ns, kAbsent)]) {
+      if (object->meta.ns == ns && object->selector.absent) found.push_back(object);
+    }
+    return found;
+  }
+
  private:
+  static constexpr Label kAbsent{"", "absent"};  // No object has a label with no key.
+
   static std::vector<std::vector<uint64_t>> Choices(const T& object) {
+    if (object.selector.absent) return {{LabelId(object.meta.ns, kAbsent)}};
     std::vector<std::vector<uint64_t>> choices = NeededLabels(object.meta.ns, object.selector);
     if (choices.empty()) choices.push_back({LabelId(object.meta.ns, {})});
     return choices;

@@ -75,6 +75,10 @@ class TableOf final : public Table {
     return {};
   }
 
+  std::vector<const T*> WithNoSelector(const Symbol& ns) const {
+    return selectors_.WithNoSelector(ns);
+  }
+
   std::vector<const T*> Matching(const Symbol& ns, const Selector& selector) const {
     std::vector<const T*> matching;
     if (selector.absent) return matching;

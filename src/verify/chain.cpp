@@ -57,9 +57,16 @@ void Descend(const model::Cluster& cluster, const ObjectKey& from, Roles roles, 
 // from that.
 void Ascend(const model::Cluster& cluster, const ObjectKey& to, Roles roles, bool with_fallbacks,
             std::vector<ObjectKey>& reached) {
+  const model::Meta* meta = cluster.FindMeta(to);
   for (const IncomingEdge& incoming : EdgesInto(to.kind)) {
-    if (!Among(roles, incoming.edge) || (incoming.edge.fallback && !with_fallbacks)) continue;
-    for (const ObjectKey& above : Up(cluster, to, incoming)) {
+    if (!Among(roles, incoming.edge)) continue;
+    // A fallback stands in for a way that is missing.
+    if (incoming.edge.fallback &&
+        (!with_fallbacks || std::ranges::count(reached, incoming.from, &ObjectKey::kind) > 0))
+      continue;
+    // Most clusters have none of most kinds that we have a definition for.
+    if (incoming.from->custom && cluster.Count(incoming.from) == 0) continue;
+    for (const ObjectKey& above : Up(cluster, to, meta, incoming)) {
       reached.push_back(above);
       Ascend(cluster, above, {Role::kChild}, with_fallbacks, reached);
     }
@@ -99,7 +106,7 @@ bool IsMereHeartbeat(const model::Cluster& cluster, const model::Lease& lease) {
 ObjectKey UnitOf(const model::Cluster& cluster, const ObjectKey& object) {
   const IncomingEdge* whole = WholeOf(object.kind);
   if (whole == nullptr) return object;
-  const std::vector<ObjectKey> above = Up(cluster, object, *whole);
+  const std::vector<ObjectKey> above = Up(cluster, object, cluster.FindMeta(object), *whole);
   return above.empty() ? object : above.front();
 }
 
@@ -161,6 +168,17 @@ bool ConcernsOthers(const model::Cluster& cluster, const model::Object& object) 
   return true;
 }
 
+bool KeepsItsEdges(const model::Cluster& cluster, const model::Object& object) {
+  const auto* pod = object.As<model::Pod>();
+  const auto* before =
+      pod != nullptr ? cluster.Find<model::Pod>(pod->meta.ns, pod->meta.name) : nullptr;
+  return before != nullptr && before->meta.uid == pod->meta.uid &&
+         before->meta.labels == pod->meta.labels &&
+         before->meta.annotations == pod->meta.annotations &&
+         before->meta.owner == pod->meta.owner && before->node == pod->node &&
+         std::ranges::equal(before->claims, pod->claims);
+}
+
 std::vector<ObjectKey> FactsBehind(const model::Cluster& cluster, const ObjectKey& unit) {
   KeySet facts;
   Descend(cluster, unit, {Role::kChild}, facts);
@@ -176,10 +194,7 @@ std::vector<ObjectKey> ObjectsAbove(const model::Cluster& cluster, const ObjectK
   std::vector<ObjectKey> above;
   Ascend(cluster, object, {Role::kChild, Role::kPart}, false, above);
   std::erase_if(above, [&](const ObjectKey& key) { return cluster.FindMeta(key) == nullptr; });
-  const auto height_as_owner = [](Kind kind) {
-    return std::ranges::count(EdgesOf(kind), Relation::kOwns, &Edge::relation) > 0 ? HopOf(kind)
-                                                                                   : 0;
-  };
+  const auto height_as_owner = [](Kind kind) { return model::OwnsOthers(kind) ? HopOf(kind) : 0; };
   std::ranges::sort(above, [&](const ObjectKey& one, const ObjectKey& other) {
     const int lead = height_as_owner(one.kind) - height_as_owner(other.kind);
     return lead != 0 ? lead > 0 : one < other;

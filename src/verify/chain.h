@@ -31,6 +31,9 @@ std::vector<model::ObjectKey> UnitsRestingOn(const model::Cluster& cluster,
 // Whether putting `object` into the cluster could change any verdict but that of its own unit.
 // A heartbeat cannot.
 bool ConcernsOthers(const model::Cluster& cluster, const model::Object& object);
+// Whether the same units would rest on it as on the version that the cluster holds. Most events are
+// of a pod's status, and do not move it.
+bool KeepsItsEdges(const model::Cluster& cluster, const model::Object& object);
 
 // The objects that a unit's verdict rests on, its own among them: what to read again to confirm it.
 std::vector<model::ObjectKey> FactsBehind(const model::Cluster& cluster,

@@ -136,10 +136,10 @@ Keys AllOwnedBy(const model::Cluster& cluster, const ObjectKey& owner) {
   return owned;
 }
 
-Keys Up(const model::Cluster& cluster, const ObjectKey& to, const IncomingEdge& incoming) {
+Keys Up(const model::Cluster& cluster, const ObjectKey& to, const model::Meta* meta,
+        const IncomingEdge& incoming) {
   const auto& [from, edge] = incoming;
   if (!edge.ns.empty() && to.ns != edge.ns) return {};
-  const model::Meta* meta = cluster.FindMeta(to);
   switch (edge.relation) {
     case Relation::kOwns: {
       if (meta == nullptr || meta->owner.kind != from->name) return {};

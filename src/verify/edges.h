@@ -21,8 +21,9 @@ std::span<const IncomingEdge> EdgesInto(model::Kind kind);
 std::vector<model::ObjectKey> AllOwnedBy(const model::Cluster& cluster,
                                          const model::ObjectKey& owner);
 
-// The objects from which Down gives `to`. Likewise, one that it names need not exist.
+// The objects from which Down gives `to`. Likewise, one that it names need not exist. `meta` is
+// that of `to`, or null if that does not exist.
 std::vector<model::ObjectKey> Up(const model::Cluster& cluster, const model::ObjectKey& to,
-                                 const IncomingEdge& incoming);
+                                 const model::Meta* meta, const IncomingEdge& incoming);
 
 }  // namespace truestatus::verify

@@ -36,9 +36,8 @@ Keys ListedPods(const model::Cluster& cluster, const model::ObjectKey& service) 
 // A Service that has lost its selector may still list the pod.
 Keys ServicesWithLeftoverSlices(const model::Cluster& cluster, const model::ObjectKey& pod) {
   Keys services;
-  for (const Service* service : cluster.In<Service>(pod.ns)) {
-    if (service->selector.absent &&
-        std::ranges::any_of(cluster.Naming<EndpointSlice>(pod.ns, service->meta.name),
+  for (const Service* service : cluster.WithNoSelector<Service>(pod.ns)) {
+    if (std::ranges::any_of(cluster.Naming<EndpointSlice>(pod.ns, service->meta.name),
                             IsControllersSlice)) {
       services.push_back(model::KeyOf(*service));
     }

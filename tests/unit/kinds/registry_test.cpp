@@ -122,7 +122,8 @@ TEST(RegistryTest, EveryEdgeLeadsBack) {
       for (const model::Edge& edge : one.edges) {
         if (edge.relation == model::Relation::kOwnLookup) continue;
         for (const model::ObjectKey& to : verify::Down(cluster, from, edge)) {
-          EXPECT_THAT(verify::Up(cluster, to, {one.kind, edge}), testing::Contains(from))
+          EXPECT_THAT(verify::Up(cluster, to, cluster.FindMeta(to), {one.kind, edge}),
+                      testing::Contains(from))
               << from.str() << " to " << to.str();
           ++steps;
         }
