@@ -102,6 +102,11 @@ void Informer::Wait(Duration time, StoreObserver& observer, bool eager) {
     }
     changed = changed || !batch_.items.empty();
     store_.Apply(batch_, observer);
+    // To be woken for each event of a stream costs more than a tenth of all the work.
+    constexpr Duration kGathering{2};
+    constexpr size_t kFew = 32;
+    const bool trickles = !batch_.items.empty() && batch_.items.size() < kFew;
+    if (!eager && trickles && clock_.Since(began) + kGathering < time) clock_.Sleep(kGathering);
   } while (clock_.Since(began) < time && !(eager && changed));
   while (changed && focus_ && store_.all_heard() && focus_->Advance(cluster())) {
     for (Focused& focused : focused_) Refocus(focused);
