@@ -66,7 +66,7 @@ def growth(table: Table) -> None:
     ]:
         for verb in verbs:
             tenth = verb(Sample(pods // 10, form, shape), 3)
-            whole = verb(Sample(pods, form, shape), 1)
+            whole = verb(Sample(pods, form, shape), 2)
             table.row(f"{verb.__name__}: {work}", whole,
                       table.at_most(whole.cpu / tenth.cpu, 15, " times a tenth's CPU"))
 
