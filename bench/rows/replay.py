@@ -93,7 +93,7 @@ class Handler(BaseHTTPRequestHandler):
 
     def date_time_string(self, timestamp: float | None = None) -> str:
         """By the real clock, every CronJob would be overdue."""
-        return super().date_time_string(time.time() + self.server.clock_offset)
+        return super().date_time_string(int(time.time() + self.server.clock_offset))
 
     def log_message(self, format: str, *args: object) -> None:
         pass
