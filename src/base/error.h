@@ -28,6 +28,10 @@ struct Error {
   std::string what;       // What could not be done, in the names that the user knows.
   std::string cause;      // Why; may be empty.
   std::string next_step;  // What to do about it; may be empty.
+
+  // For a caller that says what failed in its own words.
+  const std::string& reason() const { return cause.empty() ? what : cause; }
+  std::string line() const { return cause.empty() ? what : what + ": " + cause; }
 };
 
 template <typename T = void>

@@ -87,8 +87,7 @@ Result<> AddManifest(std::string_view text, const std::string& path,
                             ? take({.json = text})
                             : decode::TranscodeYaml(text, 1, decode::Lists::kWhole, anchors, take);
   if (read) return {};
-  return UnreadableManifest(path,
-                            read.error().cause.empty() ? read.error().what : read.error().cause);
+  return UnreadableManifest(path, read.error().reason());
 }
 
 Result<> ReadManifest(const std::string& path, std::vector<NamedObject>& objects) {

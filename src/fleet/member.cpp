@@ -62,7 +62,7 @@ std::string Member::Title() const {
 
 std::string Member::Headline() const {
   if (!answer.error) return answer.headline;
-  return answer.error->what + (answer.error->cause.empty() ? "" : ": " + answer.error->cause);
+  return answer.error->line();
 }
 
 State WorstOf(Members members) {

@@ -49,7 +49,7 @@ Result<> MergeFile(const std::string& path, std::string_view text, Kubeconfig& m
   const Result<std::vector<std::string>> documents = decode::YamlToJson(text);
   if (!documents) {
     const Error& error = documents.error();
-    return Malformed(path, error.cause.empty() ? error.what : error.cause);
+    return Malformed(path, error.reason());
   }
   if (documents->empty()) return {};
   const std::optional<Json> document = ParseJson(documents->front());

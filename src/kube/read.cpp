@@ -20,7 +20,7 @@ std::string InNamespace(const Resource& resource, std::string_view ns) {
 }
 
 Error Undecodable(const Client& client, const Request& request, const Error& error) {
-  return StrangeReply(client.config(), request, error.cause.empty() ? error.what : error.cause);
+  return StrangeReply(client.config(), request, error.reason());
 }
 
 // In a row. The API allows an empty page, but its server fills each page before it sends it.

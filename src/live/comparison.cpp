@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "base/parallel.h"
 #include "live/cache_view.h"
-#include "live/parallel.h"
 #include "live/reader.h"
 #include "model/index.h"
 

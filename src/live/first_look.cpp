@@ -4,8 +4,8 @@
 #include <array>
 #include <map>
 
+#include "base/parallel.h"
 #include "kinds/volume/storage_class.h"
-#include "live/parallel.h"
 #include "live/resources.h"
 #include "model/descriptor.h"
 #include "model/volume.h"

@@ -4,7 +4,7 @@
 #include <map>
 #include <unordered_set>
 
-#include "live/parallel.h"
+#include "base/parallel.h"
 #include "verify/chain.h"
 
 namespace truestatus::live {

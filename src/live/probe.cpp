@@ -260,7 +260,7 @@ class ResourceProbe {
     CacheResult& result = cache.result;
     result.state = CacheState::kUnreachable;
     result.reason = GapReason(error).value_or("failed");
-    result.detail = error.cause.empty() ? error.what : error.cause;
+    result.detail = error.reason();
     // Once the lists are done, an error is about one object and may name it.
     if (IsSecret(resource_) && latest_version_ != 0 && error.code != ErrorCode::kCancelled) {
       result.detail = "a Secret's metadata could not be read";

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
+#include "base/parallel.h"
 #include "base/text.h"
 #include "decode/decoder.h"
 #include "live/cache_view.h"
-#include "live/parallel.h"
 
 namespace truestatus::live {
 namespace {

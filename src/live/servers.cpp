@@ -6,11 +6,11 @@
 #include <set>
 
 #include "base/json.h"
+#include "base/parallel.h"
 #include "base/text.h"
 #include "kinds/service/service.h"
 #include "kube/read.h"
 #include "kube/url.h"
-#include "live/parallel.h"
 
 namespace truestatus::live {
 namespace {
@@ -70,7 +70,7 @@ ApiServer Reach(const Result<kube::Client>& client, std::string address) {
   });
   if (reply) return {std::move(address), *client, StringAt(*reply, {"gitVersion"})};
   const Error& error = reply.error();
-  return {.address = std::move(address), .problem = error.cause.empty() ? error.what : error.cause};
+  return {.address = std::move(address), .problem = error.reason()};
 }
 
 std::vector<ApiServer> ReachEach(const kube::Client& client, const std::set<std::string>& addresses,

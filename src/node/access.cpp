@@ -49,7 +49,7 @@ std::string CacheKey(const serve::Request& request) {
 // The API server's refusal of our own request says nothing about the caller.
 tl::unexpected<Error> CannotCheck(const Error& error) {
   return Fail({ErrorCode::kUnreachable, "cannot check the caller's rights with the API server",
-               error.what + ": " + error.cause, error.next_step});
+               error.line(), error.next_step});
 }
 
 tl::unexpected<Error> Unauthorized() { return Fail({ErrorCode::kUnauthorized, "Unauthorized"}); }

@@ -23,7 +23,7 @@ Response Failure(int code, std::string_view reason, const std::string& message) 
 }
 
 Response Unavailable(const Error& error) {
-  return Failure(503, "ServiceUnavailable", error.what + ": " + error.cause);
+  return Failure(503, "ServiceUnavailable", error.line());
 }
 
 // An agent that was written for the kubelet reads no annotation, so old states are not served at

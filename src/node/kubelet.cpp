@@ -23,7 +23,7 @@ Error AsKubeletError(const Error& error, std::string_view reading, std::string_v
         "rights it has not cached; --spec-cache lets the agent start even then";
   }
   return {error.code, fmt::format("cannot read {} from the kubelet at {}", reading, url),
-          error.cause.empty() ? error.what : error.cause, std::move(next_step)};
+          error.reason(), std::move(next_step)};
 }
 
 }  // namespace

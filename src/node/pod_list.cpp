@@ -30,7 +30,7 @@ Result<std::shared_ptr<const ListedPod>> ReadListedPod(std::string_view text) {
     return BadList("an item is not a pod with a UID and a spec");
   }
   Result<model::Pod> claimed = DecodePod(text);
-  if (!claimed) return BadList(claimed.error().what + ": " + claimed.error().cause);
+  if (!claimed) return BadList(claimed.error().line());
 
   ListedPod pod{std::string(text), *std::move(claimed), ReadProbes(*json),
                 StringAt(*json, {"status", "hostIP"})};

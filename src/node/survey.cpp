@@ -3,11 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <atomic>
 #include <map>
-#include <thread>
+#include <tuple>
 #include <unordered_set>
 
+#include "base/parallel.h"
 #include "base/text.h"
 #include "kube/read.h"
 #include "node/testimony.h"
@@ -35,9 +35,8 @@ void NoteGaps(const NodeGaps& gaps, model::Coverage& coverage) {
     for (const auto& [node, error] : errors) nodes.push_back(node);
     const Error& first = errors.begin()->second;
     const std::string detail = fmt::format(
-        "the {} on {} {} ({}{}{})", nodes.size() == 1 ? "kubelet" : "kubelets", NameSome(nodes),
-        reason == "partial" ? "answered only in part" : "could not be asked", first.what,
-        first.cause.empty() ? "" : ": ", first.cause);
+        "the {} on {} {} ({})", nodes.size() == 1 ? "kubelet" : "kubelets", NameSome(nodes),
+        reason == "partial" ? "answered only in part" : "could not be asked", first.line());
     coverage.Note({"", "", reason, detail});
   }
 }
@@ -116,13 +115,10 @@ class Surveyor {
 
   void AskAll(const std::vector<SurveyedNode*>& asking, const model::Cluster& cluster) {
     constexpr size_t kAtOnce = 16;
-    std::atomic<size_t> next = 0;
-    std::vector<std::jthread> workers;
-    while (workers.size() < std::min(kAtOnce, asking.size())) {
-      workers.emplace_back([&] {
-        for (size_t at = next++; at < asking.size(); at = next++) Ask(*asking[at], cluster);
-      });
-    }
+    std::ignore = InParallel(asking.size(), kAtOnce, [&](size_t at) -> Result<> {
+      Ask(*asking[at], cluster);
+      return {};
+    });
   }
 
   void Ask(SurveyedNode& node, const model::Cluster& cluster) {
@@ -134,8 +130,8 @@ class Surveyor {
       if (!answer && node.has_agent) {
         // The agent's error goes first, since the right to ask it is much the smaller one.
         const Error &agent = node.answer.error(), &kubelet = answer.error();
-        answer = Fail({kubelet.code, agent.what,
-                       fmt::format("{}; and {}: {}", agent.cause, kubelet.what, kubelet.cause)});
+        answer = Fail(
+            {kubelet.code, agent.what, fmt::format("{}; and {}", agent.cause, kubelet.line())});
       }
       node.answer = std::move(answer);
       node.has_agent = false;

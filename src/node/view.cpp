@@ -157,8 +157,7 @@ verify::Report View::Judge(const verify::Options& options) const {
   }
   verify::Report report = verify::JudgeAll(cluster, {}, options);
   if (kubelet_failure_) {
-    report.gaps.push_back(
-        {"Pod", "", "failed", kubelet_failure_->what + ": " + kubelet_failure_->cause});
+    report.gaps.push_back({"Pod", "", "failed", kubelet_failure_->line()});
     report.notes.push_back(fmt::format("The kubelet's word is from {}. The runtime has {} besides.",
                                        FormatTime(listed_at_),
                                        truestatus::Count(unlisted_, "pod")));

@@ -58,7 +58,7 @@ Evidence ReadinessCheck::Ask(const kube::Client& client, const Step& step,
   }
   Result<Evidence> evidence = Weigh(client, step, *pod, cluster.heartbeats);
   if (evidence) return std::move(*evidence);
-  return {Weight::kRefused, {evidence.error().what + ": " + evidence.error().cause}};
+  return {Weight::kRefused, {evidence.error().line()}};
 }
 
 Result<Evidence> ReadinessCheck::Weigh(const kube::Client& client, const Step& step,

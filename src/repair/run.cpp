@@ -184,7 +184,7 @@ struct Executor {
       one.due = Now() + kBetweenLooks;
       if (const Result<> turn = TakeTurn(one); !turn) {
         if (EndsTheRun(turn.error())) return turn;
-        one.entry->GiveUp(turn.error().what + ": " + turn.error().cause, turn.error().next_step);
+        one.entry->GiveUp(turn.error().line(), turn.error().next_step);
       }
       std::erase_if(cases, [](const Case& any) { return any.entry->outcome != Outcome::kPlanned; });
     }

@@ -18,10 +18,6 @@ using report::Tone;
 constexpr size_t kLongestLine = 500;
 constexpr size_t kMostAtOnce = 5;
 
-std::string ErrorText(const Error& error) {
-  return error.cause.empty() ? error.what : error.what + ": " + error.cause;
-}
-
 }  // namespace
 
 void Narrator::Stock(std::string_view line) const {
@@ -127,7 +123,7 @@ void Narrator::Synced(const Result<>& synced) {
   if (synced) {
     if (std::exchange(failing_, false)) Say("note:", Tone::kQuiet, "the cluster can be read again");
   } else if (synced.error().code != ErrorCode::kCancelled && !std::exchange(failing_, true)) {
-    Say("warning:", Tone::kCaution, ErrorText(synced.error()) + "; trying again");
+    Say("warning:", Tone::kCaution, synced.error().line() + "; trying again");
   }
 }
 

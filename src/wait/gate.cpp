@@ -78,7 +78,7 @@ class Gate {
       listener_.on_note("the cluster can be read again", elapsed());
     } else if (!synced && synced.error().code != ErrorCode::kCancelled && trouble_.empty()) {
       const Error& error = synced.error();
-      trouble_ = error.cause.empty() ? error.what : error.what + ": " + error.cause;
+      trouble_ = error.line();
       listener_.on_note(trouble_ + "; trying again", elapsed());
     }
   }

@@ -8,7 +8,7 @@
 
 #include "base/error.h"
 
-namespace truestatus::live {
+namespace truestatus {
 
 // Calls `work` for 0 to count - 1, on at most `width` threads at once. After a failure it starts
 // no more, and returns that failure.
@@ -34,4 +34,4 @@ inline Result<> InParallel(size_t count, size_t width,
   return outcome;
 }
 
-}  // namespace truestatus::live
+}  // namespace truestatus
