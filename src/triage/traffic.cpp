@@ -17,14 +17,11 @@ using kinds::Service;
 
 // The names that its targetPorts give, and that none of the pods has.
 std::vector<std::string> PortsLacking(const Service& service,
-                                      std::span<const model::Pod* const> pods) {
+                                      std::span<const model::Pod* const> pods,
+                                      const status::Facts& facts) {
   std::vector<std::string> lacking;
   for (const kinds::ServicePort& port : service.ports) {
-    const auto has = [&](const model::Pod* pod) {
-      return std::ranges::any_of(pod->spec->containers, [&](const model::ContainerSpec& container) {
-        return std::ranges::count(container.named_ports, port.target_name, &model::Port::name) > 0;
-      });
-    };
+    const auto has = [&](const model::Pod* pod) { return kinds::HasTargetPort(*pod, port, facts); };
     if (!port.target_name.empty() && std::ranges::none_of(pods, has))
       lacking.push_back(port.target_name.str());
   }
@@ -35,11 +32,18 @@ Cause NoSuchPort(const Service& service, const model::Pod& pod,
                  std::span<const std::string> lacking) {
   std::vector<std::string> names;
   for (const model::ContainerSpec& container : pod.spec->containers) {
-    for (const model::Port& port : container.named_ports) names.push_back(port.name.str());
+    for (const model::Port& port : container.named_ports) {
+      // The name may be the right one, and the protocol or the container not.
+      const bool namesake = std::ranges::count(lacking, port.name.view()) > 0;
+      const bool regular = container.role == model::ContainerRole::kRegular;
+      names.push_back(!namesake ? port.name.str()
+                      : regular ? fmt::format("{} for {}", port.name.view(), port.protocol.view())
+                                : fmt::format("{} on an init container", port.name.view()));
+    }
   }
   return {.code = "no-port",
           .object = model::KeyOf(service),
-          .summary = "none of its pods has a port named " + NameSome(lacking),
+          .summary = "none of its pods serves a port named " + NameSome(lacking),
           .since = std::max({service.meta.created, service.meta.spec_written, pod.meta.created}),
           .advice = names.empty() ? "Its pods name no port: give targetPort as a number."
                                   : fmt::format("Mend its targetPort; its pods have {}.",
@@ -67,7 +71,7 @@ Trail Tracer::OfService(const Key& key) {
   const bool serves = std::ranges::any_of(pods, [&](const model::Pod* pod) {
     return pod->ready.holds() && !explain::IsAiling(status::HealthOf(pod->node, facts_));
   });
-  const std::vector<std::string> lacking = PortsLacking(service, pods);
+  const std::vector<std::string> lacking = PortsLacking(service, pods, facts_);
   // Most end here, which spares deriving their backends again.
   if (serves && lacking.empty() && !service.load_balancer) return trail;
   if (pods.empty()) {
@@ -156,7 +160,7 @@ Trail Tracer::OfUse(const Key& user, const model::ServiceUse& use) {
                                  : fmt::format("Name one that it has: {}.", NameSome(ports, 5))}));
   } else if (!port->target_name.empty()) {
     const std::vector<const model::Pod*> pods = cluster_.PodsMatching(use.ns, service->selector);
-    const std::vector<std::string> lacking = PortsLacking(*service, pods);
+    const std::vector<std::string> lacking = PortsLacking(*service, pods, facts_);
     if (!pods.empty() && std::ranges::count(lacking, port->target_name.view()) > 0)
       trail.Add(Blame(IdOf(key), NoSuchPort(*service, *pods.front(), lacking)));
   }

@@ -52,8 +52,19 @@ def pod(name="web", waiting=None, since=LONG_AGO, claim=None, state=None, **meta
                 labels={"app": "web"}, creationTimestamp=since, **metadata)
 
 
-def service():
-    return item("Service", "web", {"selector": {"app": "web"}, "ports": [{"port": 80}],
+def pod_with_port(among="containers", **port):
+    made = pod()
+    made["status"]["podIP"] = "10.0.0.7"
+    if among == "initContainers":
+        made["spec"][among] = [{"name": "setup"}]
+        made["status"]["initContainerStatuses"] = [
+            {"name": "setup", "ready": True, "state": {"terminated": {"exitCode": 0}}}]
+    made["spec"][among][0]["ports"] = [{"name": "http", "containerPort": 8080, **port}]
+    return made
+
+
+def service(**port):
+    return item("Service", "web", {"selector": {"app": "web"}, "ports": [{"port": 80, **port}],
                                    "clusterIP": "10.1.0.1"})
 
 
@@ -109,6 +120,12 @@ SCENES = {
     "one image under two pods": ([pod("a", "ErrImagePull"), pod("b", "ImagePullBackOff")],
                                  "image-pull", "image web:1 cannot be pulled"),
     "an OOM kill": ([pod(waiting="CrashLoopBackOff", state=OOM)], "crash-loop", "out of memory"),
+    "a named port": ([pod_with_port(), service(targetPort="http")], None, "well"),
+    "a named port of another protocol": (
+        [pod_with_port(protocol="UDP"), service(targetPort="http")], "no-port", "http for UDP"),
+    "a named port of an init container": (
+        [pod_with_port("initContainers"), service(targetPort="http")], "no-port",
+        "http on an init container"),
     "an Ingress that works": ([pod(), service(), ingress("web", 80)], None, "data plane"),
     "an Ingress to no Service": ([pod(), service(), ingress("wbe", 80)], "no-service", "wbe"),
     "an Ingress to no port": ([pod(), service(), ingress("web", 81)], "no-port", "no port 81"),

@@ -150,20 +150,11 @@ class Division {
   BackendCounts in_no_slice_;
 };
 
-bool HasNamedPort(const model::Pod& pod, const ServicePort& wanted) {
-  return std::ranges::any_of(pod.spec->containers, [&](const model::ContainerSpec& container) {
-    return std::ranges::any_of(container.named_ports, [&](const model::Port& port) {
-      return port.name == wanted.target_name && port.protocol == wanted.protocol;
-    });
-  });
-}
-
 void NoteUnmatchedPorts(TreeNode& branch, const Service& service,
-                        std::span<const status::Share> pods) {
+                        std::span<const status::Share> pods, const status::Facts& facts) {
   for (const ServicePort& port : service.ports) {
-    if (port.target_name.empty()) continue;
     const auto lacking = std::ranges::count_if(
-        pods, [&](const status::Share& share) { return !HasNamedPort(*share.pod, port); });
+        pods, [&](const status::Share& share) { return !HasTargetPort(*share.pod, port, facts); });
     if (lacking == 0) continue;
     branch.notes.push_back(
         lacking == std::ssize(pods)
@@ -188,7 +179,7 @@ TreeNode Selected(TreeBuilder& builder, const Service& service, const model::Obj
       branch.notes.push_back(
           fmt::format("the Service's selector, {}, matches no pod", service.selector.str()));
     }
-    NoteUnmatchedPorts(branch, service, pods);
+    NoteUnmatchedPorts(branch, service, pods, builder.facts());
     if (service.publish_not_ready) {
       branch.notes.emplace_back("publishNotReadyAddresses: pods get traffic, ready or not");
     }

@@ -106,6 +106,8 @@ using BackendRecount = status::Recount<std::vector<WantedBackend>>;
 
 // Whether the two controllers keep this Service's backends.
 bool HasManagedBackends(const Service& service);
+// Whether the slices, which route the traffic, would give the pod this port.
+bool HasTargetPort(const model::Pod& pod, const ServicePort& port, const status::Facts& facts);
 
 BackendRecount RecountEndpoints(const Service& service, const status::Facts& facts);
 BackendRecount RecountSlices(const Service& service, const status::Facts& facts);

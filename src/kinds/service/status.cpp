@@ -20,18 +20,20 @@ std::optional<int32_t> FindNamedPort(const model::Pod& pod, const ServicePort& w
 constexpr int kEndpointsReadSidecarsFrom = 32;
 constexpr int kSlicesReadSidecarsFrom = 33;
 
+std::optional<int32_t> FindPort(const model::Pod& pod, const ServicePort& port,
+                                const status::Facts& facts, int sidecars_from) {
+  if (port.target_name.empty()) return port.target_number;
+  const std::optional<int32_t> number = FindNamedPort(pod, port, model::ContainerRole::kRegular);
+  if (number || facts.minor.value_or(sidecars_from) < sidecars_from) return number;
+  return FindNamedPort(pod, port, model::ContainerRole::kSidecar);
+}
+
 std::vector<model::Port> ResolvePorts(const model::Pod& pod, const Service& service,
                                       const status::Facts& facts, int sidecars_from) {
   std::vector<model::Port> ports;
   for (const ServicePort& port : service.ports) {
-    std::optional<int32_t> number = port.target_number;
-    if (!port.target_name.empty()) {
-      number = FindNamedPort(pod, port, model::ContainerRole::kRegular);
-    }
-    if (!number && facts.minor.value_or(sidecars_from) >= sidecars_from) {
-      number = FindNamedPort(pod, port, model::ContainerRole::kSidecar);
-    }
-    if (number) ports.push_back({port.name, port.protocol, *number});
+    if (const std::optional<int32_t> number = FindPort(pod, port, facts, sidecars_from))
+      ports.push_back({port.name, port.protocol, *number});
   }
   return ports;
 }
@@ -110,6 +112,10 @@ BackendRecount RecountBackends(const Service& service, const status::Facts& fact
 }
 
 }  // namespace
+
+bool HasTargetPort(const model::Pod& pod, const ServicePort& port, const status::Facts& facts) {
+  return FindPort(pod, port, facts, kSlicesReadSidecarsFrom).has_value();
+}
 
 bool HasManagedBackends(const Service& service) {
   return !service.selector.absent && !service.external_name;
