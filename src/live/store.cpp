@@ -23,7 +23,10 @@ bool IsPartial(const kube::Collection& collection) {
 }
 
 // Whatever its labels: of one kind in one namespace, only collections of one name are several.
-bool Keeps(const kube::Collection& collection, const model::Meta& meta) {
+bool Keeps(const kube::Collection& collection, const model::Meta& meta,
+           const model::Cluster& cluster) {
+  if (collection.kind == model::Event::kKind && !collection.name.empty())
+    return cluster.Find<model::Event>(meta.ns, meta.name)->about_uid.view() == collection.name;
   return verify::Listing{collection.kind, collection.ns, {}, collection.name}.Covers(meta);
 }
 
@@ -106,7 +109,7 @@ std::optional<std::vector<model::ObjectKey>> Store::KeysIn(
   if (cluster_.coverage.Of(kind, collection.ns) != model::Extent::kProven) return std::nullopt;
   std::vector<model::ObjectKey> keys;
   cluster_.ForEachMeta(kind, [&](const model::Meta& meta) {
-    if (Keeps(collection, meta)) keys.push_back({kind, meta.ns, meta.name});
+    if (Keeps(collection, meta, cluster_)) keys.push_back({kind, meta.ns, meta.name});
   });
   return keys;
 }
@@ -162,7 +165,7 @@ void Store::SwapIn(Source& source, std::optional<Error> refusal) {
   std::ranges::sort(ids);
   std::vector<model::ObjectKey> gone;
   cluster_.ForEachMeta(kind, [&](const model::Meta& meta) {
-    if (!Keeps(source.collection, meta)) return;
+    if (!Keeps(source.collection, meta, cluster_)) return;
     if (std::ranges::binary_search(ids, model::PairId(meta.ns, meta.name))) return;
     gone.push_back({kind, meta.ns, meta.name});
   });

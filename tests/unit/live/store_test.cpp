@@ -82,6 +82,21 @@ TEST_F(StoreTest, SwapsARelistInWholeAndTellsOnlyWhatChanged) {
   EXPECT_EQ(store_.cluster().Count(kinds::ReplicaSet::kKind), 3);
 }
 
+TEST_F(StoreTest, ARelistOfOneObjectsEventsDropsOnlyItsOwn) {
+  ListAll();
+  for (const std::string uid : {"one", "other"}) {
+    const model::Event event{
+        .meta = {.ns = model::Symbol("shop"), .name = model::Symbol(uid + ".1")},
+        .about_uid = model::Symbol(uid)};
+    Tell(store_.Add({.kind = model::Event::kKind, .ns = "shop", .name = uid}),
+         Delta{Delta::kListBegan}, Delta{Delta::kListed, event}, Delta{Delta::kListEnded});
+  }
+  changes_.clear();
+  Tell(kServices + 1, Delta{Delta::kListBegan}, Delta{Delta::kListEnded});
+  EXPECT_THAT(changes_, testing::ElementsAre("one.1"));
+  EXPECT_EQ(store_.cluster().Count(model::Event::kKind), 1);
+}
+
 TEST_F(StoreTest, TrustsAResumedWatchOnlyOnceItHasLasted) {
   ListAll();
   const Delta refused{Delta::kFailed, {}, {ErrorCode::kUnreachable, "no answer"}};
