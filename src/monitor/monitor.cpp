@@ -151,7 +151,8 @@ class Monitor {
 Result<> Run(const kube::Client& client, const Options& options) {
   const serve::Shutdown shutdown;
   Telemetry telemetry;
-  Pages pages(telemetry);
+  Pages pages(telemetry,
+              {.context = client.config().context, .server = client.config().server.url});
   const auto server = serve::Server::Start(
       {.addresses = {options.listen},
        .routes = options.public_report ? pages.Routes() : NamesOnlyOnLoopback(pages.Routes())},

@@ -145,7 +145,7 @@ serve::Response Pages::Report(const Snapshot& snapshot) {
   std::shared_ptr<const std::string> body = rendering_.lock();
   if (!body || rendered_.lock() != snapshot.report) {
     std::ostringstream out;
-    report::WriteJson(out, *snapshot.report);
+    report::WriteJson(out, *snapshot.report, origin_);
     rendering_ = body = std::make_shared<const std::string>(std::move(out).str());
     rendered_ = snapshot.report;
   }

@@ -6,6 +6,7 @@
 
 #include "monitor/freshness.h"
 #include "monitor/telemetry.h"
+#include "report/text.h"
 #include "serve/http.h"
 #include "verify/report.h"
 
@@ -26,7 +27,8 @@ struct Snapshot {
 // The monitor's HTTP pages. For any thread.
 class Pages {
  public:
-  explicit Pages(const Telemetry& telemetry) : telemetry_(telemetry) {}
+  Pages(const Telemetry& telemetry, report::Origin origin)
+      : telemetry_(telemetry), origin_(std::move(origin)) {}
 
   void Publish(const Snapshot& snapshot);
   // They refer to this object.
@@ -36,6 +38,7 @@ class Pages {
   serve::Response Report(const Snapshot& snapshot);
 
   const Telemetry& telemetry_;
+  report::Origin origin_;
   std::mutex snapshot_mutex_;
   std::shared_ptr<const Snapshot> snapshot_ = std::make_shared<Snapshot>();
 

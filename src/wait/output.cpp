@@ -179,7 +179,8 @@ Json ToJson(const Outcome& outcome) {
   return json;
 }
 
-void WriteJunit(std::ostream& out, const Outcome& outcome) {
+void WriteJunit(std::ostream& out, const Outcome& outcome,
+                const std::optional<report::Origin>& origin) {
   // What was still under way when another object failed has not failed itself.
   const bool cut_short =
       outcome.state() == State::kFailed && !outcome.timed_out && outcome.took > Duration{0};
@@ -208,8 +209,9 @@ void WriteJunit(std::ostream& out, const Outcome& outcome) {
       fmt::format(R"(name="truestatus wait" tests="{}" failures="{}" errors="{}" time="{:.3f}")",
                   outcome.rows.size(), counts["failure"], counts["error"], seconds(outcome.took));
   out << "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
-      << fmt::format("<testsuites {0}>\n  <testsuite {0} skipped=\"{1}\">\n", totals,
-                     counts["skipped"])
+      << fmt::format("<testsuites {0}>\n  <testsuite {0} skipped=\"{1}\"{2}>\n", totals,
+                     counts["skipped"],
+                     origin ? " hostname=\"" + report::Escaped(origin->Name()) + "\"" : "")
       << cases << "  </testsuite>\n</testsuites>\n";
 }
 

@@ -1,12 +1,14 @@
 #pragma once
 
 #include <iosfwd>
+#include <optional>
 #include <span>
 #include <string>
 #include <unordered_map>
 
 #include "base/json_fwd.h"
 #include "report/style.h"
+#include "report/text.h"
 #include "wait/request.h"
 
 namespace truestatus::wait {
@@ -39,6 +41,7 @@ void WriteText(std::ostream& out, const Outcome& outcome, report::Style style, b
 // What `kubectl wait` writes to standard output, and the lines that it ends with on standard error.
 void WriteAsKubectl(std::ostream& out, std::ostream& err, const Outcome& outcome);
 Json ToJson(const Outcome& outcome);
-void WriteJunit(std::ostream& out, const Outcome& outcome);
+void WriteJunit(std::ostream& out, const Outcome& outcome,
+                const std::optional<report::Origin>& origin);
 
 }  // namespace truestatus::wait

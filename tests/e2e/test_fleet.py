@@ -149,6 +149,7 @@ def test_one_cluster_is_named_too(fleet):
     for verb in (["check"], ["explain"], ["explain", "pod/web"], ["repair"], ["wait", "pod/web"]):
         assert f"Checked in context good ({url})." in fleet.run(*verb).stdout, verb
         assert fleet.run(*verb, "-ojson").json()["cluster"] == {"context": "good", "server": url}
+    assert f'hostname="context good ({url})"' in fleet.run("wait", "pod/web", "-ojunit").stdout
     for form in ("text", "json", "junit", "html"):
         result = fleet.run("check", "-o", form, "-s", url.replace("//", "//admin:hunter2@"))
         assert url in result.stdout and "hunter2" not in result.stdout + result.stderr, result

@@ -115,6 +115,12 @@ def test_with_no_server_it_lives_and_says_that_it_is_blind(binary, host):
         assert running.process.stop().returncode == 0
 
 
+def test_its_report_names_the_cluster(binary, host, scripted):
+    with monitor(host, *scripted.flags) as running:
+        assert running.report()["cluster"] == {
+            "context": "", "server": f"http://127.0.0.1:{scripted.server_port}"}
+
+
 def test_its_metrics_pass_promtool_and_are_those_that_we_use(binary, host, scripted):
     with monitor(host, *scripted.flags, "--events") as running:
         scripted.stream.put(scripted.add("a", 2))

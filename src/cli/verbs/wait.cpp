@@ -56,7 +56,7 @@ ExitCode Conclude(const WaitFlags& flags, const wait::Outcome& outcome,
                   const std::optional<report::Origin>& origin = {}) {
   ShowHowToDeclare(outcome);
   if (flags.format == "junit") {
-    wait::WriteJunit(std::cout, outcome);
+    wait::WriteJunit(std::cout, outcome, origin);
   } else if (flags.format != "text") {
     PrintDocument(wait::ToJson(outcome), flags.format, origin);
   } else if (flags.goals.empty()) {
