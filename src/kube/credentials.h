@@ -24,15 +24,14 @@ struct Credential {
   bool SameSecretAs(const Credential& other) const;
 };
 
-// Runs a kubeconfig's credential plugin. Its standard error is ours. `timeout` applies unless it
-// is 0 or the plugin has the terminal.
+// Runs a kubeconfig's credential plugin. Its standard error is ours. Unless it has the terminal it
+// gets `timeout`, or five minutes if that is 0.
 Result<Credential> RunExecPlugin(const ExecPlugin& plugin, Duration timeout,
-                                 const std::stop_token& stop);
+                                 const std::stop_token& stop, const Clock& clock = Clock::Real());
 
 // Keeps an Identity's credential fresh, for all threads. A plugin is run by one at a time.
 class Credentials {
  public:
-  // `plugin_timeout` bounds a plugin that nobody is at the terminal for; 0 for no bound.
   Credentials(Identity identity, Duration plugin_timeout)
       : identity_(std::move(identity)), plugin_timeout_(plugin_timeout) {}
 

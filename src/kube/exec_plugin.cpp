@@ -155,8 +155,11 @@ Error NotStarted(const ExecPlugin& plugin, int number) {
 }  // namespace
 
 Result<Credential> RunExecPlugin(const ExecPlugin& plugin, Duration timeout,
-                                 const std::stop_token& stop) {
+                                 const std::stop_token& stop, const Clock& clock) {
   constexpr size_t kLargestOutput = size_t{1} << 20;
+  // Long enough to log in through a browser. Without an end, it would hold up a whole fleet.
+  constexpr Duration kDefaultTimeout = std::chrono::minutes(5);
+  const bool is_given = timeout > Duration::zero();
   const bool interactive = plugin.interactive != Interactive::kNever && isatty(STDIN_FILENO) == 1;
   if (plugin.interactive == Interactive::kAlways && !interactive) {
     return Fail(PluginError(plugin, "its interactiveMode is Always, and there is no terminal",
@@ -166,13 +169,15 @@ Result<Credential> RunExecPlugin(const ExecPlugin& plugin, Duration timeout,
   if (const int failure = process.Start(plugin, interactive))
     return Fail(NotStarted(plugin, failure));
 
-  const Instant began = Clock::Real().Now();
+  const Instant began = clock.Now();
   std::string output;
   std::optional<int> status;
   while (!(status = process.Step(output)) && output.size() <= kLargestOutput) {
     if (stop.stop_requested()) return Fail({.code = ErrorCode::kCancelled, .what = "cancelled"});
-    if (!interactive && timeout > Duration::zero() && Clock::Real().Since(began) > timeout) {
-      return Fail(PluginError(plugin, "it did not end within --request-timeout",
+    if (!interactive && clock.Since(began) > (is_given ? timeout : kDefaultTimeout)) {
+      return Fail(PluginError(plugin,
+                              is_given ? "it did not end within --request-timeout"
+                                       : "it did not end within five minutes",
                               "run it by hand to see what it waits for"));
     }
   }

@@ -79,6 +79,19 @@ TEST(CredentialsTest, AStopEndsAPluginThatHangs) {
   EXPECT_EQ(current.error().code, ErrorCode::kCancelled);
 }
 
+TEST(CredentialsTest, APluginWithNoTerminalIsNotWaitedForWithoutEnd) {
+  struct : Clock {
+    Instant Now() const override { return Instant(std::chrono::minutes(readings++)); }
+    mutable int readings = 0;
+  } clock;
+  const Identity hangs = Scripted("exec tail -f /dev/null");
+  EXPECT_EQ(RunExecPlugin(*hangs.exec, {}, {}, clock).error().cause,
+            "it did not end within five minutes");
+  EXPECT_EQ(clock.Now(), Instant(std::chrono::minutes(7)));
+  EXPECT_EQ(RunExecPlugin(*hangs.exec, Seconds(1), {}, clock).error().cause,
+            "it did not end within --request-timeout");
+}
+
 TEST(SecretsTest, Base64GoesBothWays) {
   for (const std::string bytes : {"", "a", "ab", "abc", "\xfb\xff\xfe"}) {
     EXPECT_EQ(DecodeBase64(EncodeBase64(bytes)), bytes);
