@@ -17,6 +17,8 @@ file(INSTALL ${CMAKE_CURRENT_LIST_DIR}/kubectl_complete-truestatus
      TYPE PROGRAM DESTINATION ${CMAKE_INSTALL_PREFIX}/bin)
 file(INSTALL ${CMAKE_CURRENT_LIST_DIR}/../LICENSE
      DESTINATION ${CMAKE_INSTALL_PREFIX}/share/doc/truestatus RENAME copyright)
+file(INSTALL ${CMAKE_CURRENT_LIST_DIR}/../deploy/k9s/truestatus.yaml
+     DESTINATION ${CMAKE_INSTALL_PREFIX}/share/truestatus/k9s)
 file(CREATE_LINK truestatus ${root}/bin/kubectl-truestatus SYMBOLIC)
 
 # Debian's zsh looks in another folder under /usr than under any other prefix.

@@ -15,6 +15,7 @@ def build(native: Program, platform: str, built: Path, scratch: Path, dist: Path
     copy(built / "truestatus", home / "bin/truestatus")
     (home / "bin/kubectl-truestatus").symlink_to("truestatus")
     copy(HERE / "kubectl_complete-truestatus", home / "bin/kubectl_complete-truestatus")
+    copy(HERE.parent / "deploy/k9s/truestatus.yaml", home / "share/truestatus/k9s/truestatus.yaml")
     copy(HERE.parent / "LICENSE", home / "LICENSE")
 
     root = built / "root"

@@ -147,7 +147,8 @@ def test_cmake_installs_the_program_and_its_companions(host, binary, tmp_path):
     assert {str(path.relative_to(tmp_path)) for path in tmp_path.rglob("*") if path.is_file()} == {
         "bin/truestatus", "bin/kubectl-truestatus", "bin/kubectl_complete-truestatus",
         "share/man/man1/truestatus.1", "share/bash-completion/completions/truestatus",
-        "share/zsh/site-functions/_truestatus", "share/doc/truestatus/copyright"}
+        "share/zsh/site-functions/_truestatus", "share/doc/truestatus/copyright",
+        "share/truestatus/k9s/truestatus.yaml"}
     assert_it_answers_the_three_questions(host, [tmp_path / "bin/truestatus"], tmp_path)
 
 
