@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(truestatus VERSION 0.2.0 LANGUAGES CXX)
 
 option(TRUESTATUS_TESTS "Build the unit tests" OFF)
+option(TRUESTATUS_FUZZERS "Build the fuzzers" OFF)
 option(TRUESTATUS_WERROR "Treat warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -28,3 +29,6 @@ endif()
 
 include(cmake/Layers.cmake)
 truestatus_add_layers()
+if(TRUESTATUS_FUZZERS)
+  add_subdirectory(fuzz)
+endif()

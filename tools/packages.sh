@@ -13,8 +13,7 @@ readonly macos_libraries=(bzip2 libarchive libcurl libiconv liblzma-devel openss
 
 declare -rA packages=(
   [build]="g++ cmake ninja-build ccache pkg-config tzdata ${header_libraries[*]} ${libraries[*]}"
-  [unit]="mold python3 ${test_libraries[*]}"
-  [fuzz]="clang libclang-rt-14-dev python3"
+  [unit]="clang libclang-rt-14-dev mold python3 ${test_libraries[*]}"
   [lab]="busybox-static ca-certificates containerd containernetworking-plugins iproute2 iptables
     nftables openssl python3 runc"
   [e2e]="chromium chromium-driver curl fonts-dejavu-core haproxy jq man-db procps prometheus

@@ -31,7 +31,11 @@ def pytest_configure(config):
     config.add_cleanup(config.stash[KEEPER].close)
 
 
+@pytest.hookimpl(tryfirst=True)  # Before -m selects.
 def pytest_collection_modifyitems(items):
+    for item in items:
+        if not Need.of(item):
+            item.add_marker("offline")
     items.sort(key=lambda item: (need,) if (need := Need.of(item)) else ())
 
 

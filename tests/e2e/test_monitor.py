@@ -106,6 +106,7 @@ def test_a_fault_shows_within_40_s_and_clears_within_5(lab, tmp_path, name):
     assert shown <= 40 and cleared <= 5
 
 
+@pytest.mark.slow
 @pytest.mark.fault("lost-availability", ends=True)
 def test_lost_availability_alerts_and_is_repaired(lab, fault, tmp_path):
     scope = ("-n", fault.name, "--grace=3s", "--probe-interval=2s")

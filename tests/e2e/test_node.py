@@ -306,6 +306,7 @@ def test_with_the_kubelet_killed_and_then_the_runtime_frozen(lab, namespace):
         wait_until(lambda: agent.get("/healthz") == (200, "ok\n"), "both to be back")
 
 
+@pytest.mark.slow
 @pytest.mark.fault("stale-node-view")
 def test_a_cut_off_node(lab, fault):
     with lab_agent(lab, NODE, "--grace", "1s") as agent:

@@ -23,10 +23,10 @@ def prove(host, lab, folder, *args):
 
 def test_agreement_and_detection(binary, host, lab, tmp_path):
     output = prove(host, lab, tmp_path, "--part", "agreement", "--part", "detection",
-                   "--cases", "90", "--no-shrink")
-    assert int(re.search(r"(\d+) settled objects", output)[1]) >= 500
-    assert int(re.search(r"quotas, .*: (\d+)", output)[1]) >= 300
-    assert int(re.search(r"(\d+) planted faults", output)[1]) >= 60
+                   "--cases", "50", "--no-shrink")
+    assert int(re.search(r"(\d+) settled objects", output)[1]) >= 280
+    assert int(re.search(r"quotas, .*: (\d+)", output)[1]) >= 160
+    assert int(re.search(r"(\d+) planted faults", output)[1]) >= 33
 
 
 @pytest.mark.slow

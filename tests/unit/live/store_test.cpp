@@ -87,7 +87,8 @@ TEST_F(StoreTest, ARelistOfOneObjectsEventsDropsOnlyItsOwn) {
   for (const std::string uid : {"one", "other"}) {
     const model::Event event{
         .meta = {.ns = model::Symbol("shop"), .name = model::Symbol(uid + ".1")},
-        .about_uid = model::Symbol(uid)};
+        .about_uid = model::Symbol(uid),
+        .warning = true};
     Tell(store_.Add({.kind = model::Event::kKind, .ns = "shop", .name = uid}),
          Delta{Delta::kListBegan}, Delta{Delta::kListed, event}, Delta{Delta::kListEnded});
   }
