@@ -137,7 +137,9 @@ def test_a_run_that_a_frozen_cache_holds_up_is_suspect(lab, namespace):
         overdue = {"CronJob/report": ("cronjob-run-overdue", "suspect")}
         wait_until(lambda: said(check(lab, namespace, *GRACE)) == overdue, "a slot", interval=2)
         result = check(lab, namespace, *GRACE)
-    assert (result.returncode, stale(result)) == (0, {(STALE, "cronjobs.batch")}), result
+    assert said(result) == overdue, result
+    # A stale cache fails the check by itself.
+    assert (result.returncode, stale(result)) == (1, {(STALE, "cronjobs.batch")}), result
 
 
 def test_failed_creates_leave_a_quota_suspect_and_explain_a_refusal(lab, namespace):
