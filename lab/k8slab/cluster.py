@@ -51,7 +51,8 @@ def running(shape: Shape) -> Iterator[None]:
         up(shape)
         yield
     finally:
-        down()
+        sandbox.destroy()
+    down()  # A failure leaves the logs, until the next lab starts.
 
 
 def environment() -> dict[str, str]:
