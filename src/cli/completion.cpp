@@ -81,6 +81,11 @@ std::string Complete(std::span<const Command> commands, std::span<const std::str
       current.starts_with('-') && equals != std::string::npos) {
     before.push_back(current.substr(0, equals));
     current.erase(0, equals + 1);
+    const auto takes_value = [&](const Command& command) {
+      const Flag* flag = command.Find(before.back());
+      return flag != nullptr && flag->takes_value();
+    };
+    if (std::ranges::none_of(commands, takes_value)) return ":4\n";
   }
   const Offers offers = OffersAfter(commands, before, current);
   std::string answer;

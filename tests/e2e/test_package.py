@@ -116,6 +116,7 @@ def test_the_man_page_has_every_verb_and_no_fault(host, prefixes):
     ("truestatus -n shop ro", "rollout"),
     ("truestatus check --output=j", "json junit"),
     ("truestatus check -A daem", "daemonsets"),
+    ("truestatus check --strict=daem", ""),
     ("truestatus rules pod-st", "pod-stuck-not-ready"),
 ])
 def test_bash_completes(host, prefixes, line, offered):
