@@ -158,6 +158,12 @@ std::optional<Cause> FindCreateRefusal(const model::Meta& workload, const Contex
       workload, {}, context.FactsAt(context.options.now, status::View::kReported));
   if (!found || !found->outdated.empty()) return std::nullopt;
   const model::Refusal& refusal = found->refusal;
+  if (refusal.by == model::Refusal::By::kQuotaNeedsRequests) {
+    Cause cause = QuotaCause(refusal, "it lacks a request or a limit", workload.ns, context);
+    cause.remedy = fmt::format("Give its pods each request and limit that resourcequota/{} counts.",
+                               refusal.name);
+    return cause;
+  }
   if (found->by_quota()) {
     const std::string amounts = refusal.Amounts();
     return QuotaCause(refusal, amounts.empty() ? refusal.str() : amounts, workload.ns, context);

@@ -52,6 +52,7 @@ void Inquiry::CannotTellWithout(model::Kind kind) {
 
 void Inquiry::Report(Finding finding, Dating dating) {
   finding.object = subject();
+  if (finding.cause) finding.advice = finding.cause->remedy;
   // A controller manager that has just started has yet to look at everything.
   const model::Lease* lease = context_.controller_manager;
   if (lease != nullptr && IsControllersFault(finding) && context_.IsFresh(lease->acquired)) {

@@ -65,11 +65,6 @@ void CheckSuspended(const Job& job, Finding& finding, Inquiry& inquiry) {
 // Only a managedFields time says when a later spec was written.
 bool IsSpecDated(const Job& job) { return job.meta.spec_written || job.meta.generation == 1; }
 
-void AddCause(Finding& finding, const Job& job, const JobRecount& recount, Inquiry& inquiry) {
-  finding.cause = FindRefusedWrite(job, recount, inquiry);
-  if (finding.cause) finding.advice = finding.cause->remedy;
-}
-
 // Returns whether the counts hold.
 bool CheckJobCounts(const Job& job, const JobRecount& recount, const verify::Headcount& headcount,
                     Inquiry& inquiry) {
@@ -95,7 +90,7 @@ bool CheckJobCounts(const Job& job, const JobRecount& recount, const verify::Hea
   if (miscounts.empty()) dating.dated = IsSpecDated(job);
   dating.allowance = BackOffAllowance(recount, inquiry);
   finding.advice = kJobAdvice;
-  AddCause(finding, job, recount, inquiry);
+  finding.cause = FindRefusedWrite(job, recount, inquiry);
   inquiry.Report(std::move(finding), dating);
   return false;
 }
@@ -128,7 +123,7 @@ bool CheckUncounted(const Job& job, const JobRecount& recount, Inquiry& inquiry)
   finding.evidence = {held.empty()
                           ? "status.uncountedTerminatedPods does not empty"
                           : fmt::format("the tracking finalizer is still on {}", NameSome(held))};
-  AddCause(finding, job, recount, inquiry);
+  finding.cause = FindRefusedWrite(job, recount, inquiry);
   inquiry.Report(std::move(finding), {std::max(oldest, inquiry.LastWrite(job.meta)), !held.empty(),
                                       BackOffAllowance(recount, inquiry)});
   return false;
