@@ -123,6 +123,15 @@ std::vector<verify::Affected> RefusedInVain(const ResourceQuota& quota, const In
   return refused;
 }
 
+// kubernetes#117676. The model does not tell spec.scopes from a selector that says the same.
+bool MayCountNothing(const ResourceQuota& quota, std::optional<int> minor) {
+  constexpr int kFirstFixedMinor = 28;
+  return minor.value_or(0) < kFirstFixedMinor &&
+         std::ranges::any_of(quota.scopes, [](const model::Requirement& scope) {
+           return scope.key == "PriorityClass" && scope.op == model::Operator::kExists;
+         });
+}
+
 void CheckUsed(const ResourceQuota& quota, const QuotaRecount& recount, Inquiry& inquiry) {
   Finding finding{.rule = kQuotaStatusWrong,
                   .blame = {verify::ControllerOf(ResourceQuota::kKind)},
@@ -139,6 +148,13 @@ void CheckUsed(const ResourceQuota& quota, const QuotaRecount& recount, Inquiry&
       too_low ? "the objects in its namespace add up to more, so it admits what it should refuse"
               : "the objects in its namespace add up to less; a create that fails is charged until "
                 "the next recount"};
+  if (too_low && MayCountNothing(quota, inquiry.context().minor)) {
+    finding.advice =
+        "Before 1.28, the controller may count nothing if spec.scopes has PriorityClass "
+        "(kubernetes#117676). If so, make the quota anew with that scope only in "
+        "spec.scopeSelector. If not: " +
+        finding.advice;
+  }
   finding.affects = RefusedInVain(quota, inquiry);
   // What was deleted or never stored has left no date.
   inquiry.Report(std::move(finding),
