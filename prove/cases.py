@@ -138,12 +138,20 @@ def _workload(random: Random, kind: str, name: str, minor: int) -> Workload:
         spec["jobTemplate"] = {"spec": {"template": template, "backoffLimit": 0}}
     else:
         spec, changes = _controller(random, kind, name, template)
+        changes = [change for change in changes if not _panics(spec, change, minor)]
     healthy = random.choice((0.2, 0.6, 0.6 if kind.endswith("Job") else 1))
     odd = [*Fate, *[Fate.SUCCEEDED] * (10 if kind.endswith("Job") else 0)]
     fates = tuple(Fate.READY if random.random() < healthy else random.choice(odd) for _ in range(7))
     return Workload({"kind": kind, "metadata": metadata, "spec": spec}, fates,
                     random.choice(changes) if changes and random.random() < 0.6 else None,
                     autoscaled=kind in SCALABLE and random.random() < 0.25, status=status)
+
+
+def _panics(spec: Json, change: Json, minor: int) -> bool:
+    """An old controller manager crashes when an ordered scale-down waits for minReadySeconds."""
+    ordered = spec.get("podManagementPolicy") == "OrderedReady"
+    return bool(minor < 27 and ordered and spec["minReadySeconds"]
+                and change.get("replicas", spec["replicas"]) < spec["replicas"])
 
 
 def _controller(random: Random, kind: str, name: str, template: Json) -> tuple[Json, list[Json]]:

@@ -5,22 +5,28 @@ Each is recognised from the objects themselves, so that a rule cannot excuse its
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from dataclasses import dataclass
+
 from k8slab.api import Json
 
 from .checker import Finding
 from .dumps import Dump, case_of, key_of
 
-LAST_AFFECTED_MINOR = 31  # Both were seen on 1.29, and neither on 1.32.
+
+@dataclass(frozen=True)
+class StockFault:
+    last_minor: int  # The last that may have it.
+    rules: tuple[str, ...]
+    shows_in: Callable[[Json, list[Json]], bool]  # The object, and those of its namespace.
 
 
 def is_stock_fault(finding: Finding, dump: Dump) -> bool:
     nearby = dump.only([finding.namespace]).items
     item = next((i for i in nearby if key_of(i["kind"], i["metadata"]) == finding.key), None)
-    if item is None or _minor(nearby) > LAST_AFFECTED_MINOR:
-        return False
-    if item["kind"] == "StatefulSet":
-        return any(_lingers_after_ending(pod, item) for pod in nearby if pod["kind"] == "Pod")
-    return finding.rule == "job-finished-but-ready" and _is_finished_but_ready(item)
+    return item is not None and any(
+        finding.rule in fault.rules and _minor(nearby) <= fault.last_minor
+        and fault.shows_in(item, nearby) for fault in FAULTS)
 
 
 def _minor(items: list[Json]) -> int:
@@ -28,17 +34,50 @@ def _minor(items: list[Json]) -> int:
     return int(node["status"]["nodeInfo"]["kubeletVersion"].split(".")[1])
 
 
-def _lingers_after_ending(pod: Json, owner: Json) -> bool:
+def _pods_of(owner: Json, nearby: list[Json]) -> list[Json]:
+    return [item for item in nearby if item["kind"] == "Pod" and any(
+        reference["uid"] == owner["metadata"]["uid"]
+        for reference in item["metadata"].get("ownerReferences", []))]
+
+
+def _has_lingering_member(owner: Json, nearby: list[Json]) -> bool:
     """The controller tries to replace such a pod while its name is taken, and miscounts."""
-    metadata = pod["metadata"]
-    owners = [reference["uid"] for reference in metadata.get("ownerReferences", [])]
-    return (owner["metadata"]["uid"] in owners and "deletionTimestamp" in metadata
-            and pod["status"]["phase"] in ("Failed", "Succeeded"))
+    return owner["kind"] == "StatefulSet" and any(
+        "deletionTimestamp" in pod["metadata"] and pod["status"]["phase"] in ("Failed", "Succeeded")
+        for pod in _pods_of(owner, nearby))
 
 
-def _is_finished_but_ready(job: Json) -> bool:
+def _is_finished_but_ready(job: Json, _: list[Json]) -> bool:
     """The controller counts the ready pods before it deletes them, and never looks again."""
     status = job["status"]
     finished = any(condition["type"] in ("Complete", "Failed") and condition["status"] == "True"
                    for condition in status.get("conditions", []))
     return finished and int(status.get("ready", 0)) > int(status.get("active", 0))
+
+
+def _has_succeeded_pod(owner: Json, nearby: list[Json]) -> bool:
+    """The controller replaces only a pod that has failed."""
+    return any(pod["status"]["phase"] == "Succeeded" and "deletionTimestamp" not in pod["metadata"]
+               for pod in _pods_of(owner, nearby))
+
+
+def _is_refused_by_quota(owner: Json, nearby: list[Json]) -> bool:
+    """The controller gives up before it writes the status."""
+    return owner["kind"] in ("DaemonSet", "StatefulSet") and any(
+        item["involvedObject"].get("uid") == owner["metadata"]["uid"]
+        for item in nearby if item["kind"] == "Event" and " quota: " in item["message"])
+
+
+def _has_priority_class_scope(quota: Json, _: list[Json]) -> bool:
+    """The controller's recount drops an error about that scope, and gives zero."""
+    return "PriorityClass" in quota["spec"].get("scopes", [])
+
+
+FAULTS = (
+    StockFault(31, ("statefulset-status-wrong", "spec-not-observed"), _has_lingering_member),
+    StockFault(31, ("job-finished-but-ready",), _is_finished_but_ready),
+    StockFault(28, ("ended-pod-not-replaced",), _has_succeeded_pod),
+    StockFault(27, ("resourcequota-status-wrong",), _has_priority_class_scope),
+    StockFault(26, ("daemonset-status-wrong", "statefulset-status-wrong", "spec-not-observed"),
+               _is_refused_by_quota),
+)

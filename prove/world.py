@@ -126,6 +126,8 @@ class World:
             return not busy and self._revision() - before <= IDLE_WRITES
 
         sandbox.wait_for("quiet", is_quiet, 600)
+        if not sandbox.is_alive("controller-manager"):
+            raise sandbox.LabError(f"the controller manager exited; see {sandbox.DIR}/logs")
 
     def _attach(self) -> bool:
         """Answers each new attachment. Returns whether there was any."""
