@@ -55,12 +55,13 @@ def compare(checker: Checker, recording: Recording) -> Agreement:
     # A node with no Lease has its taints judged, but a report never counts it as ok.
     spare = {key for key, case in settled.cases_by_key().items()
              if case and key.startswith("Node/")}
+    stock = [finding for finding in report.disagreements() if is_stock_fault(finding, settled)]
     return Agreement(
         objects=Counter(item["kind"] for item in settled.judged()),
         agreed=report.count("ok") + len(spare - lasting), unknown=report.count("unknown"),
-        stock_faults=Counter(f.rule for f in report.disagreements() if is_stock_fault(f, settled)),
+        stock_faults=Counter({finding.key: finding.rule for finding in stock}.values()),
         mended_by_nudge=Counter(f.rule for f in earlier if f.key not in lasting),
-        differences=[f for f in report.disagreements() if not is_stock_fault(f, settled)])
+        differences=[finding for finding in report.disagreements() if finding not in stock])
 
 
 def one_of_each(differences: list[Finding]) -> list[Finding]:

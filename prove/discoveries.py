@@ -5,6 +5,7 @@ Each is recognised from the objects themselves, so that a rule cannot excuse its
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -16,13 +17,13 @@ from .dumps import Dump, case_of, key_of
 
 @dataclass(frozen=True)
 class StockFault:
-    last_minor: int  # The last that may have it.
+    last_minor: float  # The last that may have it.
     rules: tuple[str, ...]
-    shows_in: Callable[[Json, list[Json]], bool]  # The object, and those of its namespace.
+    shows_in: Callable[[Json, list[Json]], bool]  # The object, and those of its case.
 
 
 def is_stock_fault(finding: Finding, dump: Dump) -> bool:
-    nearby = dump.only([finding.namespace]).items
+    nearby = dump.only([dump.cases_by_key().get(finding.key, "")]).items
     item = next((i for i in nearby if key_of(i["kind"], i["metadata"]) == finding.key), None)
     return item is not None and any(
         finding.rule in fault.rules and _minor(nearby) <= fault.last_minor
@@ -73,7 +74,21 @@ def _has_priority_class_scope(quota: Json, _: list[Json]) -> bool:
     return "PriorityClass" in quota["spec"].get("scopes", [])
 
 
+def _awaits_sweep(attachment: Json, nearby: list[Json]) -> bool:
+    """Only a bound claim leads from a deleted pod to its volume. A sweep each minute mends it."""
+    spec = attachment["spec"]
+    volume = next((item for item in nearby if item["kind"] == "PersistentVolume"
+                   and item["metadata"]["name"] == spec["source"]["persistentVolumeName"]), None)
+    if volume is None or volume["status"]["phase"] == "Bound":
+        return False
+    claims = [source.get("persistentVolumeClaim", {}).get("claimName") for pod in nearby
+              if pod["kind"] == "Pod" and pod["spec"].get("nodeName") == spec["nodeName"]
+              for source in pod["spec"].get("volumes", [])]
+    return volume["spec"]["claimRef"]["name"] not in claims
+
+
 FAULTS = (
+    StockFault(math.inf, ("volumeattachment-stale",), _awaits_sweep),
     StockFault(31, ("statefulset-status-wrong", "spec-not-observed"), _has_lingering_member),
     StockFault(31, ("job-finished-but-ready",), _is_finished_but_ready),
     StockFault(28, ("ended-pod-not-replaced",), _has_succeeded_pod),

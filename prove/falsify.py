@@ -208,7 +208,9 @@ def _invented_failure(deployment: Json) -> bool:
     status = deployment["status"]
     failure = {"type": "ReplicaFailure", "status": "True", "reason": "FailedCreate"}
     rolling = status.get("updatedReplicas") and not deployment["spec"].get("paused")
-    return bool(rolling) and _set(status, conditions=[*status["conditions"], failure])
+    failing = any(condition["type"] == failure["type"] for condition in status["conditions"])
+    return (bool(rolling) and not failing
+            and _set(status, conditions=[*status["conditions"], failure]))
 
 
 def _unknown_current_revision(item: Json) -> bool:
