@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import math
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -86,7 +87,7 @@ def falsifiers() -> list[Falsifier]:
         ("Deployment", "Progressing", (_still_progressing,)),
         ("Deployment", "ReplicaFailure", (_invented_failure,)),
         ("StatefulSet", "currentRevision", (_unknown_current_revision,)),
-        ("Job", "Suspended", (_flip("Suspended"),)),
+        ("Job", "Suspended", (_flip_suspended,)),
         ("StatefulSet", "updateRevision", (_old_update_revision,)),
         ("Job", "succeeded", (_forgotten_success,)),
         ("Job", "uncountedTerminatedPods", (_uncounted_pod,)),
@@ -165,6 +166,14 @@ def _flip(name: str) -> Edit:
         return bool(condition) and _set(condition, status=str(condition["status"] != "True"))
 
     return edit
+
+
+def _flip_suspended(job: Json) -> bool:
+    """Once a Job's outcome is known, its controller leaves that condition as it is."""
+    decided = any(condition["type"] != "Suspended" and condition["status"] == "True"
+                  for condition in job["status"].get("conditions", []))
+    enough = job["status"].get("succeeded", 0) >= job["spec"].get("completions", math.inf)
+    return not (decided or enough) and _flip("Suspended")(job)
 
 
 def _is_on_live_node(pod: Json) -> bool:
