@@ -168,7 +168,7 @@ def _flip(name: str) -> Edit:
     return edit
 
 
-def _flip_suspended(job: Json) -> bool:
+def _flip_suspended(job: Json) -> object:
     """Once a Job's outcome is known, its controller leaves that condition as it is."""
     decided = any(condition["type"] != "Suspended" and condition["status"] == "True"
                   for condition in job["status"].get("conditions", []))
