@@ -29,10 +29,6 @@ class Finding:
         return key_of(self.raw["object"]["kind"], self.raw["object"])
 
     @property
-    def namespace(self) -> str:
-        return str(self.raw["object"].get("namespace") or "")
-
-    @property
     def rule(self) -> str:
         return str(self.raw["rule"])
 

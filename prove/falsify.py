@@ -217,8 +217,7 @@ def _invented_failure(deployment: Json) -> bool:
     status = deployment["status"]
     failure = {"type": "ReplicaFailure", "status": "True", "reason": "FailedCreate"}
     rolling = status.get("updatedReplicas") and not deployment["spec"].get("paused")
-    failing = any(condition["type"] == failure["type"] for condition in status["conditions"])
-    return (bool(rolling) and not failing
+    return (bool(rolling) and not condition_of(deployment, "ReplicaFailure")
             and _set(status, conditions=[*status["conditions"], failure]))
 
 
